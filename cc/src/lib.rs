@@ -1,0 +1,1 @@
+//! The compiler driver, and the build of the device library.

@@ -1,0 +1,3 @@
+//! The C library for GPUs.
+
+#![no_std]

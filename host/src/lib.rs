@@ -1,0 +1,1 @@
+//! The server for calls that device code makes to the host.

@@ -1,0 +1,1 @@
+//! Runs device programs and tests.

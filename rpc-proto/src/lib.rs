@@ -1,0 +1,3 @@
+//! What device code and the host server must agree on.
+
+#![no_std]
