@@ -1,1 +1,3 @@
 //! The compiler driver, and the build of the device library.
+
+pub mod toolchain;

@@ -1,0 +1,43 @@
+//! Finds the compilers that gpuc builds with, and fetches pinned ones where none matches.
+
+mod cache;
+mod cuda;
+mod installer;
+mod llvm;
+mod rust;
+
+use std::env;
+use std::path::PathBuf;
+
+pub use cache::fetch;
+pub use cuda::Cuda;
+pub use llvm::Llvm;
+pub use rust::Rust;
+
+/// rustc's bitcode needs an LLVM of its own major version, so both are held to this one.
+pub const LLVM_MAJOR: u32 = 22;
+
+/// The folder that an environment variable names. An empty value counts as unset.
+fn folder_from_env(variable: &str) -> Option<PathBuf> {
+    // `absolute` rejects the empty path.
+    std::path::absolute(env::var_os(variable)?).ok()
+}
+
+/// The entries of a search path such as `PATH`.
+fn search_path(variable: &str) -> Vec<PathBuf> {
+    env::var_os(variable).map_or_else(Vec::new, |value| env::split_paths(&value).collect())
+}
+
+/// Every file called `name` on the `PATH`, in order.
+fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    search_path("PATH")
+        .into_iter()
+        .map(move |folder| folder.join(name))
+        .filter(|program| program.is_file())
+}
+
+/// For every `name` on the `PATH`, the folder above the `bin` that really holds it.
+fn prefixes_on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+    on_path(name)
+        .filter_map(|program| Some(program.canonicalize().ok()?.ancestors().nth(2)?.into()))
+}
