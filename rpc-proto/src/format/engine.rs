@@ -1,0 +1,144 @@
+//! Walks a format, fetches each argument and hands it to its conversion.
+
+use super::digits::ShortDigits;
+use super::field::{Output, Prefix};
+use super::spec::{Length, Piece, Pieces, Spec, flag};
+use super::{ArgKind, Args, Error, Sink};
+
+/// Formats `text`, which ends at its first NUL if it has one, and returns the length of the output.
+#[inline]
+pub fn format(text: &[u8], args: &mut impl Args, sink: &mut impl Sink) -> Result<usize, Error> {
+    format_pieces(text, Pieces::new(text), args, sink)
+}
+
+/// The same for a format that has been parsed already. `pieces` must come from `text`.
+pub fn format_pieces(
+    text: &[u8],
+    pieces: impl Iterator<Item = Piece>,
+    args: &mut impl Args,
+    sink: &mut impl Sink,
+) -> Result<usize, Error> {
+    let mut output = Output { sink, total: 0 };
+    let mut echo_cut_off = false;
+    for piece in pieces {
+        match piece {
+            Piece::Literal { start, end } => {
+                output.literal(text.get(start..end).unwrap_or_default())?;
+            }
+            Piece::Spec(spec) => output.convert(spec, args, &mut echo_cut_off)?,
+        }
+    }
+    Ok(output.total)
+}
+
+impl Spec {
+    /// Replaces each `*` by its argument.
+    #[inline]
+    fn read_stars(&mut self, args: &mut impl Args) {
+        if self.has(flag::STAR_WIDTH) {
+            let width = args.scalar(Self::star_use(self.width)) as i32;
+            self.width = width.unsigned_abs();
+            if width < 0 {
+                self.flags |= flag::LEFT;
+            }
+        }
+        if self.has(flag::STAR_PRECISION) {
+            let precision = args.scalar(Self::star_use(self.precision)) as i32;
+            self.precision = precision as u32;
+            if precision < 0 {
+                self.flags &= !flag::PRECISION;
+            }
+        }
+    }
+
+    /// Whether glibc leaves its first parser for its second here. The first fails on a format that
+    /// is cut off, and the second echoes it.
+    #[inline]
+    fn is_unusual(&self) -> bool {
+        self.position != 0
+            || (self.has(flag::STAR_WIDTH) && self.width != 0)
+            || (self.has(flag::STAR_PRECISION) && self.precision != 0)
+            || (self.length == Length::Short
+                && !matches!(
+                    self.conversion,
+                    0 | b'%' | b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' | b'n'
+                ))
+    }
+}
+
+impl<S: Sink> Output<'_, S> {
+    #[inline(always)]
+    fn convert(
+        &mut self,
+        mut spec: Spec,
+        args: &mut impl Args,
+        echo_cut_off: &mut bool,
+    ) -> Result<(), Error> {
+        if spec.has(flag::OVERFLOW) {
+            return Err(Error::Overflow);
+        }
+        *echo_cut_off |= spec.is_unusual();
+        let used = spec.value_use();
+        let written = spec;
+        spec.read_stars(args);
+        let Some(used) = used else {
+            return match spec.conversion {
+                b'%' => self.literal(b"%"),
+                0 if !*echo_cut_off => Err(Error::CutOff),
+                _ => {
+                    *echo_cut_off = true;
+                    self.echo(&spec, written.has(flag::LEFT))
+                }
+            };
+        };
+        match used.kind {
+            ArgKind::Int | ArgKind::Long => {
+                let bits = args.scalar(used);
+                match spec.conversion {
+                    b'd' | b'i' | b'u' => self.decimal(&spec, bits),
+                    b'c' if spec.length != Length::Long => {
+                        self.padded(&spec, Prefix::NONE, &[bits as u8])
+                    }
+                    b'c' | b'C' => self.wide_chars(&spec, &[bits as u32]),
+                    _ => self.binary(&spec, bits),
+                }
+            }
+            ArgKind::Double => self.float(&spec, args.scalar(used)),
+            ArgKind::Str => self.string(&spec, args.string(used, spec.precision())),
+            ArgKind::WideStr => self.wide_string(&spec, args.wide_string(used, spec.precision())),
+            ArgKind::Count => {
+                args.store_count(used, spec.length, self.total);
+                Ok(())
+            }
+        }
+    }
+
+    /// Prints an unknown conversion as glibc does: rebuilt from its parts, without its length.
+    #[cold]
+    fn echo(&mut self, spec: &Spec, minus_written: bool) -> Result<(), Error> {
+        self.byte_if(true, b'%')?;
+        self.byte_if(spec.has(flag::ALTERNATE), b'#')?;
+        self.byte_if(spec.has(flag::GROUP), b'\'')?;
+        let sign = Prefix::signed(spec, false).sign;
+        self.byte_if(sign != 0, sign)?;
+        self.byte_if(spec.has(flag::LEFT), b'-')?;
+        self.byte_if(spec.has(flag::ZERO) && !minus_written, b'0')?;
+        self.byte_if(spec.has(flag::LOCAL_DIGITS), b'I')?;
+        if spec.width != 0 {
+            self.literal(ShortDigits::new(spec.width.into()).text())?;
+        }
+        if let Some(precision) = spec.precision() {
+            self.literal(b".")?;
+            self.literal(ShortDigits::new(precision as u64).text())?;
+        }
+        self.byte_if(spec.conversion != 0, spec.conversion)
+    }
+
+    fn byte_if(&mut self, wanted: bool, byte: u8) -> Result<(), Error> {
+        if wanted {
+            self.literal(&[byte])
+        } else {
+            Ok(())
+        }
+    }
+}
