@@ -91,9 +91,13 @@ impl<T: Text> Cursor<T> {
 
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.index = self.index.wrapping_add(u32::from(found));
-        found
+        // Not `index += u32::from(found)`: rustc 1.95's SimplifyComparisonIntegral pass drops a
+        // comparison that is both branched on and used as a number.
+        if self.peek() != byte {
+            return false;
+        }
+        self.advance();
+        true
     }
 
     /// Moves to the next `%`, or to the end.
