@@ -1,9 +1,8 @@
 //! Exact conversion of a double to decimal digits, rounded half to even.
 
 use super::Sink;
-use super::digits::{Digits, POWERS_OF_TEN, ShortDigits, digit_count, powers};
-
-const POWERS_OF_FIVE: [u64; 28] = powers(5);
+use super::digits::{Digits, POWERS_OF_TEN, ShortDigits, digit_count};
+use super::power::{Approximation, POWERS_OF_FIVE};
 
 /// A finite magnitude: `mantissa * 2^exponent`, with the mantissa odd, or both zero.
 #[derive(Clone, Copy)]
@@ -37,8 +36,8 @@ impl Binary {
         }
     }
 
-    /// The rounded value as `digits * 10^scale`, if 128-bit arithmetic is enough to find it.
-    #[inline]
+    /// The rounded value as `digits * 10^scale`, if the digits fit and 128 bits decide them.
+    #[inline(always)]
     pub fn round_short(self, keep: Keep) -> Option<(u64, i32)> {
         if self.mantissa == 0 {
             return Some((0, 0));
@@ -63,31 +62,28 @@ impl Binary {
     }
 
     /// The integer nearest to `self * 10^places`.
-    #[inline]
-    fn scaled(self, places: i32) -> Option<u64> {
-        let five = *POWERS_OF_FIVE.get(places.unsigned_abs() as usize)?;
+    #[inline(always)]
+    pub fn scaled(self, places: i32) -> Option<u64> {
+        let Some(&five) = POWERS_OF_FIVE.get(places as usize) else {
+            let near = Approximation::times_power_of_ten(self.mantissa, places)?;
+            return near.round(
+                u32::try_from(-near.exponent - self.exponent)
+                    .ok()
+                    .filter(|&shift| shift >= 64)?,
+            );
+        };
         let shift = self.exponent + places;
-        if places < 0 {
-            let numerator = shift_left(self.mantissa, shift.max(0))?;
-            let denominator = shift_left(five, (-shift).max(0))?;
-            let quotient = numerator.checked_div(denominator)?;
-            let rest = numerator - quotient * denominator;
-            return Some(quotient + u64::from(rest + (quotient & 1) > denominator - rest));
-        }
         let product = u128::from(self.mantissa) * u128::from(five);
         if shift >= 0 {
-            return shift_left(u64::try_from(product).ok()?, shift);
+            let product = u64::try_from(product).ok()?;
+            return (shift as u32 <= product.leading_zeros())
+                .then(|| product.wrapping_shl(shift as u32));
         }
         // The product is odd and under 2^117, so only a shift by one can meet a tie.
         let halves = product >> (-shift - 1).min(127);
         let tie_to_even = shift == -1 && halves & 2 == 0;
         u64::try_from((halves + u128::from(!tie_to_even)) >> 1).ok()
     }
-}
-
-#[inline]
-fn shift_left(value: u64, shift: i32) -> Option<u64> {
-    (shift as u32 <= value.leading_zeros()).then(|| value.wrapping_shl(shift as u32))
 }
 
 const LIMB: u32 = 1_000_000_000;

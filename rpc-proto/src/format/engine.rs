@@ -25,7 +25,10 @@ pub fn format_pieces(
             Piece::Literal { start, end } => {
                 output.literal(text.get(start..end).unwrap_or_default())?;
             }
-            Piece::Spec(spec) => output.convert(spec, args, &mut echo_cut_off)?,
+            Piece::Spec(spec) => match output.plain(&spec, args) {
+                Some(result) => result?,
+                None => output.convert(spec, args, &mut echo_cut_off)?,
+            },
         }
     }
     Ok(output.total)
@@ -67,7 +70,7 @@ impl Spec {
 }
 
 impl<S: Sink> Output<'_, S> {
-    #[inline(always)]
+    #[inline(never)]
     fn convert(
         &mut self,
         mut spec: Spec,

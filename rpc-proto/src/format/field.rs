@@ -49,10 +49,14 @@ impl<S: Sink> Output<'_, S> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn literal(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.count(bytes.len())?;
-        self.sink.write(bytes);
+        match *bytes {
+            // Most text between conversions is one byte, and a known length needs no `memcpy`.
+            [byte] => self.sink.write(&[byte]),
+            _ => self.sink.write(bytes),
+        }
         Ok(())
     }
 

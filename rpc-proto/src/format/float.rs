@@ -57,7 +57,7 @@ fn rounded_up_to_power(bits: u64, count: usize) -> bool {
 }
 
 impl<S: Sink> Output<'_, S> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn float(&mut self, spec: &Spec, bits: u64) -> Result<(), Error> {
         if (bits >> 52) & 0x7ff == 0x7ff {
             return self.not_finite(spec, bits);

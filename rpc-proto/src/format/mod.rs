@@ -10,11 +10,14 @@ mod field;
 mod float;
 mod hex_float;
 mod integer;
+mod plain;
+mod power;
 mod spec;
 mod string;
 mod uses;
 
 pub use engine::{format, format_pieces};
+pub use power::Approximation;
 pub use spec::{Length, Piece, Pieces, Spec};
 pub use string::wide_len;
 pub use uses::{ArgKind, ArgUse, ArgUses, Limit, kind_at};

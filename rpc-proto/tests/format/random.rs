@@ -138,6 +138,17 @@ fn floats_are_exact_at_every_precision() {
 }
 
 #[test]
+fn plain_conversions_print_as_in_glibc() {
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..100_000 {
+        let text = format!("%d %ld %s %f %.{}f", rng.u8(..22));
+        let kinds = ArgUses::new(text.as_bytes()).map(|used| used.kind);
+        let values: Vec<_> = kinds.map(|kind| any_value(&mut rng, kind)).collect();
+        assert_same(text, &values);
+    }
+}
+
+#[test]
 fn malformed_formats_print_as_in_glibc() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..200_000 {
