@@ -1,3 +1,29 @@
 //! The C library for GPUs.
+//!
+//! From the bottom up: [`arch`], then the [`rpc`] client and the heap, then the cores, and last
+//! the thin C [`exports`]. On the host the exports are plain Rust functions, for tests.
 
 #![no_std]
+// Our `memcpy` must not be compiled into a call of itself.
+#![no_builtins]
+#![cfg_attr(
+    gpu,
+    feature(abi_gpu_kernel, c_variadic, link_llvm_intrinsics, linkage)
+)]
+#![cfg_attr(gpu, feature(core_intrinsics), allow(internal_features))]
+#![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
+
+#[cfg(not(gpu))]
+extern crate std;
+
+pub mod arch;
+pub mod errno;
+pub mod exit;
+pub mod exports;
+pub mod link_time;
+pub mod per_thread;
+pub mod rpc;
+#[cfg(gpu)]
+mod start;
+pub mod stdio;
+pub mod varargs;

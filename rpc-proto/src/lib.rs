@@ -3,3 +3,11 @@
 #![no_std]
 
 pub mod format;
+pub mod message;
+pub mod ring;
+pub mod shape;
+pub mod symbols;
+
+/// The version of the protocol: the ring, the messages and the symbols. Every program carries it,
+/// and a server refuses one that it does not know.
+pub const VERSION: u32 = 1;

@@ -1,0 +1,8 @@
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(gpu)");
+    let arch = std::env::var("CARGO_CFG_TARGET_ARCH").expect("cargo names the target");
+    if matches!(arch.as_str(), "nvptx64" | "amdgpu") {
+        println!("cargo::rustc-cfg=gpu");
+    }
+}

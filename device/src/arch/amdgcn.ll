@@ -1,0 +1,128 @@
+; What amdgcn.rs cannot say in Rust: synchronisation scopes, address spaces and immediate operands.
+
+declare ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+declare void @llvm.amdgcn.wave.barrier()
+declare void @llvm.amdgcn.s.sleep(i32 immarg)
+
+; From code object version 5, the hidden kernel arguments start with three 32-bit block counts
+; and three 16-bit block sizes.
+define i32 @__gpuc_amdgcn_block_count(i32 %axis) alwaysinline {
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %field = getelementptr i32, ptr addrspace(4) %hidden, i32 %axis
+  %count = load i32, ptr addrspace(4) %field
+  ret i32 %count
+}
+
+define i32 @__gpuc_amdgcn_block_size(i32 %axis) alwaysinline {
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %sizes = getelementptr i8, ptr addrspace(4) %hidden, i32 12
+  %field = getelementptr i16, ptr addrspace(4) %sizes, i32 %axis
+  %narrow = load i16, ptr addrspace(4) %field
+  %size = zext i16 %narrow to i32
+  ret i32 %size
+}
+
+define void @__gpuc_amdgcn_sync() alwaysinline {
+  fence syncscope("wavefront") release
+  call void @llvm.amdgcn.wave.barrier()
+  fence syncscope("wavefront") acquire
+  ret void
+}
+
+define void @__gpuc_amdgcn_nap() alwaysinline {
+  call void @llvm.amdgcn.s.sleep(i32 8)
+  ret void
+}
+
+define void @__gpuc_amdgcn_fence() alwaysinline {
+  fence syncscope("agent") acq_rel
+  ret void
+}
+
+define i32 @__gpuc_amdgcn_load32(ptr %word) alwaysinline {
+  %value = load atomic i32, ptr %word syncscope("agent") monotonic, align 4
+  ret i32 %value
+}
+
+define i32 @__gpuc_amdgcn_acquire32(ptr %word) alwaysinline {
+  %value = load atomic i32, ptr %word syncscope("agent") acquire, align 4
+  ret i32 %value
+}
+
+define void @__gpuc_amdgcn_store32(ptr %word, i32 %value) alwaysinline {
+  store atomic i32 %value, ptr %word syncscope("agent") monotonic, align 4
+  ret void
+}
+
+define i32 @__gpuc_amdgcn_cas32(ptr %word, i32 %expected, i32 %new) alwaysinline {
+  %global = addrspacecast ptr %word to ptr addrspace(1)
+  %pair = cmpxchg ptr addrspace(1) %global, i32 %expected, i32 %new syncscope("agent") monotonic monotonic
+  %old = extractvalue { i32, i1 } %pair, 0
+  ret i32 %old
+}
+
+; %operation is an `Rmw`, and always a constant.
+define i32 @__gpuc_amdgcn_rmw32(ptr %word, i32 %operation, i32 %operand) alwaysinline {
+  %global = addrspacecast ptr %word to ptr addrspace(1)
+  switch i32 %operation, label %add [i32 1, label %and  i32 2, label %or  i32 3, label %xchg  i32 4, label %umax]
+add:
+  %old.add = atomicrmw add ptr addrspace(1) %global, i32 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i32 %old.add
+and:
+  %old.and = atomicrmw and ptr addrspace(1) %global, i32 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i32 %old.and
+or:
+  %old.or = atomicrmw or ptr addrspace(1) %global, i32 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i32 %old.or
+xchg:
+  %old.xchg = atomicrmw xchg ptr addrspace(1) %global, i32 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i32 %old.xchg
+umax:
+  %old.umax = atomicrmw umax ptr addrspace(1) %global, i32 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i32 %old.umax
+}
+
+define i64 @__gpuc_amdgcn_load64(ptr %word) alwaysinline {
+  %value = load atomic i64, ptr %word syncscope("agent") monotonic, align 8
+  ret i64 %value
+}
+
+define i64 @__gpuc_amdgcn_acquire64(ptr %word) alwaysinline {
+  %value = load atomic i64, ptr %word syncscope("agent") acquire, align 8
+  ret i64 %value
+}
+
+define void @__gpuc_amdgcn_store64(ptr %word, i64 %value) alwaysinline {
+  store atomic i64 %value, ptr %word syncscope("agent") monotonic, align 8
+  ret void
+}
+
+define i64 @__gpuc_amdgcn_cas64(ptr %word, i64 %expected, i64 %new) alwaysinline {
+  %global = addrspacecast ptr %word to ptr addrspace(1)
+  %pair = cmpxchg ptr addrspace(1) %global, i64 %expected, i64 %new syncscope("agent") monotonic monotonic
+  %old = extractvalue { i64, i1 } %pair, 0
+  ret i64 %old
+}
+
+; %operation is an `Rmw`, and always a constant.
+define i64 @__gpuc_amdgcn_rmw64(ptr %word, i32 %operation, i64 %operand) alwaysinline {
+  %global = addrspacecast ptr %word to ptr addrspace(1)
+  switch i32 %operation, label %add [i32 1, label %and  i32 2, label %or  i32 3, label %xchg  i32 4, label %umax]
+add:
+  %old.add = atomicrmw add ptr addrspace(1) %global, i64 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i64 %old.add
+and:
+  %old.and = atomicrmw and ptr addrspace(1) %global, i64 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i64 %old.and
+or:
+  %old.or = atomicrmw or ptr addrspace(1) %global, i64 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i64 %old.or
+xchg:
+  %old.xchg = atomicrmw xchg ptr addrspace(1) %global, i64 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i64 %old.xchg
+umax:
+  %old.umax = atomicrmw umax ptr addrspace(1) %global, i64 %operand syncscope("agent") monotonic, !amdgpu.no.fine.grained.memory !0
+  ret i64 %old.umax
+}
+
+!0 = !{}

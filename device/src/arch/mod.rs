@@ -1,0 +1,42 @@
+//! Everything that differs between NVIDIA, AMD and the host's warp model.
+//!
+//! Each target's file gives the same primitives. The rest of the library uses the types built on
+//! them here, and never asks which target it is on.
+
+#![allow(unsafe_code)]
+
+mod atomic;
+mod group;
+mod thread;
+
+#[cfg(target_arch = "amdgpu")]
+mod amdgcn;
+#[cfg(not(gpu))]
+pub mod model;
+#[cfg(target_arch = "nvptx64")]
+mod nvptx;
+
+#[cfg(target_arch = "amdgpu")]
+use amdgcn as target;
+#[cfg(not(gpu))]
+use model::primitives as target;
+#[cfg(target_arch = "nvptx64")]
+use nvptx as target;
+
+pub use atomic::{Atomic32, Atomic64, HostVisible, HostWord};
+pub use group::Group;
+pub use target::{
+    Mask, VA_ALIGNMENT, block_count, block_id, block_size, fence_device, fence_system, is_private,
+    lane_count, lane_id, sleep, steady_clock, thread_id, trap,
+};
+pub use thread::{block_index, global_thread_index, thread_index, warp_index};
+
+/// A read-modify-write on device memory. `amdgcn.ll` relies on the order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rmw {
+    Add,
+    And,
+    Or,
+    Swap,
+    Max,
+}

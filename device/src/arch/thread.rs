@@ -1,0 +1,39 @@
+//! A thread's place in its grid, as single numbers that count x fastest.
+
+use super::{block_count, block_id, block_size, lane_count, thread_id};
+
+/// This thread's index within its block.
+#[inline]
+pub fn thread_index() -> u32 {
+    let ([x, y, z], [width, height, _]) = (thread_id(), block_size());
+    (z * height + y) * width + x
+}
+
+/// This block's index within the grid.
+#[inline]
+pub fn block_index() -> u64 {
+    let [x, y, z] = block_id().map(u64::from);
+    let [width, height, _] = block_count().map(u64::from);
+    (z * height + y) * width + x
+}
+
+/// This thread's index within the grid. Kernels that run at the same time repeat these.
+#[inline]
+pub fn global_thread_index() -> u64 {
+    block_index() * u64::from(threads_per_block()) + u64::from(thread_index())
+}
+
+/// This warp's index within the grid, wrapped to 32 bits: good for spreading warps out.
+#[inline]
+pub fn warp_index() -> u32 {
+    let warps_per_block = threads_per_block().div_ceil(lane_count());
+    (block_index() as u32)
+        .wrapping_mul(warps_per_block)
+        .wrapping_add(thread_index() / lane_count())
+}
+
+#[inline]
+fn threads_per_block() -> u32 {
+    let [x, y, z] = block_size();
+    x * y * z
+}

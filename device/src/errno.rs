@@ -1,0 +1,48 @@
+//! `errno`, which is per thread and costs nothing in a program that never reads it.
+
+#![allow(unsafe_code)]
+
+use crate::link_time;
+
+// Linux's numbers, so that the host's errors pass through unchanged.
+pub const EIO: i32 = 5;
+pub const EBADF: i32 = 9;
+pub const ENOMEM: i32 = 12;
+pub const EINVAL: i32 = 22;
+pub const EDOM: i32 = 33;
+pub const ERANGE: i32 = 34;
+pub const EOVERFLOW: i32 = 75;
+pub const EILSEQ: i32 = 84;
+
+/// The calling thread's `errno`.
+#[cfg(gpu)]
+#[inline]
+fn slot() -> *mut i32 {
+    use crate::per_thread::PerThread;
+
+    #[unsafe(export_name = "__gpuc_errno_table")]
+    static TABLE: PerThread<i32> = PerThread::zeroed();
+    TABLE.get()
+}
+
+/// The calling thread's `errno`. Tests run side by side, each on a host thread of its own.
+#[cfg(not(gpu))]
+fn slot() -> *mut i32 {
+    std::thread_local!(static ERRNO: core::cell::Cell<i32> = const { core::cell::Cell::new(0) });
+    ERRNO.with(core::cell::Cell::as_ptr)
+}
+
+/// The calling thread's `errno`, for code that may read it.
+#[inline]
+pub fn location() -> *mut i32 {
+    link_time::errno::mark();
+    slot()
+}
+
+#[inline]
+pub fn set(value: i32) {
+    if link_time::errno::is_used() {
+        // SAFETY: the slot is the calling thread's own.
+        unsafe { slot().write(value) }
+    }
+}

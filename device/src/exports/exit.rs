@@ -1,0 +1,81 @@
+//! `exit`, `abort`, `assert` and their kin.
+
+use core::ffi::c_void;
+
+use crate::exit::{self, Handler, Handlers};
+use crate::link_time;
+
+pub(crate) static AT_EXIT: Handlers = Handlers::empty();
+static AT_QUICK_EXIT: Handlers = Handlers::empty();
+
+/// Lets a handler without an argument be stored as one with an argument.
+unsafe extern "C" fn call_without_argument(handler: *mut c_void) {
+    // SAFETY: the argument was made from such a function.
+    unsafe { core::mem::transmute::<*mut c_void, unsafe extern "C" fn()>(handler)() }
+}
+
+fn register(handlers: &Handlers, handler: Handler, argument: *mut c_void) -> i32 {
+    if handlers.push(handler, argument) {
+        0
+    } else {
+        -1
+    }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __cxa_atexit(
+    handler: Handler,
+    argument: *mut c_void,
+    _module: *mut c_void,
+) -> i32 {
+    link_time::exit_handlers::mark();
+    register(&AT_EXIT, handler, argument)
+}
+
+/// Names the module in calls of `__cxa_atexit`. There is only one.
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+static __dso_handle: u8 = 0;
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn atexit(handler: unsafe extern "C" fn()) -> i32 {
+    __cxa_atexit(call_without_argument, handler as _, core::ptr::null_mut())
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn at_quick_exit(handler: unsafe extern "C" fn()) -> i32 {
+    register(&AT_QUICK_EXIT, call_without_argument, handler as _)
+}
+
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+pub extern "C" fn exit(status: i32) -> ! {
+    exit::exit_after(status, crate::start::clean_up)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn quick_exit(status: i32) -> ! {
+    exit::exit_after(status, || AT_QUICK_EXIT.run())
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+#[allow(non_snake_case)]
+pub extern "C" fn _Exit(status: i32) -> ! {
+    exit::exit_now(status)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn abort() -> ! {
+    exit::abort()
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn __assert_fail(
+    expression: *const u8,
+    file: *const u8,
+    line: u32,
+    function: *const u8,
+) -> ! {
+    // SAFETY: `assert` passes C strings.
+    unsafe { exit::assertion_failed(expression, file, line, function) }
+}

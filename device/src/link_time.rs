@@ -1,0 +1,44 @@
+//! Questions that only the linker can answer.
+//!
+//! `gpuc-cc` replaces each call by its answer. The bodies here are what is safe to assume under
+//! any other linker. They are weak so that the optimiser cannot use them before then.
+
+#![allow(unsafe_code)]
+
+/// The [`Shape`](gpuc_proto::shape::Shape) of `format`, if that is a constant.
+#[cfg_attr(gpu, unsafe(no_mangle), linkage = "weak")]
+#[inline(never)]
+pub extern "C" fn __gpuc_format_shape(_format: *const u8) -> u64 {
+    0
+}
+
+/// Declares a feature that other code must support only in programs that use it.
+macro_rules! feature {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        pub mod $name {
+            /// Does nothing, but a program that can reach a call of it uses the feature.
+            #[cfg_attr(gpu, unsafe(export_name = concat!("__gpuc_mark_", stringify!($name))))]
+            #[cfg_attr(gpu, linkage = "weak")]
+            #[inline(never)]
+            pub extern "C" fn mark() {}
+
+            #[cfg_attr(gpu, unsafe(export_name = concat!("__gpuc_uses_", stringify!($name))))]
+            #[cfg_attr(gpu, linkage = "weak")]
+            #[inline(never)]
+            pub extern "C" fn is_used() -> bool {
+                true
+            }
+        }
+    };
+}
+
+feature! {
+    /// The program reads `errno`.
+    errno
+}
+
+feature! {
+    /// The program registers handlers for `exit`.
+    exit_handlers
+}

@@ -1,0 +1,101 @@
+//! Answered calls: one round trip for a whole group.
+
+use core::iter::once;
+
+use gpuc_proto::ring::{MAX_LANES, REPLY_PENDING, REPLY_SLOTS};
+
+use super::{Client, Message, SharedText};
+use crate::arch::{self, Group};
+
+/// Polls that do not sleep, which is how long a prompt answer takes.
+const EAGER_POLLS: u32 = 8;
+const LONGEST_SLEEP: u32 = 1 << 17;
+
+/// A reply slot that a group owns. It is taken before any ticket, so a slow answer never pins the
+/// ring, and its owner waits only for the host.
+struct ReplySlot<'a> {
+    client: Client<'a>,
+    group: Group,
+    index: u32,
+}
+
+impl<'a> ReplySlot<'a> {
+    /// Collective.
+    #[inline(always)]
+    fn claim(client: Client<'a>, group: Group) -> Self {
+        let mut index = arch::warp_index() % REPLY_SLOTS;
+        if group.is_leader() {
+            let mut tries = 0;
+            // Acquires from the previous owner's fence, so that its last poll is over.
+            while client.reply_lock(index).compare_swap(0, 1) != 0 {
+                index = (index + 1) % REPLY_SLOTS;
+                tries += 1;
+                back_off(tries);
+            }
+            arch::fence_device();
+        }
+        let index = group.broadcast(index);
+        group.sync();
+        Self {
+            client,
+            group,
+            index,
+        }
+    }
+
+    fn cell(&self) -> u32 {
+        self.index * MAX_LANES + self.group.rank()
+    }
+}
+
+impl Drop for ReplySlot<'_> {
+    /// Collective.
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.group.sync();
+        if self.group.is_leader() {
+            arch::fence_device();
+            self.client.reply_lock(self.index).store(0);
+        }
+        // Without this, the unlocking store could sink below a later wait of the other lanes.
+        self.group.sync();
+    }
+}
+
+#[inline(always)]
+fn back_off(tries: u32) {
+    if tries >= EAGER_POLLS {
+        arch::sleep(tries.saturating_mul(256).min(LONGEST_SLEEP));
+    }
+}
+
+impl Client<'_> {
+    /// Collective: sends each lane's message, and waits for its answer.
+    #[inline(always)]
+    pub fn call<W>(self, group: Group, message: Message<W>) -> i64
+    where
+        W: Iterator<Item = u64> + Clone,
+    {
+        let slot = ReplySlot::claim(self, group);
+        let cell = self.reply_cell(slot.cell());
+        // Publishing the record releases this store too, so the host's answer comes after it.
+        cell.store(REPLY_PENDING);
+        let message = Message {
+            opcode: message.opcode,
+            detail: message.detail,
+            words: once(slot.cell().into()).chain(message.words),
+        };
+        self.post(group, SharedText::NONE, message);
+
+        // The lanes poll together, so that each round is one read across the bus.
+        let mut tries = 0;
+        loop {
+            let answer = cell.load_acquire();
+            if group.all(answer != REPLY_PENDING) {
+                return answer as i64;
+            }
+            tries += 1;
+            back_off(tries);
+        }
+    }
+}

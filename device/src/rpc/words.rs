@@ -1,0 +1,132 @@
+//! Strings and buffers as the words of a message.
+
+use core::ptr::null;
+
+use gpuc_proto::message::NULL_TEXT;
+
+/// The first 8 bytes as a little-endian word, padded with zeros.
+#[inline]
+pub(super) fn pack(bytes: &[u8]) -> u64 {
+    let byte = |index: usize| u64::from(bytes.get(index).copied().unwrap_or(0));
+    (0..8).fold(0, |word, index| word | byte(index) << (8 * index))
+}
+
+/// A C string as a *text*.
+#[derive(Clone, Copy)]
+pub struct TextWords {
+    /// Null once the word with the NUL has been given.
+    next: *const u8,
+    room: u32,
+}
+
+impl TextWords {
+    /// No words at all.
+    pub const DONE: Self = Self {
+        next: null(),
+        room: 0,
+    };
+
+    /// # Safety
+    /// `text` is not null, and can be read up to its NUL or for `limit` bytes.
+    #[inline]
+    pub unsafe fn new(text: *const u8, limit: u32) -> Self {
+        Self {
+            next: text,
+            room: limit,
+        }
+    }
+
+    /// The words of a string that may be null.
+    ///
+    /// # Safety
+    /// `text` is null or a C string.
+    #[inline]
+    pub unsafe fn nullable(text: *const u8) -> impl Iterator<Item = u64> + Clone {
+        let words = Self {
+            next: text,
+            room: u32::MAX,
+        };
+        text.is_null().then_some(NULL_TEXT).into_iter().chain(words)
+    }
+
+    #[inline]
+    pub fn is_done(self) -> bool {
+        self.next.is_null()
+    }
+}
+
+impl Iterator for TextWords {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        if self.is_done() {
+            return None;
+        }
+        let mut word = 0;
+        for index in 0..8 {
+            // SAFETY: no NUL has been seen yet, and the limit has not been reached.
+            let byte = (index < self.room).then(|| unsafe { self.next.add(index as usize).read() });
+            match byte {
+                None | Some(0) => {
+                    self.next = null();
+                    return Some(word);
+                }
+                Some(byte) => word |= u64::from(byte) << (8 * index),
+            }
+        }
+        self.next = self.next.wrapping_add(8);
+        self.room -= 8;
+        Some(word)
+    }
+}
+
+/// A buffer as *bytes*, with a newline after it if that is asked for.
+#[derive(Clone)]
+pub struct ByteWords<'a> {
+    rest: &'a [u8],
+    length_given: bool,
+    newline: bool,
+}
+
+impl<'a> ByteWords<'a> {
+    #[inline]
+    pub fn new(bytes: &'a [u8], newline: bool) -> Self {
+        Self {
+            rest: bytes,
+            length_given: false,
+            newline,
+        }
+    }
+
+    #[inline]
+    fn bytes_left(&self) -> usize {
+        self.rest.len() + usize::from(self.newline)
+    }
+}
+
+impl Iterator for ByteWords<'_> {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        if !self.length_given {
+            self.length_given = true;
+            return Some(self.bytes_left() as u64);
+        }
+        if self.bytes_left() == 0 {
+            return None;
+        }
+        let mut word = pack(self.rest);
+        if self.rest.len() < 8 && core::mem::take(&mut self.newline) {
+            word |= u64::from(b'\n') << (8 * self.rest.len());
+        }
+        self.rest = self.rest.get(8..).unwrap_or_default();
+        Some(word)
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        usize::from(!self.length_given) + self.bytes_left().div_ceil(8)
+    }
+}

@@ -1,0 +1,66 @@
+//! The three kernels of a program: constructors, `main` and destructors.
+
+#![allow(unsafe_code)]
+
+use crate::arch::{Atomic32, Rmw};
+use crate::exports::exit::AT_EXIT;
+use crate::link_time;
+
+type Strings = *const *const u8;
+
+// The linker writes these from the program's `main` and its lists of constructors and destructors.
+unsafe extern "C" {
+    fn __gpuc_call_main(argc: i32, argv: Strings, envp: Strings) -> i32;
+    fn __gpuc_call_constructors();
+    fn __gpuc_call_destructors();
+}
+
+#[unsafe(no_mangle)]
+static __gpuc_protocol: u32 = gpuc_proto::VERSION;
+
+#[unsafe(no_mangle)]
+static mut environ: Strings = core::ptr::null();
+
+#[unsafe(no_mangle)]
+unsafe extern "gpu-kernel" fn __gpuc_init(_: i32, _: Strings, envp: Strings, _: *mut u32) {
+    // SAFETY: the loader runs this once, on one thread, before anything else.
+    unsafe {
+        environ = envp;
+        __gpuc_call_constructors();
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "gpu-kernel" fn __gpuc_start(
+    argc: i32,
+    argv: Strings,
+    envp: Strings,
+    status: *mut u32,
+) {
+    // SAFETY: the loader passes the program's arguments and environment.
+    let result = unsafe { __gpuc_call_main(argc, argv, envp) };
+    if result != 0 {
+        // SAFETY: the loader passes a word of device memory.
+        unsafe { Atomic32::at(status as u64) }.fetch(Rmw::Or, result as u32);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "gpu-kernel" fn __gpuc_fini(_: i32, _: Strings, _: Strings, _: *mut u32) {
+    clean_up();
+}
+
+/// What `exit` does before it ends the program. One thread may call this.
+pub fn clean_up() {
+    static DESTRUCTORS_STARTED: Atomic32 = Atomic32::new(0);
+
+    if link_time::exit_handlers::is_used() {
+        AT_EXIT.run();
+    }
+    // A destructor may call `exit`.
+    if DESTRUCTORS_STARTED.load() == 0 {
+        DESTRUCTORS_STARTED.store(1);
+        // SAFETY: the program is ending, and this runs once.
+        unsafe { __gpuc_call_destructors() };
+    }
+}

@@ -1,0 +1,178 @@
+//! A C format and its `va_list`, as the format engine sees them.
+
+#![allow(unsafe_code)]
+
+use core::slice;
+
+use gpuc_proto::format::{ArgKind, ArgUse, Args, Length, Text, kind_at, wide_len};
+
+use crate::varargs::VaList;
+
+/// A C string whose length is not known.
+#[derive(Clone, Copy)]
+pub struct CText(*const u8);
+
+impl CText {
+    /// # Safety
+    /// `text` is a C string that outlives every use of the result.
+    #[inline]
+    pub unsafe fn new(text: *const u8) -> Self {
+        Self(text)
+    }
+
+    #[inline]
+    pub fn as_ptr(self) -> *const u8 {
+        self.0
+    }
+
+    /// The bytes before the NUL, and at most `limit` of them.
+    #[inline]
+    pub fn prefix<'a>(self, limit: usize) -> &'a [u8] {
+        let length = (0..limit).take_while(|&index| self.at(index) != 0).count();
+        // SAFETY: those bytes have just been read.
+        unsafe { slice::from_raw_parts(self.0, length) }
+    }
+}
+
+impl Text for CText {
+    #[inline(always)]
+    fn at(self, index: usize) -> u8 {
+        // SAFETY: users of `Text` never go past the NUL.
+        unsafe { self.0.add(index).read() }
+    }
+}
+
+/// The arguments of one call, fetched in order or by position.
+#[derive(Clone, Copy)]
+pub struct Arguments {
+    format: CText,
+    first: VaList,
+    next: VaList,
+}
+
+impl Arguments {
+    /// # Safety
+    /// `list` holds what `format` asks for.
+    #[inline]
+    pub unsafe fn new(format: CText, list: VaList) -> Self {
+        Self {
+            format,
+            first: list,
+            next: list,
+        }
+    }
+
+    #[inline]
+    pub fn format(&self) -> CText {
+        self.format
+    }
+
+    #[inline(always)]
+    pub fn fetch(&mut self, used: ArgUse) -> u64 {
+        match used.position {
+            // SAFETY: the list holds what the format asks for.
+            None => unsafe { read(&mut self.next, used.kind) },
+            // SAFETY: the same.
+            Some(position) => unsafe {
+                read_at(self.format, self.first, position.get(), used.kind)
+            },
+        }
+    }
+
+    /// The same arguments, with `%n` storing its count. Until then it only skips its pointer.
+    pub fn storing(self) -> Storing {
+        Storing(self)
+    }
+}
+
+#[inline(always)]
+unsafe fn read(list: &mut VaList, kind: ArgKind) -> u64 {
+    // SAFETY: the caller knows that the next argument is of this kind.
+    unsafe {
+        match kind {
+            ArgKind::Int => list.narrow().into(),
+            _ => list.wide(),
+        }
+    }
+}
+
+/// Walks to an argument by asking the format what each earlier one is, which needs no table.
+#[cold]
+#[inline(never)]
+unsafe fn read_at(format: CText, mut list: VaList, position: u16, kind: ArgKind) -> u64 {
+    for earlier in 1..u32::from(position) {
+        // SAFETY: the caller knows that the list holds what the format asks for.
+        unsafe { read(&mut list, kind_at(format, earlier).unwrap_or(ArgKind::Int)) };
+    }
+    // SAFETY: the same.
+    unsafe { read(&mut list, kind) }
+}
+
+/// The characters of a wide string that a `%ls` with this limit needs.
+///
+/// # Safety
+/// `text` is a valid argument for that conversion.
+#[inline]
+pub unsafe fn wide_prefix<'a>(text: *const u32, limit: Option<usize>) -> &'a [u32] {
+    // SAFETY: `wide_len` reads only what the conversion may.
+    unsafe { slice::from_raw_parts(text, wide_len(limit, |index| text.add(index).read())) }
+}
+
+impl Args for Arguments {
+    #[inline]
+    fn scalar(&mut self, used: ArgUse) -> u64 {
+        self.fetch(used)
+    }
+
+    #[inline]
+    fn string(&mut self, used: ArgUse, limit: Option<usize>) -> Option<&[u8]> {
+        let text = self.fetch(used) as *const u8;
+        (!text.is_null()).then(|| CText(text).prefix(limit.unwrap_or(usize::MAX)))
+    }
+
+    #[inline]
+    fn wide_string(&mut self, used: ArgUse, limit: Option<usize>) -> Option<&[u32]> {
+        let text = self.fetch(used) as *const u32;
+        // SAFETY: the list holds what the format asks for.
+        (!text.is_null()).then(|| unsafe { wide_prefix(text, limit) })
+    }
+
+    #[inline]
+    fn store_count(&mut self, used: ArgUse, _: Length, _: usize) {
+        self.fetch(used);
+    }
+}
+
+/// [`Arguments`] whose `%n` stores.
+pub struct Storing(Arguments);
+
+impl Args for Storing {
+    #[inline]
+    fn scalar(&mut self, used: ArgUse) -> u64 {
+        self.0.scalar(used)
+    }
+
+    #[inline]
+    fn string(&mut self, used: ArgUse, limit: Option<usize>) -> Option<&[u8]> {
+        self.0.string(used, limit)
+    }
+
+    #[inline]
+    fn wide_string(&mut self, used: ArgUse, limit: Option<usize>) -> Option<&[u32]> {
+        self.0.wide_string(used, limit)
+    }
+
+    #[inline]
+    fn store_count(&mut self, used: ArgUse, length: Length, count: usize) {
+        let target = self.0.fetch(used);
+        // SAFETY: the argument of `%n` points to an integer of that length.
+        unsafe {
+            match length {
+                Length::Char => (target as *mut u8).write(count as u8),
+                Length::Short => (target as *mut u16).write(count as u16),
+                Length::Int => (target as *mut u32).write(count as u32),
+                Length::Long => (target as *mut u64).write(count as u64),
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Streams, and formatted output.
+
+pub mod arguments;
+pub mod printf;
+pub mod stream;

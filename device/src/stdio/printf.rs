@@ -1,0 +1,199 @@
+//! `printf` to `stdout` and `stderr`: the device sends the arguments, and the host formats them.
+
+#![allow(unsafe_code)]
+
+use core::slice;
+
+use gpuc_proto::format::{self, ArgKind, ArgUses, Discard, Limit};
+use gpuc_proto::message::{NULL_TEXT, Opcode};
+use gpuc_proto::ring::MAX_SHARED_BYTES;
+use gpuc_proto::shape::{Shape, Slot, Slots};
+
+use super::arguments::{Arguments, CText, wide_prefix};
+use crate::arch::{self, Group};
+use crate::rpc::{Client, Message, SharedText, TextWords};
+use crate::varargs::VaList;
+
+/// Posts one call and returns its length. `shape` is that of `format`, or zero.
+///
+/// With a constant shape and an unused result, all that is left of this is one call.
+///
+/// # Safety
+/// `list` holds what `format` asks for.
+#[inline(always)]
+pub unsafe fn print(client: Client, stream: u32, format: CText, shape: Shape, list: VaList) -> i32 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if shape.listed_bytes() != 0 {
+            post_listed(client, stream, format, shape, list);
+        } else {
+            post_parsed(client, stream, format, list);
+        }
+        if shape.may_store() {
+            store_counts(format, list);
+        }
+        __gpuc_printf_length(format.as_ptr(), list)
+    }
+}
+
+/// What `printf` returns. The build marks this function `willreturn nounwind memory(read)`, so
+/// that a call whose result is ignored disappears. It must stay free of side effects.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+#[inline(never)]
+unsafe extern "C" fn __gpuc_printf_length(format: *const u8, list: VaList) -> i32 {
+    // SAFETY: `print`'s caller's promise.
+    let mut arguments = unsafe { Arguments::new(CText::new(format), list) };
+    let text = arguments.format().prefix(usize::MAX);
+    format::format(text, &mut arguments, &mut Discard).map_or(-1, |length| length as i32)
+}
+
+#[inline(never)]
+unsafe fn store_counts(format: CText, list: VaList) {
+    if ArgUses::new(format).any(|used| used.kind == ArgKind::Count) {
+        // SAFETY: `print`'s caller's promise.
+        let mut arguments = unsafe { Arguments::new(format, list) }.storing();
+        // An error is reported through the length.
+        let _ = format::format(format.prefix(usize::MAX), &mut arguments, &mut Discard);
+    }
+}
+
+/// Collective: the format as shared text if the group has only one, or else as this lane's first
+/// words. `bytes` is its length with the NUL, or more than can be shared.
+#[inline(always)]
+fn share<'a>(group: Group, format: CText, bytes: u32) -> (SharedText<'a>, TextWords) {
+    let start = format.as_ptr();
+    let same = group.broadcast64(start as u64) == start as u64 && !arch::is_private(start);
+    if group.all(same && bytes <= MAX_SHARED_BYTES) {
+        // The lanes agree on the length unless the program races; even then, they must agree.
+        let bytes = group.broadcast(bytes);
+        // SAFETY: the format is that long.
+        let text = unsafe { slice::from_raw_parts(start, bytes as usize) };
+        (SharedText::new(text), TextWords::DONE)
+    } else {
+        // SAFETY: the format is a C string.
+        (SharedText::NONE, unsafe { TextWords::new(start, u32::MAX) })
+    }
+}
+
+#[inline(never)]
+unsafe fn post_listed(client: Client, stream: u32, format: CText, shape: Shape, list: VaList) {
+    let group = Group::active();
+    let (shared, text) = share(group, format, shape.listed_bytes());
+    let message = Message {
+        opcode: Opcode::Printf,
+        detail: stream,
+        words: ListedWords {
+            slots: shape.slots(),
+            list,
+            text,
+        },
+    };
+    client.post(group, shared, message);
+}
+
+#[inline(never)]
+unsafe fn post_parsed(client: Client, stream: u32, format: CText, list: VaList) {
+    let bytes = format.prefix(MAX_SHARED_BYTES as usize).len() as u32 + 1;
+    let group = Group::active();
+    let (shared, text) = share(group, format, bytes);
+    let message = Message {
+        opcode: Opcode::Printf,
+        detail: stream,
+        words: ParsedWords {
+            uses: ArgUses::new(format),
+            // SAFETY: `print`'s caller's promise.
+            arguments: unsafe { Arguments::new(format, list) },
+            previous: 0,
+            text,
+            wide: None,
+        },
+    };
+    client.post(group, shared, message);
+}
+
+/// The arguments of a format that the linker has listed.
+#[derive(Clone)]
+struct ListedWords {
+    slots: Slots,
+    list: VaList,
+    /// The rest of the string that is being sent.
+    text: TextWords,
+}
+
+impl Iterator for ListedWords {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        if self.text.is_done() {
+            // SAFETY: the list holds what the slots say.
+            unsafe {
+                match self.slots.next()? {
+                    Slot::Narrow => return Some(self.list.narrow().into()),
+                    Slot::Wide => return Some(self.list.wide()),
+                    Slot::Text => match self.list.wide() {
+                        0 => return Some(NULL_TEXT),
+                        text => self.text = TextWords::new(text as *const u8, u32::MAX),
+                    },
+                }
+            }
+        }
+        self.text.next()
+    }
+}
+
+/// The arguments of any format, found by parsing it.
+#[derive(Clone)]
+struct ParsedWords<'a> {
+    uses: ArgUses<CText>,
+    arguments: Arguments,
+    /// The last argument, which a `*` precision makes the limit of a string.
+    previous: u32,
+    text: TextWords,
+    wide: Option<&'a [u32]>,
+}
+
+impl ParsedWords<'_> {
+    /// Gives the next argument's only word, or starts on its string and gives `None`.
+    #[inline(always)]
+    fn start(&mut self, used: format::ArgUse) -> Option<u64> {
+        let value = self.arguments.fetch(used);
+        // A negative precision means none, and is over any length that `printf` can return.
+        let limit = match used.limit {
+            Limit::None => u32::MAX,
+            Limit::Bytes(bytes) => bytes,
+            Limit::Previous => self.previous,
+        };
+        self.previous = value as u32;
+        match used.kind {
+            ArgKind::Str | ArgKind::WideStr if value == 0 => return Some(NULL_TEXT),
+            // SAFETY: the list holds what the format asks for.
+            ArgKind::Str => self.text = unsafe { TextWords::new(value as *const u8, limit) },
+            ArgKind::WideStr => {
+                // SAFETY: the same.
+                self.wide = Some(unsafe { wide_prefix(value as *const u32, Some(limit as usize)) });
+            }
+            _ => return Some(value),
+        }
+        None
+    }
+}
+
+impl Iterator for ParsedWords<'_> {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        if self.text.is_done() && self.wide.is_none() {
+            let used = self.uses.next()?;
+            if let Some(word) = self.start(used) {
+                return Some(word);
+            }
+        }
+        let Some(wide) = self.wide else {
+            return self.text.next();
+        };
+        self.wide = wide.get(1..);
+        Some(wide.first().map_or(0, |&character| character.into()))
+    }
+}

@@ -1,0 +1,40 @@
+//! `stdout` and `stderr`. Nothing is buffered on the device, so a trap loses nothing.
+
+use gpuc_proto::message::{Opcode, STDERR, STDOUT};
+
+use crate::arch::Group;
+use crate::rpc::{ByteWords, Client, Message, SharedText};
+
+/// C's `FILE`.
+pub struct File {
+    /// The stream's number in messages.
+    pub number: u32,
+}
+
+pub static STANDARD_OUTPUT: File = File { number: STDOUT };
+pub static STANDARD_ERROR: File = File { number: STDERR };
+
+/// Posts `bytes`, and a newline if that is asked for, as one piece.
+#[inline(never)]
+pub fn write(client: Client, stream: u32, bytes: &[u8], newline: bool) {
+    let message = Message {
+        opcode: Opcode::Write,
+        detail: stream,
+        words: ByteWords::new(bytes, newline),
+    };
+    client.post(Group::active(), SharedText::NONE, message);
+}
+
+/// Waits until the host has written all earlier output. The error is an `errno`.
+#[inline(never)]
+pub fn flush(client: Client) -> Result<(), i32> {
+    let message = Message {
+        opcode: Opcode::Flush,
+        detail: 0,
+        words: core::iter::empty(),
+    };
+    match client.call(Group::active(), message) {
+        0 => Ok(()),
+        error => Err(-error as i32),
+    }
+}

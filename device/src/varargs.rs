@@ -1,0 +1,52 @@
+//! Reading variadic arguments.
+//!
+//! Rust's `VaList::arg` makes invalid IR for both GPU targets. On both, a `va_list` is one pointer
+//! to the arguments, so this reads them directly.
+
+#![allow(unsafe_code)]
+
+use crate::arch::VA_ALIGNMENT;
+
+/// C's `va_list`. A copy starts from the same argument, as with `va_copy`.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct VaList(*const u8);
+
+impl VaList {
+    pub fn new(arguments: *const u8) -> Self {
+        Self(arguments)
+    }
+
+    /// The `...` of a function that is defined in Rust.
+    #[cfg(gpu)]
+    #[inline(always)]
+    pub fn of(arguments: &core::ffi::VaList<'_>) -> Self {
+        const { assert!(size_of::<core::ffi::VaList<'_>>() == size_of::<Self>()) };
+        // SAFETY: both are one pointer to the next argument.
+        unsafe { core::mem::transmute_copy(arguments) }
+    }
+
+    /// # Safety
+    /// The next argument is an `int`.
+    #[inline]
+    pub unsafe fn narrow(&mut self) -> u32 {
+        // SAFETY: the caller's promise; every argument is aligned to at least 4 bytes.
+        let value = unsafe { self.0.cast::<u32>().read() };
+        self.0 = self.0.wrapping_add(4);
+        value
+    }
+
+    /// # Safety
+    /// The next argument is a `long`, a `double` or a pointer.
+    #[inline]
+    pub unsafe fn wide(&mut self) -> u64 {
+        if VA_ALIGNMENT < 8 {
+            // SAFETY: the caller's promise; this reads the two halves.
+            return unsafe { u64::from(self.narrow()) | u64::from(self.narrow()) << 32 };
+        }
+        let aligned = self.0.wrapping_add(self.0.addr() & 4);
+        self.0 = aligned.wrapping_add(8);
+        // SAFETY: the caller's promise.
+        unsafe { aligned.cast::<u64>().read() }
+    }
+}
