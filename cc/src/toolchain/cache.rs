@@ -27,7 +27,7 @@ pub fn fetch(name: &str, specs: &[&str]) -> Result<PathBuf> {
         return Ok(prefix);
     }
     let cache = folder()?;
-    let _lock = lock(&cache, name).with_context(|| {
+    let lock = lock(&cache, name).with_context(|| {
         format!(
             "cannot write to the cache {}; set GPUC_CACHE to another folder",
             cache.display()
@@ -58,7 +58,7 @@ pub fn fetch(name: &str, specs: &[&str]) -> Result<PathBuf> {
         "gpuc: fetching {packages} from conda-forge into {}",
         prefix.display()
     );
-    installer::install(&cache, &prefix, specs).with_context(|| {
+    installer::install(&cache, &prefix, specs, &lock).with_context(|| {
         format!(
             "cannot fetch {packages} into {}; run again to retry",
             prefix.display()
@@ -102,7 +102,11 @@ fn listing(specs: &[&str]) -> String {
 /// Holds off other fetches of `name` until the file is dropped.
 fn lock(cache: &Path, name: &str) -> Result<File> {
     fs::create_dir_all(cache)?;
-    let file = File::create(cache.join(format!("{name}.lock")))?;
+    let file = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(cache.join(format!("{name}.lock")))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
             eprintln!("gpuc: waiting for another fetch of {name}");

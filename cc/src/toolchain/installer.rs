@@ -1,37 +1,64 @@
 //! Runs the program that fills a prefix from conda-forge.
 
-use std::io;
+use std::fs::File;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
 
 use super::on_path;
 
+/// The crate that installs with rattler. It is compiled only where it is needed.
+const FETCHER_SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fetch");
+
 /// Creates `prefix`, which must not exist, with the packages that `specs` name.
-pub(super) fn install(_cache: &Path, prefix: &Path, specs: &[&str]) -> Result<()> {
-    let program = on_path("micromamba")
-        .next()
-        .context("micromamba is not on the PATH")?;
-    run(micromamba(&program).arg(prefix).args(specs))
+pub(super) fn install(cache: &Path, prefix: &Path, specs: &[&str], lock: &File) -> Result<()> {
+    let (name, mut installer) = match on_path("micromamba").next() {
+        Some(program) => ("micromamba", micromamba(&program)),
+        None => (
+            "the fetcher that cargo builds",
+            fetcher(&cache.join("rattler"))?,
+        ),
+    };
+    let status = installer
+        .arg(prefix)
+        .args(specs)
+        // The installer so shares the lock, which stays held if only this process dies.
+        .stdin(lock.try_clone()?)
+        // The caller's stdout may be data.
+        .stdout(io::stderr())
+        .status()
+        .with_context(|| format!("cannot run {name}"))?;
+    ensure!(status.success(), "{name} failed ({status})");
+    Ok(())
 }
 
 /// A command that still needs the prefix and the specs.
 fn micromamba(program: &Path) -> Command {
     let mut command = Command::new(program);
-    command.args(["create", "--quiet", "--yes", "--override-channels"]);
+    // No `--quiet`: it would hide the reason for a failure too.
+    command.args(["create", "--yes", "--override-channels"]);
     command.args(["--channel", "conda-forge", "--prefix"]);
     command
 }
 
-fn run(command: &mut Command) -> Result<()> {
-    let program = command.get_program().display().to_string();
-    // The caller's stdout may be data.
-    let status = command
-        .stdin(Stdio::null())
-        .stdout(io::stderr())
-        .status()
-        .with_context(|| format!("cannot run {program}"))?;
-    ensure!(status.success(), "{program} failed ({status})");
-    Ok(())
+/// As [`micromamba`], with the build and the downloads kept in `folder`.
+fn fetcher(folder: &Path) -> Result<Command> {
+    let manifest = Path::new(FETCHER_SOURCES).join("Cargo.toml");
+    ensure!(
+        manifest.is_file(),
+        "micromamba is not on the PATH and {FETCHER_SOURCES} is gone; install micromamba"
+    );
+    let build = folder.join("build");
+    if !build.exists() {
+        eprintln!("gpuc: micromamba is not on the PATH, so building a fetcher (minutes, once)");
+    }
+    let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    let mut command = Command::new(cargo);
+    command
+        .args(["run", "--quiet", "--locked", "--manifest-path"])
+        .arg(manifest);
+    command.arg("--target-dir").arg(build).arg("--").arg(folder);
+    Ok(command)
 }

@@ -1,5 +1,6 @@
 //! An LLVM of the right major version, recognised by its file names alone.
 
+use std::env::consts::ARCH;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -88,8 +89,11 @@ impl Llvm {
         let shown = root.display();
         ensure!(root.is_dir(), "{shown} is not a folder");
         let folders = LIBRARY_FOLDERS.map(|folder| root.join(folder));
+        // Debian's /usr/lib/llvm-N links to the library only if the headers are installed too.
+        let multiarch = root.with_file_name(format!("{ARCH}-linux-gnu"));
         let library = folders
             .iter()
+            .chain([&multiarch])
             .find_map(|folder| shared_library(folder))
             .with_context(|| format!("{shown} has no lib/libLLVM.so.{LLVM_MAJOR}.*"))?;
         let llvm = Llvm {

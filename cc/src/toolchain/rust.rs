@@ -122,7 +122,7 @@ impl Rust {
 }
 
 /// `program`, without what an outer cargo or rustup has put in the environment.
-pub(super) fn isolated(program: &Path) -> Command {
+fn isolated(program: &Path) -> Command {
     let mut command = Command::new(program);
     for (name, _) in env::vars_os() {
         if BUILD_VARIABLES
