@@ -1,1 +1,31 @@
 //! A PTX interpreter with warps and checked memory.
+//!
+//! [`Module::parse`] decodes PTX once, and a [`Machine`] holds its memory and runs its kernels.
+//! The layers, each of which builds on those before it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `syntax` | Text to statements |
+//! | `memory`, `lanes` | Checked state spaces, and the registers of the lanes that run together |
+//! | `isa` | What each instruction means, as an `op` |
+//! | `lower`, `module` | Names, block order, register rows and variables |
+//! | `run` | Warps, blocks, schedules, deadlock detection and reports |
+
+mod config;
+mod error;
+mod isa;
+mod lanes;
+mod lower;
+mod machine;
+mod memory;
+mod module;
+mod op;
+mod run;
+mod softfloat;
+mod syntax;
+mod types;
+
+pub use config::{Config, Fill, Launch, MAX_STACK, Schedule, Stats};
+pub use error::{MemoryError, ParseError, StopKind, Stopped, ThreadId};
+pub use machine::Machine;
+pub use module::{Module, StackNeed};

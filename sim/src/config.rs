@@ -1,0 +1,68 @@
+//! What a caller chooses, and what it can count.
+
+/// The most stack that a thread may have, as on NVIDIA's chips.
+pub const MAX_STACK: u64 = 512 << 10;
+
+/// How the lanes of a warp take turns once they have diverged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Schedule {
+    /// Lanes rejoin as early as they can, but a group that waits lets the others run.
+    #[default]
+    Converged,
+    /// Lanes rejoin as early as they can, and a group that waits blocks its warp, as on AMD.
+    Lockstep,
+    /// Warps split and interleave wherever PTX allows, as the seed decides.
+    Random,
+}
+
+/// The simulated chip.
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    pub schedule: Schedule,
+    /// Decides the garbage in fresh memory, and the choices of [`Schedule::Random`].
+    pub seed: u64,
+    /// Each holds 1,024 threads in at most 16 blocks. Further blocks wait for one to end.
+    pub multiprocessors: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            schedule: Schedule::default(),
+            seed: 0,
+            multiprocessors: 4,
+        }
+    }
+}
+
+/// What fresh memory holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    Zero,
+    Garbage,
+}
+
+/// One run of a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'a> {
+    pub kernel: &'a str,
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+    /// The bytes of each parameter.
+    pub params: &'a [&'a [u8]],
+    /// Bytes of `.extern .shared` memory for each block.
+    pub dynamic_shared: u32,
+    /// Bytes of stack for each thread, at most [`MAX_STACK`].
+    pub stack: u64,
+}
+
+/// Counts over all of a machine's launches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// PTX instructions, once for each group of lanes that runs one.
+    pub warp_instructions: u64,
+    /// `atom` and `red`, once for each lane that runs one.
+    pub device_atomics: u64,
+    /// Loads of host memory, once for each group of lanes.
+    pub host_reads: u64,
+}

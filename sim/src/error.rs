@@ -1,0 +1,95 @@
+//! The ways in which parsing, memory management and a launch can fail.
+
+use std::fmt;
+
+use thiserror::Error;
+
+/// Text that is not PTX.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error("line {line} of the PTX: {message}")]
+pub struct ParseError {
+    pub line: u32,
+    pub message: String,
+}
+
+/// A request of the host that device memory cannot meet.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum MemoryError {
+    #[error("the simulator cannot allocate {0} bytes of device memory; ask for less")]
+    TooLarge(u64),
+    #[error("{0:#x} is not the start of a live allocation or host mapping")]
+    NotAllocated(u64),
+    #[error("the {bytes} bytes at {address:#x} do not lie within one variable or allocation")]
+    OutOfBounds { address: u64, bytes: u64 },
+}
+
+/// Why a launch ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopKind {
+    /// A thread ran `trap`.
+    Trap,
+    /// A thread broke a rule: a bad access, call or mask, or too much stack.
+    Fault,
+    /// No thread can proceed, or threads disagree about a barrier.
+    Deadlock,
+    /// The caller's stop flag was set.
+    Interrupted,
+    /// A thread reached an instruction that the simulator lacks.
+    Unsupported,
+    /// The launch did not start.
+    BadLaunch,
+}
+
+/// A thread's place in the grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ThreadId {
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+}
+
+impl fmt::Display for ThreadId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ([bx, by, bz], [tx, ty, tz]) = (self.block, self.thread);
+        write!(f, "block ({bx},{by},{bz}) thread ({tx},{ty},{tz})")
+    }
+}
+
+/// A launch that ended early. It displays as the whole report.
+#[derive(Clone, Debug, Error)]
+#[error("{cause}{whereabouts}")]
+pub struct Stopped {
+    pub kind: StopKind,
+    /// The thread to blame, where there is one.
+    pub thread: Option<ThreadId>,
+    /// One line that says what happened.
+    pub cause: String,
+    /// Call stacks. Each line starts with a newline.
+    pub whereabouts: String,
+}
+
+/// What one lane did wrong, before a report adds where it stood.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub kind: StopKind,
+    pub lane: usize,
+    pub message: String,
+}
+
+/// Boxed, so that success costs one register.
+pub(crate) type Checked<T = ()> = Result<T, Box<Fault>>;
+
+impl Fault {
+    #[cold]
+    pub fn of_kind(kind: StopKind, lane: usize, message: String) -> Box<Self> {
+        Box::new(Self {
+            kind,
+            lane,
+            message,
+        })
+    }
+
+    #[cold]
+    pub fn new(lane: usize, message: String) -> Box<Self> {
+        Self::of_kind(StopKind::Fault, lane, message)
+    }
+}

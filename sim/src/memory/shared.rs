@@ -1,0 +1,66 @@
+//! One block's shared memory.
+
+use std::sync::Arc;
+
+use super::{describe_miss, distance, fill_garbage};
+use crate::run::demangle;
+
+/// The shared address of every `.extern .shared` array. Static variables lie below it.
+pub const DYNAMIC_SHARED: u64 = 1 << 30;
+
+#[derive(Clone)]
+pub struct SharedVariable {
+    pub name: String,
+    pub address: u64,
+    pub size: u64,
+}
+
+pub struct SharedMemory {
+    /// Sorted by address.
+    variables: Arc<[SharedVariable]>,
+    /// The bytes of each variable, made when it is first touched.
+    contents: Vec<Vec<u8>>,
+    seed: u64,
+}
+
+impl SharedMemory {
+    pub fn new(variables: Arc<[SharedVariable]>, seed: u64) -> Self {
+        Self {
+            contents: vec![Vec::new(); variables.len()],
+            variables,
+            seed,
+        }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self, address: u64, bytes: u64) -> Option<&mut [u8]> {
+        let index = self
+            .variables
+            .partition_point(|variable| variable.address <= address)
+            .checked_sub(1)?;
+        let (variable, contents) = (&self.variables[index], &mut self.contents[index]);
+        if contents.is_empty() {
+            contents.resize(variable.size as usize, 0);
+            fill_garbage(contents, self.seed, variable.address);
+        }
+        contents
+            .get_mut((address - variable.address) as usize..)?
+            .get_mut(..bytes as usize)
+    }
+
+    /// Says why `bytes` refused an access.
+    pub fn explain(&self, address: u64) -> String {
+        let Some(variable) = self
+            .variables
+            .iter()
+            .min_by_key(|variable| distance(address, variable.address, variable.size))
+        else {
+            return "the block has no shared memory".into();
+        };
+        let name = match variable.address {
+            DYNAMIC_SHARED => "the launch's dynamic shared memory".into(),
+            _ => format!("the shared variable `{}`", demangle(&variable.name)),
+        };
+        describe_miss(address, variable.address, variable.size, &name)
+    }
+}

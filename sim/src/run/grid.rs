@@ -1,0 +1,255 @@
+//! The chip's scheduler: which blocks are resident, and which warp runs next.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::block::{Block, Context};
+use super::turn::{Outcome, Policy};
+use super::{berths, report};
+use crate::lanes::Chip;
+use crate::memory::{DYNAMIC_SHARED, SharedVariable};
+use crate::module::{Function, Module};
+use crate::{Schedule, StopKind, Stopped};
+
+/// Instructions in a turn.
+const SLICE: u64 = 2048;
+/// Under `converged`, one in this many full slices is shared between all of a warp's groups.
+const SLICES_PER_FAIR_TURN: u32 = 256;
+/// A warp that keeps waiting in vain falls behind by this many cycles, doubled each time up to
+/// the limit, so that the warps that have work get the host's core.
+const FIRST_BACKOFF: u64 = 64;
+const MAX_BACKOFF_DOUBLINGS: u32 = 8;
+/// How many instructions may pass with nothing happening before the first search for a deadlock.
+const FIRST_PATIENCE: u64 = 1 << 14;
+/// Rounds of nothing but waiting for the host before the simulator's thread starts to sleep.
+const EAGER_ROUNDS: u64 = 64;
+const MAX_REST: Duration = Duration::from_micros(500);
+
+/// The scheduler's view of one warp's place on the chip.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    is_queued: bool,
+    full_slices: u32,
+    vain_waits: u32,
+}
+
+pub struct Grid<'a> {
+    context: Context<'a>,
+    /// One for each berth. A block that has ended stays until the next one takes its place.
+    blocks: Vec<Block>,
+    started: u64,
+    records: Vec<Vec<Record>>,
+    /// Warps that can run, by their clock: then their berth, and their index in the block.
+    queue: BinaryHeap<Reverse<(u64, u32, u32)>>,
+    /// Turns in a row that only waited, and whether any of them slept or read from outside.
+    idle: Idle,
+    /// Instructions since anything happened, and how many prompt a search for a deadlock.
+    quiet: u64,
+    patience: u64,
+}
+
+#[derive(Default)]
+struct Idle {
+    turns: usize,
+    rounds: u64,
+    slept: bool,
+    looked_outside: bool,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(module: &'a Module, kernel: &'a Function, chip: &'a mut Chip) -> Self {
+        let dynamic = SharedVariable {
+            name: String::new(),
+            address: DYNAMIC_SHARED,
+            size: chip.grid.dynamic_shared.into(),
+        };
+        let shared = module
+            .data
+            .shared
+            .iter()
+            .cloned()
+            .chain([dynamic])
+            .collect();
+        let rng = fastrand::Rng::with_seed(chip.config.seed ^ chip.grid.serial << 40);
+        let (started, warps) = (
+            berths(chip).min(chip.grid.block_count()),
+            chip.grid.warps_per_block(),
+        );
+        let context = Context {
+            module,
+            kernel,
+            chip,
+            rng,
+            shared,
+        };
+        Self {
+            blocks: (0..started)
+                .map(|index| Block::new(&context, index, index as u32, context.chip.clock))
+                .collect(),
+            context,
+            started,
+            records: vec![vec![Record::default(); warps as usize]; started as usize],
+            queue: BinaryHeap::new(),
+            idle: Idle::default(),
+            quiet: 0,
+            patience: FIRST_PATIENCE,
+        }
+    }
+
+    pub fn run(mut self, stop: &AtomicBool) -> Result<(), Stopped> {
+        (0..self.blocks.len()).for_each(|berth| self.refresh(berth));
+        while let Some(Reverse((_, berth, warp))) = self.queue.pop() {
+            if stop.load(Ordering::Relaxed) {
+                return Err(self.survey(StopKind::Interrupted, "the kernel was interrupted"));
+            }
+            self.step(berth as usize, warp as usize)?;
+            if self.quiet >= self.patience && self.is_deadlocked()? {
+                break;
+            }
+        }
+        if self.blocks.iter().all(Block::is_done) {
+            return Ok(());
+        }
+        Err(self.survey(
+            StopKind::Deadlock,
+            "deadlock: every thread waits for something that no thread can do any more",
+        ))
+    }
+
+    fn survey(&self, kind: StopKind, cause: &str) -> Stopped {
+        report::survey(&self.context, &self.blocks, self.started, kind, cause)
+    }
+
+    fn step(&mut self, berth: usize, index: usize) -> Result<(), Stopped> {
+        let (block, record, context) = (
+            &mut self.blocks[berth],
+            &mut self.records[berth][index],
+            &mut self.context,
+        );
+        record.is_queued = false;
+        if !block.warps[index].groups.can_run() {
+            return Ok(());
+        }
+        let (policy, slice) = match context.chip.config.schedule {
+            Schedule::Lockstep => (Policy::Strict, SLICE),
+            Schedule::Random => (Policy::Random, {
+                let scale = context.rng.u32(2..10);
+                context.rng.u64(1..=1 << scale)
+            }),
+            Schedule::Converged if record.full_slices == SLICES_PER_FAIR_TURN => {
+                (Policy::Fair, SLICE)
+            }
+            Schedule::Converged => (Policy::Yielding, SLICE),
+        };
+        let (changes, outside_reads) = (
+            context.chip.activity.changes,
+            context.chip.activity.outside_reads,
+        );
+        let outcome = block
+            .take_turn(context, index, policy, slice)
+            .map_err(|blame| report::blame(context, block, blame))?;
+        let changed = context.chip.activity.changes != changes;
+        let looked_outside = context.chip.activity.outside_reads != outside_reads;
+
+        let warp = &mut block.warps[index];
+        record.full_slices = if warp.groups.0.len() > 1 && policy != Policy::Fair {
+            record.full_slices + u32::from(outcome.preempted)
+        } else {
+            0
+        };
+        if changed || outcome.preempted && slice >= FIRST_BACKOFF {
+            record.vain_waits = 0;
+        }
+        if outcome.waited && !outcome.preempted {
+            warp.clock += outcome
+                .sleep
+                .unwrap_or(0)
+                .max(FIRST_BACKOFF << record.vain_waits);
+            record.vain_waits = (record.vain_waits + 1).min(MAX_BACKOFF_DOUBLINGS);
+        }
+        context.chip.clock = context.chip.clock.max(warp.clock);
+        if outcome.blocked {
+            self.refresh(berth);
+        } else {
+            self.enqueue(berth, index);
+        }
+
+        if changed || looked_outside {
+            (self.quiet, self.patience) = (0, FIRST_PATIENCE);
+        } else {
+            self.quiet += outcome.instructions;
+        }
+        self.rest_if_idle(outcome, changed, looked_outside, slice);
+        Ok(())
+    }
+
+    fn enqueue(&mut self, berth: usize, index: usize) {
+        let (warp, record) = (
+            &self.blocks[berth].warps[index],
+            &mut self.records[berth][index],
+        );
+        if warp.groups.can_run() && !std::mem::replace(&mut record.is_queued, true) {
+            let jitter = if self.context.chip.config.schedule == Schedule::Random {
+                self.context.rng.u64(..1024)
+            } else {
+                0
+            };
+            self.queue
+                .push(Reverse((warp.clock + jitter, berth as u32, index as u32)));
+        }
+    }
+
+    /// Replaces a berth's block if it has ended, and queues each warp that can run.
+    fn refresh(&mut self, berth: usize) {
+        let block = &mut self.blocks[berth];
+        if self.started < self.context.chip.grid.block_count() && block.is_done() {
+            let now = block.warps.iter().map(|warp| warp.clock).max().unwrap_or(0);
+            *block = Block::new(&self.context, self.started, berth as u32, now);
+            self.started += 1;
+        }
+        (0..block.warps.len()).for_each(|index| self.enqueue(berth, index));
+    }
+
+    /// Gives the core away while all warps wait for the host or for a clock.
+    fn rest_if_idle(&mut self, outcome: Outcome, changed: bool, looked_outside: bool, slice: u64) {
+        let idle = &mut self.idle;
+        if changed || outcome.preempted && !outcome.waited && slice >= 256 {
+            *idle = Idle::default();
+            return;
+        }
+        idle.turns += usize::from(outcome.waited);
+        idle.slept |= outcome.sleep.is_some();
+        idle.looked_outside |= looked_outside;
+        if idle.looked_outside && idle.turns > self.queue.len() {
+            match idle.rounds.checked_sub(EAGER_ROUNDS) {
+                Some(late) if idle.slept => {
+                    std::thread::sleep(Duration::from_micros(late).min(MAX_REST))
+                }
+                _ => std::thread::yield_now(),
+            }
+            *idle = Idle {
+                rounds: idle.rounds + 1,
+                ..Idle::default()
+            };
+        }
+    }
+
+    /// Each search that fails doubles the wait for the next, so searching costs a small share.
+    fn is_deadlocked(&mut self) -> Result<bool, Stopped> {
+        let budget = self.quiet / 16;
+        self.patience = self.quiet * 2;
+        for berth in 0..self.blocks.len() {
+            let (block, context) = (&mut self.blocks[berth], &mut self.context);
+            let is_stuck = block
+                .is_stuck(context, budget)
+                .map_err(|blame| report::blame(context, block, blame))?;
+            self.refresh(berth);
+            if !is_stuck {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

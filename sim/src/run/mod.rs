@@ -1,0 +1,169 @@
+//! Runs a launch: groups of lanes within a warp, warps within a block, and blocks on the chip.
+
+mod barrier;
+mod block;
+mod calls;
+mod deadlock;
+mod grid;
+mod groups;
+mod rendezvous;
+mod report;
+mod turn;
+
+use std::sync::atomic::AtomicBool;
+
+pub use report::demangle;
+
+use crate::lanes::{Chip, GridShape, Seat, WARP_SIZE};
+use crate::module::{Data, Function, Kernel, Module};
+use crate::{Launch, MAX_STACK, StopKind, Stopped};
+
+pub const THREADS_PER_MULTIPROCESSOR: u32 = 1024;
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 16;
+const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+
+impl GridShape {
+    fn block_count(&self) -> u64 {
+        volume(self.blocks)
+    }
+
+    fn threads_per_block(&self) -> u32 {
+        volume(self.threads) as u32
+    }
+
+    fn warps_per_block(&self) -> u32 {
+        self.threads_per_block().div_ceil(WARP_SIZE as u32)
+    }
+}
+
+fn volume(extents: [u32; 3]) -> u64 {
+    extents.into_iter().map(u64::from).product()
+}
+
+/// How many blocks the chip holds at once.
+fn berths(chip: &Chip) -> u64 {
+    let each = THREADS_PER_MULTIPROCESSOR / WARP_SIZE as u32 / chip.grid.warps_per_block();
+    u64::from(chip.config.multiprocessors) * u64::from(each.min(BLOCKS_PER_MULTIPROCESSOR))
+}
+
+/// A warp's multiprocessor, and its number there.
+pub fn multiprocessor_and_warp(chip: &Chip, seat: Seat) -> (u32, u32) {
+    let count = chip.config.multiprocessors;
+    (
+        seat.berth % count,
+        seat.berth / count * chip.grid.warps_per_block() + seat.warp,
+    )
+}
+
+pub fn launch(
+    module: &Module,
+    chip: &mut Chip,
+    launch: &Launch,
+    stop: &AtomicBool,
+) -> Result<(), Stopped> {
+    let function = prepare(module, chip, launch).map_err(|reason| Stopped {
+        kind: StopKind::BadLaunch,
+        thread: None,
+        cause: format!("cannot launch `{}`: {reason}", launch.kernel),
+        whereabouts: String::new(),
+    })?;
+    grid::Grid::new(module, function, chip).run(stop)
+}
+
+/// Checks a launch, and sets the chip up for it.
+fn prepare<'a>(
+    module: &'a Module,
+    chip: &mut Chip,
+    launch: &Launch,
+) -> Result<&'a Function, String> {
+    let function = module
+        .kernels
+        .get(launch.kernel)
+        .map(|&index| &module.functions[index as usize]);
+    let Some(
+        function @ Function {
+            kernel: Some(kernel),
+            ..
+        },
+    ) = function
+    else {
+        return Err("the module has no such kernel".into());
+    };
+    let Launch {
+        blocks,
+        threads,
+        dynamic_shared,
+        stack,
+        ..
+    } = *launch;
+    check_shape(kernel, blocks, threads)?;
+    if chip.config.multiprocessors == 0 {
+        return Err("the chip has no multiprocessors".into());
+    }
+    if stack > MAX_STACK {
+        return Err(format!(
+            "a thread can have at most {MAX_STACK} bytes of stack, not {stack}"
+        ));
+    }
+    if u64::from(dynamic_shared) > Data::MAX_SHARED {
+        return Err(format!(
+            "a block can have at most {} bytes of shared memory, not {dynamic_shared}",
+            Data::MAX_SHARED
+        ));
+    }
+    let wanted: Vec<_> = kernel
+        .params
+        .iter()
+        .map(|&(_, bytes)| bytes as usize)
+        .collect();
+    let given: Vec<_> = launch.params.iter().map(|bytes| bytes.len()).collect();
+    if wanted != given {
+        return Err(format!(
+            "its parameters have sizes {wanted:?}, but those given have sizes {given:?}"
+        ));
+    }
+    chip.params.clear();
+    for (&(offset, _), bytes) in kernel.params.iter().zip(launch.params) {
+        chip.params.resize(offset as usize, 0);
+        chip.params.extend_from_slice(bytes);
+    }
+    chip.grid = GridShape {
+        blocks,
+        threads,
+        dynamic_shared,
+        stack,
+        serial: chip.grid.serial + 1,
+    };
+    Ok(function)
+}
+
+fn check_shape(kernel: &Kernel, blocks: [u32; 3], threads: [u32; 3]) -> Result<(), String> {
+    for (what, extents, limits) in [("grid", blocks, MAX_GRID), ("block", threads, MAX_BLOCK)] {
+        if extents
+            .iter()
+            .zip(limits)
+            .any(|(extent, limit)| !(1..=limit).contains(extent))
+        {
+            return Err(format!(
+                "a {what} must be between [1, 1, 1] and {limits:?}, not {extents:?}"
+            ));
+        }
+    }
+    let most = kernel
+        .max_threads
+        .unwrap_or(u64::MAX)
+        .min(THREADS_PER_MULTIPROCESSOR.into());
+    if volume(threads) > most {
+        return Err(format!(
+            "its blocks can have at most {most} threads, not {}",
+            volume(threads)
+        ));
+    }
+    match kernel.required_threads {
+        Some(required) if required != threads.map(u64::from) => {
+            Err(format!("its blocks must be {required:?}, not {threads:?}"))
+        }
+        _ => Ok(()),
+    }
+}
