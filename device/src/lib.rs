@@ -10,7 +10,11 @@
     gpu,
     feature(abi_gpu_kernel, c_variadic, link_llvm_intrinsics, linkage)
 )]
-#![cfg_attr(gpu, feature(core_intrinsics), allow(internal_features))]
+#![cfg_attr(
+    gpu,
+    feature(core_float_math, core_intrinsics),
+    allow(internal_features)
+)]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
 
 #[cfg(not(gpu))]
@@ -21,6 +25,7 @@ pub mod errno;
 pub mod exit;
 pub mod exports;
 pub mod link_time;
+pub mod math;
 pub mod per_thread;
 pub mod rpc;
 #[cfg(gpu)]

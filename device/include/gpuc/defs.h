@@ -11,6 +11,7 @@
 #endif
 
 #define __GPUC_NORETURN __attribute__((__noreturn__))
+#define __GPUC_CONST __attribute__((__const__, __nothrow__))
 
 /* Parameter number `format` is a printf format, whose arguments start at number `first`. */
 #define __GPUC_PRINTF(format, first) __attribute__((__format__(__printf__, format, first)))

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod atomic;
+pub mod float;
 mod group;
 mod thread;
 

@@ -8,5 +8,6 @@
 
 pub mod errno;
 pub mod exit;
+pub mod math;
 pub mod printf;
 pub mod stream;

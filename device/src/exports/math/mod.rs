@@ -1,0 +1,41 @@
+//! `math.h`, `complex.h`, `fenv.h` and `gpuc/math.h`.
+
+/// Defines each function three times, in the modules `single`, `double` and `long`, where `F` is
+/// the type. `long double` is `double` on both targets, and NVPTX has no aliases.
+macro_rules! each_precision {
+    ($([$single:ident $double:ident $long:ident] $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {
+        each_precision!(@module single f32 $($single $parameters $(-> $result)? = $body;)*);
+        each_precision!(@module double f64 $($double $parameters $(-> $result)? = $body;)*);
+        each_precision!(@module long f64 $($long $parameters $(-> $result)? = $body;)*);
+    };
+    (@module $module:ident $float:ident $($functions:tt)*) => {
+        pub mod $module {
+            use super::*;
+            type F = $float;
+            export! { $($functions)* }
+        }
+    };
+}
+
+macro_rules! export {
+    ($($name:ident $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {$(
+        #[cfg_attr(gpu, unsafe(no_mangle))]
+        pub extern "C" fn $name $parameters $(-> $result)? { $body }
+    )*};
+}
+
+pub mod complex;
+pub mod elementary;
+pub mod exact;
+pub mod fenv;
+pub mod modes;
+pub mod runtime;
+
+/// A pointer that a result is written to.
+type Out<'a, T> = &'a mut core::mem::MaybeUninit<T>;
+
+/// Returns the first result, and stores the second.
+fn with_second<A, B>((first, second): (A, B), out: Out<B>) -> A {
+    out.write(second);
+    first
+}

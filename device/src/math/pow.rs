@@ -1,0 +1,62 @@
+//! Powers, as `e^(y log(x))` with the logarithm and the product held in pairs.
+
+use core::hint::cold_path;
+
+use super::exp::{exp_parts, finish};
+use super::float::Float;
+use super::log::log_precise;
+
+#[inline(always)]
+fn is_odd<F: Float>(y: F) -> bool {
+    let half = y * F::HALF;
+    y.round_even() == y && half.round_even() != half
+}
+
+/// `|x|^y` where `x` is zero, infinite or NaN.
+#[inline(always)]
+fn special_base<F: Float>(x: F, y: F) -> F {
+    if y == F::ZERO {
+        F::ONE
+    } else if x.is_nan() || y.is_nan() {
+        x + y
+    } else if (x == F::ZERO) == (y < F::ZERO) {
+        F::INFINITY
+    } else {
+        F::ZERO
+    }
+}
+
+#[inline]
+pub fn pow<F: Float>(x: F, y: F) -> F {
+    let magnitude = match log_precise(x.abs()) {
+        Some(log) => {
+            let exponent = log * y;
+            let (significand, k) = exp_parts(exponent);
+            finish(exponent.hi, significand.round(), k)
+        }
+        None => special_base(x, y),
+    };
+    if x > F::ZERO && !magnitude.is_nan() {
+        return magnitude;
+    }
+    cold_path();
+    if x == F::ONE || (x == -F::ONE && y.abs() == F::INFINITY) {
+        F::ONE
+    } else if is_odd(y) {
+        magnitude.copysign(x)
+    } else if x < F::ZERO && x.is_finite() && y.round_even() != y {
+        F::NAN
+    } else {
+        magnitude
+    }
+}
+
+/// `x^n`, for `llvm.powi`. Squaring repeatedly would lose up to `n` ulps.
+#[inline]
+pub fn powi<F: Float>(x: F, n: i32) -> F {
+    if F::IS_SINGLE && n.unsigned_abs() > 1 << 24 {
+        cold_path();
+        return F::of(pow(x.widen(), n.into()));
+    }
+    pow(x, F::from_int(n))
+}

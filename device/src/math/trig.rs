@@ -1,0 +1,147 @@
+//! Sine, cosine and tangent.
+//!
+//! The lanes of a warp fall in different quadrants, so every lane computes both polynomials and
+//! selects. That is no dearer than selecting the coefficients, and gives `sincos` for nothing.
+
+use super::angle::Angle;
+use super::coefficients::{COS, COT, SIN};
+use super::float::{Float, fma, lift, polynomial};
+use super::pair::Pair;
+
+/// `-x` if bit 1 of `quadrant` is set.
+#[inline(always)]
+fn negate_in_lower_half<F: Float>(x: F, quadrant: i32) -> F {
+    x.add_high((quadrant & 2) << 30)
+}
+
+/// `sin(r)` and `cos(r)`, each to about a third of an ulp.
+#[inline(always)]
+fn sincos_reduced<F: Float>(angle: Angle<F>) -> (Pair<F>, Pair<F>) {
+    let Angle { hi: r, excess, .. } = angle;
+    let square = r * r;
+    let sin_excess = fma(
+        -square,
+        fma(r, polynomial(&SIN, square), excess * F::HALF),
+        excess,
+    );
+    let cos = Pair::mul_add(r * -F::HALF, r, F::ONE);
+    let cos_lo = fma(
+        square * square,
+        polynomial(&COS, square),
+        fma(r, excess, cos.lo),
+    );
+    (Pair::new(r, -sin_excess), Pair::new(cos.hi, cos_lo))
+}
+
+#[inline(always)]
+fn sincos_of<F: Float>(angle: Angle<F>) -> (F, F) {
+    let (sin, cos) = sincos_reduced(angle);
+    let (sin, cos, quadrant) = (sin.round(), cos.round(), angle.quadrant);
+    let (first, second) = if quadrant & 1 == 0 {
+        (sin, cos)
+    } else {
+        (cos, sin)
+    };
+    (
+        negate_in_lower_half(first, quadrant),
+        negate_in_lower_half(second, quadrant.wrapping_add(1)),
+    )
+}
+
+/// With `g = r cot(r)`, the tangent is `r/g` or `-g/r`. The series of `g` converges four times as
+/// fast as the tangent's, and one division serves all quadrants.
+#[inline(always)]
+fn tan_of<F: Float>(angle: Angle<F>) -> F {
+    let r = Pair::new(angle.hi, -angle.excess);
+    let square = Pair::product(r.hi, r.hi);
+    let slope = polynomial(&COT, square.hi);
+    let g = Pair::mul_add(square.hi, slope, F::ONE);
+    let g = Pair::new(g.hi, fma(fma(r.hi + r.hi, r.lo, square.lo), slope, g.lo));
+    // Near a multiple of pi/2 the low part of r is large enough to matter to the reciprocal.
+    let (top, bottom, rounded) = if angle.quadrant & 1 == 0 {
+        (r, g, g.hi)
+    } else {
+        (-g, r, r.round())
+    };
+    top.round_quotient(bottom, F::ONE / rounded)
+}
+
+#[cold]
+#[inline(never)]
+fn sincos_huge<F: Float>(x: F) -> (F, F) {
+    sincos_of(Angle::of_huge(x))
+}
+
+#[cold]
+#[inline(never)]
+fn tan_huge<F: Float>(x: F) -> F {
+    tan_of(Angle::of_huge(x))
+}
+
+#[inline(always)]
+pub fn sincos<F: Float>(x: F) -> (F, F) {
+    if Angle::is_moderate(x) {
+        sincos_of(Angle::of_moderate(x))
+    } else {
+        sincos_huge(x)
+    }
+}
+
+#[inline]
+pub fn sin<F: Float>(x: F) -> F {
+    sincos(x).0
+}
+
+#[inline]
+pub fn cos<F: Float>(x: F) -> F {
+    sincos(x).1
+}
+
+#[inline]
+pub fn tan<F: Float>(x: F) -> F {
+    if Angle::is_moderate(x) {
+        tan_of(Angle::of_moderate(x))
+    } else {
+        tan_huge(x)
+    }
+}
+
+#[inline(always)]
+pub fn sincospi<F: Float>(x: F) -> (F, F) {
+    let (up, down) = lift(x);
+    let (sin, cos) = sincos_of(Angle::of_half_turns(x * up));
+    // An exact zero of the sine has the sign of x, and one of the cosine is positive.
+    (
+        if sin == F::ZERO {
+            sin.copysign(x)
+        } else {
+            sin * down
+        },
+        cos + F::ZERO,
+    )
+}
+
+#[inline]
+pub fn sinpi<F: Float>(x: F) -> F {
+    sincospi(x).0
+}
+
+#[inline]
+pub fn cospi<F: Float>(x: F) -> F {
+    sincospi(x).1
+}
+
+#[inline]
+pub fn tanpi<F: Float>(x: F) -> F {
+    let (up, down) = lift(x);
+    let angle = Angle::of_half_turns(x * up);
+    if angle.hi != F::ZERO {
+        return tan_of(angle) * down;
+    }
+    let sign = negate_in_lower_half(F::ONE, angle.quadrant);
+    sign * if angle.quadrant & 1 == 0 {
+        F::ZERO.copysign(x)
+    } else {
+        F::INFINITY
+    }
+}

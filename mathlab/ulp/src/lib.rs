@@ -1,0 +1,7 @@
+//! Measures the host build of the math library against MPFR. The device gives the same bits.
+
+pub mod error;
+pub mod functions;
+pub mod inputs;
+pub mod sample;
+pub mod sweep;
