@@ -23,6 +23,16 @@ int fprintf(FILE *__restrict, const char *__restrict, ...) __GPUC_PRINTF(2, 3);
 int vprintf(const char *__restrict, __builtin_va_list) __GPUC_PRINTF(1, 0);
 int vfprintf(FILE *__restrict, const char *__restrict, __builtin_va_list) __GPUC_PRINTF(2, 0);
 
+int sprintf(char *__restrict, const char *__restrict, ...) __GPUC_PRINTF(2, 3);
+int snprintf(char *__restrict, size_t, const char *__restrict, ...) __GPUC_PRINTF(3, 4);
+int asprintf(char **__restrict, const char *__restrict, ...) __GPUC_PRINTF(2, 3);
+int vsprintf(char *__restrict, const char *__restrict, __builtin_va_list) __GPUC_PRINTF(2, 0);
+int vsnprintf(char *__restrict, size_t, const char *__restrict, __builtin_va_list) __GPUC_PRINTF(3, 0);
+int vasprintf(char **__restrict, const char *__restrict, __builtin_va_list) __GPUC_PRINTF(2, 0);
+
+int sscanf(const char *__restrict, const char *__restrict, ...) __GPUC_SCANF(2, 3);
+int vsscanf(const char *__restrict, const char *__restrict, __builtin_va_list) __GPUC_SCANF(2, 0);
+
 int puts(const char *);
 int fputs(const char *__restrict, FILE *__restrict);
 int fputc(int, FILE *);

@@ -5,7 +5,9 @@
 use crate::link_time;
 
 // Linux's numbers, so that the host's errors pass through unchanged.
+pub const ENOENT: i32 = 2;
 pub const EIO: i32 = 5;
+pub const E2BIG: i32 = 7;
 pub const EBADF: i32 = 9;
 pub const ENOMEM: i32 = 12;
 pub const EINVAL: i32 = 22;
@@ -45,4 +47,10 @@ pub fn set(value: i32) {
         // SAFETY: the slot is the calling thread's own.
         unsafe { slot().write(value) }
     }
+}
+
+/// The value of a call that went well. After one that did not, `errno` says why.
+#[inline]
+pub fn report<T>(result: Result<T, i32>) -> Option<T> {
+    result.map_err(set).ok()
 }

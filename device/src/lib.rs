@@ -20,15 +20,25 @@
 #[cfg(not(gpu))]
 extern crate std;
 
+pub mod allocator;
 pub mod arch;
+pub mod convert;
 pub mod errno;
 pub mod exit;
 pub mod exports;
 pub mod link_time;
+pub mod locale;
 pub mod math;
 pub mod per_thread;
+pub mod random;
 pub mod rpc;
+pub mod scan;
+pub mod sort;
 #[cfg(gpu)]
 mod start;
 pub mod stdio;
+pub mod string;
+pub mod thread_state;
+pub mod time;
+pub mod utf8;
 pub mod varargs;

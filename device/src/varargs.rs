@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code)]
 
+use gpuc_proto::format::Length;
+
 use crate::arch::VA_ALIGNMENT;
 
 /// C's `va_list`. A copy starts from the same argument, as with `va_copy`.
@@ -48,5 +50,22 @@ impl VaList {
         self.0 = aligned.wrapping_add(8);
         // SAFETY: the caller's promise.
         unsafe { aligned.cast::<u64>().read() }
+    }
+}
+
+/// Stores the low bits of a value through an argument, for `%n` or `scanf`.
+///
+/// # Safety
+/// `target` points to an object of that length.
+#[inline]
+pub unsafe fn store_integer(target: *mut u8, length: Length, bits: u64) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match length {
+            Length::Char => target.write(bits as u8),
+            Length::Short => target.cast::<u16>().write(bits as u16),
+            Length::Int => target.cast::<u32>().write(bits as u32),
+            Length::Long => target.cast::<u64>().write(bits),
+        }
     }
 }

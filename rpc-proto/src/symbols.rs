@@ -10,7 +10,16 @@ pub const CHANNEL: &str = "__gpuc_channel";
 pub const ERRNO_TABLE: &str = "__gpuc_errno_table";
 
 /// Every [`ThreadTable`] that a program may have.
-pub const THREAD_TABLES: &[&str] = &[ERRNO_TABLE];
+pub const THREAD_TABLES: &[&str] = &[
+    ERRNO_TABLE,
+    "__gpuc_asctime_table",
+    "__gpuc_gmtime_table",
+    "__gpuc_locale_table",
+    "__gpuc_mbstate_table",
+    "__gpuc_rand_table",
+    "__gpuc_strerror_table",
+    "__gpuc_strtok_table",
+];
 
 /// The kernel that runs constructors, on one thread. All three kernels take the same parameters:
 /// `int argc, char **argv, char **envp, unsigned *status`.

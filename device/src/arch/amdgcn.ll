@@ -125,4 +125,12 @@ umax:
   ret i64 %old.umax
 }
 
+; The empty assembly hides which object the pointer is in, and `freeze` fixes the bytes outside it.
+define i64 @__gpuc_amdgcn_load_word(ptr %word) alwaysinline {
+  %hidden = call ptr asm "", "=v,0"(ptr %word) nounwind willreturn memory(none)
+  %loaded = load i64, ptr %hidden, align 8
+  %value = freeze i64 %loaded
+  ret i64 %value
+}
+
 !0 = !{}

@@ -48,6 +48,7 @@ unsafe extern "C" {
     safe fn __gpuc_amdgcn_sync();
     safe fn __gpuc_amdgcn_nap();
     safe fn __gpuc_amdgcn_fence();
+    fn __gpuc_amdgcn_load_word(word: *const u64) -> u64;
 
     #[link_name = "__gpuc_amdgcn_load32"]
     pub fn load32(word: *mut u32) -> u32;
@@ -193,4 +194,14 @@ pub unsafe fn host_store(word: *mut u64, value: u64) {
 pub unsafe fn host_load(word: *mut u64) -> u64 {
     // SAFETY: the caller passes a valid, aligned word.
     unsafe { AtomicU64::from_ptr(word) }.load(Ordering::Acquire)
+}
+
+/// Loads a word that may reach beyond its object, in a way that the optimiser cannot see into.
+///
+/// # Safety
+/// `word` is aligned, and at least one of its bytes is readable.
+#[inline]
+pub unsafe fn load_word(word: *const u64) -> u64 {
+    // SAFETY: an aligned word never crosses into another page.
+    unsafe { __gpuc_amdgcn_load_word(word) }
 }

@@ -18,6 +18,12 @@ impl Group {
         Self(target::active_mask())
     }
 
+    /// The lanes in `mask`, which must include the caller.
+    #[inline]
+    pub fn from_mask(mask: Mask) -> Self {
+        Self(mask)
+    }
+
     /// The calling lane alone.
     #[inline]
     pub fn alone() -> Self {

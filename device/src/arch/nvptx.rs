@@ -253,3 +253,19 @@ pub unsafe fn host_load(word: *mut u64) -> u64 {
     }
     value
 }
+
+/// Loads a word that may reach beyond its object, in a way that the optimiser cannot see into.
+///
+/// # Safety
+/// `word` is aligned, and at least one of its bytes is readable.
+#[inline]
+pub unsafe fn load_word(word: *const u64) -> u64 {
+    let value;
+    // SAFETY: an aligned word never crosses into another page.
+    unsafe {
+        // The comment tells the simulator to accept the load.
+        asm!("// sim.overread;", "ld.b64 {}, [{}];", out(reg64) value, in(reg64) word,
+            options(nostack, readonly, pure));
+    }
+    value
+}

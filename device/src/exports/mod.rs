@@ -6,8 +6,24 @@
     reason = "the C standard states what each function requires"
 )]
 
+pub mod arithmetic;
+pub mod calendar;
+pub mod ctype;
+pub mod environment;
 pub mod errno;
 pub mod exit;
+pub mod locale;
 pub mod math;
+pub mod memory;
+pub mod multibyte;
+pub mod number;
 pub mod printf;
+pub mod random;
+pub mod scanf;
+pub mod sort;
+pub mod sprintf;
+pub mod stdbit;
 pub mod stream;
+pub mod string;
+pub mod wctype;
+pub mod wide;

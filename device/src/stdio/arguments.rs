@@ -6,7 +6,7 @@ use core::slice;
 
 use gpuc_proto::format::{ArgKind, ArgUse, Args, Length, Text, kind_at, wide_len};
 
-use crate::varargs::VaList;
+use crate::varargs::{VaList, store_integer};
 
 /// A C string whose length is not known.
 #[derive(Clone, Copy)]
@@ -166,13 +166,6 @@ impl Args for Storing {
     fn store_count(&mut self, used: ArgUse, length: Length, count: usize) {
         let target = self.0.fetch(used);
         // SAFETY: the argument of `%n` points to an integer of that length.
-        unsafe {
-            match length {
-                Length::Char => (target as *mut u8).write(count as u8),
-                Length::Short => (target as *mut u16).write(count as u16),
-                Length::Int => (target as *mut u32).write(count as u32),
-                Length::Long => (target as *mut u64).write(count as u64),
-            }
-        }
+        unsafe { store_integer(target as *mut u8, length, count as u64) }
     }
 }

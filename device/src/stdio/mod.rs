@@ -1,5 +1,7 @@
 //! Streams, and formatted output.
 
 pub mod arguments;
+pub mod memory;
 pub mod printf;
 pub mod stream;
+pub mod wide;

@@ -90,25 +90,26 @@ const LIMB: u32 = 1_000_000_000;
 const LIMB_DIGITS: usize = 9;
 
 /// Every digit of a double. The longest, `(2^53 - 1) * 5^1074`, has 767.
-pub(super) struct LongDigits {
+pub struct ExactDecimal {
     /// Base 10^9, least significant first. Those from `len` on are zero.
     limbs: [u32; 86],
     len: usize,
 }
 
-impl LongDigits {
+impl ExactDecimal {
     pub const ZERO: Self = Self {
         limbs: [0; 86],
         len: 0,
     };
 
-    /// Fills a `ZERO` with the rounded digits of a value that is not zero, and returns their scale.
-    pub fn round(&mut self, value: Binary, keep: Keep) -> i32 {
-        self.multiply_add(0, 1, value.mantissa);
+    /// Fills a `ZERO` with `mantissa * 2^exponent`, which is not zero and has at most 774 digits.
+    /// Returns how many of them stand before the point.
+    pub fn set(&mut self, mantissa: u64, exponent: i32) -> i32 {
+        self.multiply_add(0, 1, mantissa);
         // m * 2^-k is m * 5^k * 10^-k.
-        let mut left = value.exponent.unsigned_abs();
+        let mut left = exponent.unsigned_abs();
         while left != 0 {
-            let (step, factor) = if value.exponent < 0 {
+            let (step, factor) = if exponent < 0 {
                 (left.min(14), POWERS_OF_FIVE[left.min(14) as usize])
             } else {
                 (left.min(33), 1 << left.min(33))
@@ -116,6 +117,21 @@ impl LongDigits {
             self.multiply_add(0, factor, 0);
             left -= step;
         }
+        self.count() as i32 + exponent.min(0)
+    }
+
+    /// Each digit's value, most significant first.
+    #[inline]
+    pub fn digits(&self) -> impl Iterator<Item = u8> {
+        (0..self.count()).rev().map(|place| {
+            let unit = (POWERS_OF_TEN[place % LIMB_DIGITS] as u32).max(1);
+            (self.limb(place / LIMB_DIGITS) / unit % 10) as u8
+        })
+    }
+
+    /// Fills a `ZERO` with the rounded digits of a value that is not zero, and returns their scale.
+    pub(super) fn round(&mut self, value: Binary, keep: Keep) -> i32 {
+        self.set(value.mantissa, value.exponent);
         let scale = value.exponent.min(0);
         let dropped = match keep {
             Keep::Places(places) => (scale.unsigned_abs() as usize).saturating_sub(places as usize),
@@ -176,7 +192,7 @@ impl LongDigits {
     }
 }
 
-impl Digits for LongDigits {
+impl Digits for ExactDecimal {
     fn count(&self) -> usize {
         let top = self.len.saturating_sub(1);
         top * LIMB_DIGITS + digit_count(self.limb(top).into())

@@ -23,7 +23,7 @@ pub(super) trait Digits {
 }
 
 /// The digits of a `u64`, as text.
-pub(super) struct ShortDigits {
+pub struct ShortDigits {
     /// Right-aligned.
     text: [u8; 24],
     count: usize,

@@ -40,6 +40,15 @@ pub(super) struct Output<'a, S> {
 }
 
 impl<S: Sink> Output<'_, S> {
+    #[inline(always)]
+    fn measure(text: &[u8]) -> usize {
+        if S::WIDE {
+            text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+        } else {
+            text.len()
+        }
+    }
+
     #[inline]
     pub fn count(&mut self, len: usize) -> Result<(), Error> {
         if len > INT_MAX as usize - self.total {
@@ -51,7 +60,7 @@ impl<S: Sink> Output<'_, S> {
 
     #[inline(always)]
     pub fn literal(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.count(bytes.len())?;
+        self.count(Self::measure(bytes))?;
         match *bytes {
             // Most text between conversions is one byte, and a known length needs no `memcpy`.
             [byte] => self.sink.write(&[byte]),
@@ -96,7 +105,9 @@ impl<S: Sink> Output<'_, S> {
     /// Writes text, padded with spaces.
     #[inline]
     pub fn padded(&mut self, spec: &Spec, prefix: Prefix, text: &[u8]) -> Result<(), Error> {
-        self.field(spec, prefix, false, text.len(), |sink| sink.write(text))
+        self.field(spec, prefix, false, Self::measure(text), |sink| {
+            sink.write(text)
+        })
     }
 }
 

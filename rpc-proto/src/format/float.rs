@@ -1,6 +1,6 @@
 //! `%f`, `%e` and `%g`: how rounded digits are laid out.
 
-use super::decimal::{Binary, Keep, LongDigits};
+use super::decimal::{Binary, ExactDecimal, Keep};
 use super::digits::{Digits, POWERS_OF_TEN, ShortDigits};
 use super::field::{Output, Prefix, fill};
 use super::spec::{Spec, flag};
@@ -88,7 +88,7 @@ impl<S: Sink> Output<'_, S> {
 
     #[cold]
     fn long_float(&mut self, spec: &Spec, bits: u64, keep: Keep) -> Result<(), Error> {
-        let mut digits = LongDigits::ZERO;
+        let mut digits = ExactDecimal::ZERO;
         let scale = digits.round(Binary::new(bits), keep);
         self.lay_out(spec, bits, &digits, scale)
     }

@@ -16,6 +16,8 @@ mod spec;
 mod string;
 mod uses;
 
+pub use decimal::ExactDecimal;
+pub use digits::ShortDigits;
 pub use engine::{format, format_pieces};
 pub use power::Approximation;
 pub use spec::{Length, Piece, Pieces, Spec};
@@ -39,6 +41,10 @@ impl Text for &[u8] {
 
 /// Where formatted text goes.
 pub trait Sink {
+    /// For `swprintf`: widths and the total count characters, and not their bytes. So do the
+    /// precisions of strings, which the [`Args`] must then apply.
+    const WIDE: bool = false;
+
     fn write(&mut self, bytes: &[u8]);
     /// Writes `count` copies of `byte`. The count can be as large as `INT_MAX`.
     fn fill(&mut self, byte: u8, count: usize);

@@ -34,6 +34,7 @@ impl<S: Sink> Output<'_, S> {
     pub(super) fn string(&mut self, spec: &Spec, text: Option<&[u8]>) -> Result<(), Error> {
         let limit = spec.precision().unwrap_or(usize::MAX);
         let text = match text {
+            Some(text) if S::WIDE => text,
             Some(text) => text.get(..limit).unwrap_or(text),
             None if limit >= 6 => b"(null)",
             None => b"",
@@ -45,14 +46,17 @@ impl<S: Sink> Output<'_, S> {
         let Some(text) = text else {
             return self.string(spec, None);
         };
-        let count = wide_len(spec.precision(), |at| text.get(at).copied().unwrap_or(0));
+        let count = wide_len(spec.precision().filter(|_| !S::WIDE), |at| {
+            text.get(at).copied().unwrap_or(0)
+        });
         self.wide_chars(spec, text.get(..count).unwrap_or(text))
     }
 
     pub(super) fn wide_chars(&mut self, spec: &Spec, units: &[u32]) -> Result<(), Error> {
         let mut len = 0;
         for &unit in units {
-            len += char::from_u32(unit).ok_or(Error::Encoding)?.len_utf8();
+            let wide = char::from_u32(unit).ok_or(Error::Encoding)?;
+            len += if S::WIDE { 1 } else { wide.len_utf8() };
         }
         self.field(spec, Prefix::NONE, false, len, |sink| {
             for wide in units.iter().copied().filter_map(char::from_u32) {

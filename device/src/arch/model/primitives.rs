@@ -141,3 +141,13 @@ atomics!(u32, Word::Narrow, load32, acquire32, store32, rmw32, cas32);
 atomics!(u64, Word::Wide, load64, acquire64, store64, rmw64, cas64);
 
 pub use {acquire64 as host_load, store64 as host_store, store64 as host_write};
+
+/// Loads a word that may reach beyond its object, in a way that the optimiser cannot see into.
+///
+/// # Safety
+/// `word` is aligned, and at least one of its bytes is readable.
+#[inline]
+pub unsafe fn load_word(word: *const u64) -> u64 {
+    // SAFETY: an aligned word never crosses into another page.
+    unsafe { word.read_volatile() }
+}

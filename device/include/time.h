@@ -1,0 +1,39 @@
+#ifndef _GPUC_TIME_H
+#define _GPUC_TIME_H
+
+#include <gpuc/defs.h>
+#include <gpuc/locale_t.h>
+#include <gpuc/types.h>
+
+#define __need_size_t
+#define __need_NULL
+#include <stddef.h>
+
+__GPUC_BEGIN
+
+struct tm {
+    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
+    long tm_gmtoff;
+    const char *tm_zone;
+};
+
+/* Local time is UTC. */
+struct tm *gmtime(const time_t *);
+struct tm *gmtime_r(const time_t *__restrict, struct tm *__restrict);
+struct tm *localtime(const time_t *);
+struct tm *localtime_r(const time_t *__restrict, struct tm *__restrict);
+time_t mktime(struct tm *);
+time_t timegm(struct tm *);
+double difftime(time_t, time_t);
+void tzset(void);
+
+size_t strftime(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict);
+size_t strftime_l(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict, locale_t);
+char *asctime(const struct tm *);
+char *asctime_r(const struct tm *__restrict, char *__restrict);
+char *ctime(const time_t *);
+char *ctime_r(const time_t *__restrict, char *__restrict);
+
+__GPUC_END
+
+#endif

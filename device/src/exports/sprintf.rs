@@ -1,0 +1,94 @@
+//! `snprintf` and its kin.
+
+use core::ptr::null_mut;
+
+use super::multibyte::wcstombs;
+use crate::allocator::{free, malloc};
+use crate::errno::{self, ENOMEM};
+use crate::stdio::memory::format_into;
+use crate::stdio::wide::format_wide;
+use crate::string::Str;
+use crate::varargs::VaList;
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn vsnprintf(to: *mut u8, size: usize, format: Str, list: VaList) -> i32 {
+    // SAFETY: C's contract.
+    let result = unsafe { format_into(to, size, format, list) };
+    errno::report(result).map_or(-1, |len| len as i32)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn vsprintf(to: *mut u8, format: Str, list: VaList) -> i32 {
+    // SAFETY: C's contract.
+    unsafe { vsnprintf(to, usize::MAX, format, list) }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn vasprintf(result: *mut *mut u8, format: Str, list: VaList) -> i32 {
+    // SAFETY: the caller passes a place for the result, and the block holds the measured text.
+    unsafe {
+        result.write(null_mut());
+        let Ok(len) = usize::try_from(vsnprintf(null_mut(), 0, format, list)) else {
+            return -1;
+        };
+        let block = malloc(len + 1).cast::<u8>();
+        if block.is_null() {
+            errno::set(ENOMEM);
+            return -1;
+        }
+        result.write(block);
+        vsnprintf(block, len + 1, format, list)
+    }
+}
+
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn snprintf(to: *mut u8, size: usize, format: Str, list: ...) -> i32 {
+    // SAFETY: C's contract.
+    unsafe { vsnprintf(to, size, format, VaList::of(&list)) }
+}
+
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sprintf(to: *mut u8, format: Str, list: ...) -> i32 {
+    // SAFETY: C's contract.
+    unsafe { vsprintf(to, format, VaList::of(&list)) }
+}
+
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asprintf(result: *mut *mut u8, format: Str, list: ...) -> i32 {
+    // SAFETY: C's contract.
+    unsafe { vasprintf(result, format, VaList::of(&list)) }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn vswprintf(
+    to: *mut u32,
+    size: usize,
+    format: *const u32,
+    list: VaList,
+) -> i32 {
+    // SAFETY: C's contract; the block holds the measured format.
+    unsafe {
+        let Some(bytes) = wcstombs(null_mut(), format, 0).checked_add(1) else {
+            return -1;
+        };
+        let narrow = malloc(bytes).cast::<u8>();
+        if narrow.is_null() {
+            errno::set(ENOMEM);
+            return -1;
+        }
+        wcstombs(narrow, format, bytes);
+        let result = format_wide(to, size, Str::new(narrow), list);
+        free(narrow.cast());
+        errno::report(result).map_or(-1, |len| len as i32)
+    }
+}
+
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn swprintf(to: *mut u32, size: usize, format: *const u32, list: ...) -> i32 {
+    // SAFETY: C's contract.
+    unsafe { vswprintf(to, size, format, VaList::of(&list)) }
+}

@@ -1,0 +1,57 @@
+//! The generator behind `rand`. It gives glibc's sequence for each seed, so that a program's
+//! results on the device can be compared with the host's.
+
+use bytemuck::Zeroable;
+
+const LONG_LAG: usize = 31;
+const SHORT_LAG: usize = 3;
+
+/// An additive lagged Fibonacci generator. Zeroed, it acts as if seeded with 1.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Generator {
+    history: [u32; LONG_LAG],
+    /// One more than the index of the value that was made three steps ago; zero before seeding.
+    position: u32,
+}
+
+impl Generator {
+    pub fn seed(&mut self, seed: u32) {
+        // The history starts as Park and Miller's minimal standard sequence.
+        let mut word = seed.max(1) as i32;
+        for slot in &mut self.history {
+            *slot = word as u32;
+            word = (i64::from(word) * 16_807).rem_euclid(i32::MAX.into()) as i32;
+        }
+        self.position = 1;
+        for _ in 0..10 * LONG_LAG {
+            self.step();
+        }
+    }
+
+    #[inline]
+    pub fn draw(&mut self) -> u32 {
+        if self.position == 0 {
+            self.seed(1);
+        }
+        self.step() >> 1
+    }
+
+    /// Indices are reduced on use, since threads without an entry of their own race on one.
+    #[inline]
+    fn step(&mut self) -> u32 {
+        let recent = (self.position as usize).wrapping_sub(1) % LONG_LAG;
+        let oldest = (recent + SHORT_LAG) % LONG_LAG;
+        self.position = recent as u32 + 2;
+        self.history[oldest] = self.history[oldest].wrapping_add(self.history[recent]);
+        self.history[oldest]
+    }
+}
+
+/// `rand_r`: three steps of the C standard's example generator, for 11, 10 and 10 bits.
+#[inline]
+pub fn draw_small(state: &mut u32) -> u32 {
+    [11, 10, 10].into_iter().fold(0, |drawn, bits| {
+        *state = state.wrapping_mul(1_103_515_245).wrapping_add(12_345);
+        drawn << bits | *state >> 16 & ((1 << bits) - 1)
+    })
+}

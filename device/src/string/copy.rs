@@ -1,0 +1,211 @@
+//! Copying and filling with the widest accesses that alignment allows.
+//!
+//! Nothing here touches a byte outside the ranges it is given.
+
+#![allow(unsafe_code)]
+
+use core::mem::MaybeUninit;
+
+use crate::arch::Group;
+
+/// The widest access that both vendors have. Padding may be copied, so it need not be initialised.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Wide(MaybeUninit<u128>);
+
+/// Which of a job's units this lane does: every `lanes`th, from `rank` on.
+#[derive(Clone, Copy)]
+pub struct Share {
+    rank: usize,
+    lanes: usize,
+}
+
+impl Share {
+    pub const ALL: Self = Self { rank: 0, lanes: 1 };
+
+    /// Neighbouring lanes take neighbouring units, so their accesses coalesce.
+    #[inline]
+    pub fn of(group: Group) -> Self {
+        Self {
+            rank: group.rank() as usize,
+            lanes: group.size() as usize,
+        }
+    }
+
+    #[inline(always)]
+    fn each(self, count: usize, mut visit: impl FnMut(usize)) {
+        let mut index = self.rank;
+        while index < count {
+            visit(index);
+            index += self.lanes;
+        }
+    }
+
+    /// Moves `count` units, with several loads in flight before the first store: the compiler
+    /// cannot reorder them itself, and a load from the host takes microseconds.
+    #[inline(always)]
+    fn batches<const BATCH: usize, T>(
+        self,
+        count: usize,
+        load: impl Fn(usize) -> T,
+        store: impl Fn(usize, T),
+    ) {
+        let mut rest = self;
+        while rest.rank + (BATCH - 1) * self.lanes < count {
+            let index = |step: usize| rest.rank + step * self.lanes;
+            let units: [T; BATCH] = core::array::from_fn(|step| load(index(step)));
+            for (step, unit) in units.into_iter().enumerate() {
+                store(index(step), unit);
+            }
+            rest.rank += BATCH * self.lanes;
+        }
+        rest.each(count, |index| store(index, load(index)));
+    }
+}
+
+/// A copy in three parts: `head` bytes, `units` wide units, and the bytes that are left.
+struct Job<const BACKWARD: bool> {
+    to: *mut u8,
+    from: *const u8,
+    len: usize,
+    share: Share,
+}
+
+impl<const BACKWARD: bool> Job<BACKWARD> {
+    #[inline(always)]
+    fn order(index: usize, count: usize) -> usize {
+        if BACKWARD { count - 1 - index } else { index }
+    }
+
+    #[inline(always)]
+    unsafe fn bytes(&self, (start, end): (usize, usize)) {
+        self.share.each(end - start, |index| {
+            let at = start + Self::order(index, end - start);
+            // SAFETY: `at` is below `len`.
+            unsafe { *self.to.add(at).cast::<MaybeUninit<u8>>() = *self.from.add(at).cast() };
+        });
+    }
+
+    /// Stores `count` aligned units from byte `head` on. `load` gets the address of a unit's source.
+    #[inline(always)]
+    unsafe fn units<T>(&self, head: usize, count: usize, load: impl Fn(*const u8) -> T) {
+        let at = |index| head + Self::order(index, count) * size_of::<T>();
+        self.share.batches::<4, T>(
+            count,
+            |index| load(self.from.wrapping_add(at(index))),
+            // SAFETY: the caller's units lie within `len`, and `head` aligns them.
+            |index, unit| unsafe { self.to.add(at(index)).cast::<T>().write(unit) },
+        );
+    }
+
+    #[inline(always)]
+    unsafe fn run(self) {
+        let skew = self.from.addr().wrapping_sub(self.to.addr()) % 16;
+        let to_boundary = |size: usize| (self.to.addr().wrapping_neg() % size).min(self.len);
+        let (head, body) = if skew == 0 && self.len >= 32 {
+            (to_boundary(16), (self.len - to_boundary(16)) & !15)
+        } else if skew.is_multiple_of(8) {
+            (to_boundary(8), (self.len - to_boundary(8)) & !7)
+        } else if self.len >= 32 {
+            // A word's margin at each end keeps the aligned source words inside the range.
+            (to_boundary(8) + 8, (self.len - to_boundary(8) - 16) & !7)
+        } else {
+            (self.len, 0)
+        };
+        let (low, high) = ((0, head), (head + body, self.len));
+        // SAFETY: the three parts make up `len`. Each load is aligned, as `skew` shows, and lies in
+        // the body or its margins.
+        unsafe {
+            self.bytes(if BACKWARD { high } else { low });
+            if skew == 0 && self.len >= 32 {
+                self.units(head, body / 16, |from| from.cast::<Wide>().read());
+            } else if skew.is_multiple_of(8) {
+                self.units(head, body / 8, |from| {
+                    from.cast::<MaybeUninit<u64>>().read()
+                });
+            } else {
+                let shift = skew % 8 * 8;
+                self.units(head, body / 8, |from| {
+                    let pair = from.sub(skew % 8).cast::<u64>();
+                    pair.read() >> shift | pair.add(1).read() << (64 - shift)
+                });
+            }
+            self.bytes(if BACKWARD { low } else { high });
+        }
+    }
+}
+
+/// Does this lane's share of a copy.
+///
+/// # Safety
+/// Both ranges are valid. They may overlap only if `to` is the lower and the share is `ALL`.
+#[inline(always)]
+pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        Job::<false> {
+            to,
+            from,
+            len,
+            share,
+        }
+        .run()
+    }
+}
+
+/// Never inlined: callers stay small, and the optimiser does not see padding read as integers.
+///
+/// # Safety
+/// Both ranges are valid. They may overlap only if `to` is the lower.
+#[inline(never)]
+pub unsafe fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { copy_share(to, from, len, Share::ALL) }
+}
+
+/// # Safety
+/// Both ranges are valid.
+#[inline(never)]
+pub unsafe fn copy_overlapping(to: *mut u8, from: *const u8, len: usize) {
+    // SAFETY: each direction reads a byte before it overwrites it.
+    unsafe {
+        if to.addr().wrapping_sub(from.addr()) >= len {
+            copy_forward(to, from, len);
+        } else {
+            Job::<true> {
+                to,
+                from,
+                len,
+                share: Share::ALL,
+            }
+            .run();
+        }
+    }
+}
+
+/// Does this lane's share of a fill.
+///
+/// # Safety
+/// The range is valid.
+#[inline(always)]
+pub unsafe fn fill_share(to: *mut u8, byte: u8, len: usize, share: Share) {
+    let head = (to.addr().wrapping_neg() % 16).min(len);
+    let count = (len - head) / 16;
+    let tail = head + count * 16;
+    let unit = Wide(MaybeUninit::new(u128::from_ne_bytes([byte; 16])));
+    // SAFETY: the three parts make up `len`, and `head` aligns the middle one.
+    unsafe {
+        share.each(head, |at| to.add(at).write(byte));
+        let body = to.add(head).cast::<Wide>();
+        share.batches::<4, _>(count, |_| unit, |at, unit| body.add(at).write(unit));
+        share.each(len - tail, |at| to.add(tail + at).write(byte));
+    }
+}
+
+/// # Safety
+/// The range is valid.
+#[inline(never)]
+pub unsafe fn fill(to: *mut u8, byte: u8, len: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { fill_share(to, byte, len, Share::ALL) }
+}

@@ -1,0 +1,10 @@
+//! The cores of `<string.h>`, which serve `<wchar.h>` too.
+
+pub mod copy;
+pub mod error;
+pub mod scan;
+pub mod search;
+pub mod text;
+pub mod token;
+
+pub use text::{Str, Unit};

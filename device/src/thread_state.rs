@@ -1,0 +1,70 @@
+//! What C's older functions remember between calls, which here each thread has for itself.
+//!
+//! Each is a table of its own, so a program pays only for those that it uses.
+
+#![allow(unsafe_code)]
+
+use crate::random::Generator;
+use crate::string::error::ErrorText;
+use crate::time::calendar::Tm;
+use crate::utf8::State;
+
+/// Defines a function that gives the calling thread's copy, which starts as zeros.
+macro_rules! state {
+    ($(#[$doc:meta])* $name:ident: $type:ty) => {
+        $(#[$doc])*
+        #[cfg(gpu)]
+        #[inline]
+        pub fn $name() -> *mut $type {
+            use crate::per_thread::PerThread;
+
+            #[unsafe(export_name = concat!("__gpuc_", stringify!($name), "_table"))]
+            static TABLE: PerThread<$type> = PerThread::zeroed();
+            TABLE.get()
+        }
+
+        $(#[$doc])*
+        #[cfg(not(gpu))]
+        pub fn $name() -> *mut $type {
+            use core::cell::Cell;
+
+            std::thread_local!(static STATE: Cell<$type> = Cell::new(bytemuck::zeroed()));
+            STATE.with(Cell::as_ptr)
+        }
+    };
+}
+
+state! {
+    /// Where `strtok` goes on.
+    strtok: *mut u8
+}
+
+state! {
+    /// What `strerror` returns for a number that it does not know.
+    strerror: ErrorText
+}
+
+state! {
+    /// What `uselocale` has chosen, or zero for the global locale.
+    locale: usize
+}
+
+state! {
+    /// What `gmtime` and `localtime` return.
+    gmtime: Tm
+}
+
+state! {
+    /// What `asctime` and `ctime` return.
+    asctime: [u8; 32]
+}
+
+state! {
+    /// The generator behind `rand`.
+    rand: Generator
+}
+
+state! {
+    /// The states that `mbrtowc` and its kin use when they are given none.
+    mbstate: [State; 5]
+}

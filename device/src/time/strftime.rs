@@ -1,0 +1,192 @@
+//! `strftime` in the C locale, with glibc's flags and widths.
+
+use gpuc_proto::format::ShortDigits;
+
+use super::calendar::Tm;
+use crate::convert::{Reader, Source};
+use crate::string::{Str, Unit};
+
+const WEEKDAYS: &[u8] = b"Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
+const MONTHS: &[u8] =
+    b"January February March April May June July August September October November December";
+
+/// What a conversion stands for.
+enum Part<'a> {
+    Text(&'a [u8]),
+    /// A value, its least number of digits, and the flag that pads it by default.
+    Number(i64, usize, u8),
+    /// Conversion letters and the punctuation between them.
+    Compound(&'static [u8]),
+}
+
+fn name(names: &[u8], index: i32, most: usize) -> Part<'_> {
+    let name = names
+        .split(|&byte| byte == b' ')
+        .nth(index as usize)
+        .unwrap_or(b"?");
+    Part::Text(name.get(..most).unwrap_or(name))
+}
+
+fn part(conversion: u8, tm: &Tm) -> Option<Part<'_>> {
+    let zeros = |value: i64, digits| Part::Number(value, digits, b'0');
+    let spaces = |value: i64| Part::Number(value, 2, b'_');
+    let [hour, weekday, year_day] = [tm.hour, tm.weekday, tm.year_day].map(i64::from);
+    let clock_hour = (hour + 11) % 12 + 1;
+    Some(match conversion {
+        b'a' => name(WEEKDAYS, tm.weekday, 3),
+        b'A' => name(WEEKDAYS, tm.weekday, usize::MAX),
+        b'b' | b'h' => name(MONTHS, tm.month, 3),
+        b'B' => name(MONTHS, tm.month, usize::MAX),
+        b'c' => Part::Compound(b"a b e H:M:S Y"),
+        b'C' => zeros(tm.full_year().div_euclid(100), 1),
+        b'd' => zeros(tm.day.into(), 2),
+        b'D' | b'x' => Part::Compound(b"m/d/y"),
+        b'e' => spaces(tm.day.into()),
+        b'F' => Part::Compound(b"Y-m-d"),
+        b'g' => zeros(tm.iso_week().0.rem_euclid(100), 2),
+        b'G' => zeros(tm.iso_week().0, 1),
+        b'H' => zeros(hour, 2),
+        b'I' => zeros(clock_hour, 2),
+        b'j' => zeros(year_day + 1, 3),
+        b'k' => spaces(hour),
+        b'l' => spaces(clock_hour),
+        b'm' => zeros(i64::from(tm.month) + 1, 2),
+        b'M' => zeros(tm.minute.into(), 2),
+        b'n' => Part::Text(b"\n"),
+        b'p' | b'P' => Part::Text(if hour < 12 { b"AM" } else { b"PM" }),
+        b'r' => Part::Compound(b"I:M:S p"),
+        b'R' => Part::Compound(b"H:M"),
+        b's' => Part::Number(tm.seconds(), 1, b'_'),
+        b'S' => zeros(tm.second.into(), 2),
+        b't' => Part::Text(b"\t"),
+        b'T' | b'X' => Part::Compound(b"H:M:S"),
+        b'u' => zeros((weekday + 6) % 7 + 1, 1),
+        b'U' => zeros((year_day + 7 - weekday) / 7, 2),
+        b'V' => zeros(tm.iso_week().1, 2),
+        b'w' => zeros(weekday, 1),
+        b'W' => zeros((year_day + 7 - (weekday + 6) % 7) / 7, 2),
+        b'y' => zeros(tm.full_year().rem_euclid(100), 2),
+        b'Y' => zeros(tm.full_year(), 1),
+        b'z' if tm.daylight < 0 => Part::Text(b""),
+        b'z' => zeros((tm.offset / 3600 * 100 + tm.offset / 60 % 60).abs(), 4),
+        b'Z' => Part::Text(tm.zone.map_or(b"UTC", Str::units)),
+        b'%' => Part::Text(b"%"),
+        _ => return None,
+    })
+}
+
+/// A buffer. Each method gives `None` when it is full.
+struct Output<'a, U> {
+    buffer: &'a mut [U],
+    len: usize,
+}
+
+impl<U: Unit> Output<'_, U> {
+    fn push(&mut self, unit: U) -> Option<()> {
+        *self.buffer.get_mut(self.len)? = unit;
+        self.len += 1;
+        Some(())
+    }
+
+    /// Pads what has been written since `start` to `width`, on its left.
+    fn pad(&mut self, start: usize, width: usize, byte: u8) -> Option<()> {
+        let padding = width.saturating_sub(self.len - start);
+        self.len += padding;
+        let field = self.buffer.get_mut(start..self.len)?;
+        for at in (0..field.len()).rev() {
+            field[at] = field
+                .get(at.wrapping_sub(padding))
+                .copied()
+                .unwrap_or(byte.into());
+        }
+        Some(())
+    }
+
+    /// Writes a part that is not a compound.
+    fn simple(&mut self, part: Part, flag: Option<u8>, width: usize) -> Option<()> {
+        let start = self.len;
+        match part {
+            Part::Text(text) | Part::Compound(text) => {
+                text.iter().try_for_each(|&byte| self.push(byte.into()))
+            }
+            Part::Number(value, digits, default) => {
+                if value < 0 {
+                    self.push(b'-'.into())?;
+                }
+                let after_sign = self.len;
+                for &digit in ShortDigits::new(value.unsigned_abs()).text() {
+                    self.push(digit.into())?;
+                }
+                match flag.unwrap_or(default) {
+                    b'0' => self.pad(after_sign, digits.max(width) - (after_sign - start), b'0'),
+                    b'_' => self.pad(start, digits, b' '),
+                    _ => Some(()),
+                }
+            }
+        }
+    }
+
+    /// Writes the conversion that `format` is at, from its `%`.
+    fn convert(&mut self, format: &mut Reader<U>, tm: &Tm) -> Option<()> {
+        let (start, mut written) = (self.len, format.next);
+        format.advance();
+        let (mut padding, mut upper, mut other_case) = (None, false, false);
+        while let Some(flag) = format.one_of(b"_-0^#") {
+            match flag {
+                b'^' => upper = true,
+                b'#' => other_case = true,
+                _ => padding = Some(flag),
+            }
+        }
+        let width = format.count() as usize;
+        // The C locale has no eras and no other digits.
+        format.one_of(b"EO");
+        let conversion = format.take(Some).unwrap_or(0);
+        if conversion == b'z' && tm.daylight >= 0 {
+            self.push(if tm.offset < 0 { b'-' } else { b'+' }.into())?;
+        }
+        match part(conversion, tm) {
+            Some(Part::Compound(letters)) => {
+                for letter in letters {
+                    let literal = Part::Text(core::slice::from_ref(letter));
+                    self.simple(part(*letter, tm).unwrap_or(literal), None, 0)?;
+                }
+            }
+            Some(part) => self.simple(part, padding, width.saturating_sub(self.len - start))?,
+            None => {
+                while written.pointer() != format.next.pointer() {
+                    self.push(written.next()?)?;
+                }
+            }
+        }
+        let lower = conversion == b'P' || (other_case && matches!(conversion, b'p' | b'Z'));
+        upper |= other_case && matches!(conversion, b'a' | b'A' | b'b' | b'B' | b'h');
+        for unit in self.buffer.get_mut(start..self.len)? {
+            match u8::try_from(unit.symbol()) {
+                Ok(byte) if lower => *unit = byte.to_ascii_lowercase().into(),
+                Ok(byte) if upper => *unit = byte.to_ascii_uppercase().into(),
+                _ => {}
+            }
+        }
+        self.pad(
+            start,
+            width,
+            if padding == Some(b'0') { b'0' } else { b' ' },
+        )
+    }
+}
+
+/// Writes the text and a NUL, and returns the text's length, or `None` if they do not fit.
+#[inline(never)]
+pub fn strftime<U: Unit>(buffer: &mut [U], format: Str<U>, tm: &Tm) -> Option<usize> {
+    let (mut output, mut format) = (Output { buffer, len: 0 }, Reader::new(format));
+    while format.symbol().is_some() {
+        if format.peek() == Some(b'%') {
+            output.convert(&mut format, tm)?;
+        } else {
+            output.push(format.next.next()?)?;
+        }
+    }
+    output.push(U::NUL)?;
+    Some(output.len - 1)
+}
