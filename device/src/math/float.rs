@@ -221,10 +221,18 @@ pub fn polynomial<F: Float>(table: &Table, x: F) -> F {
 
 #[inline(always)]
 pub fn horner<F: Float>(coefficients: &[F], x: F) -> F {
-    let [lower @ .., highest] = coefficients else {
-        return F::ZERO;
-    };
-    lower.iter().rfold(*highest, |sum, &c| fma(sum, x, c))
+    let mut sum = coefficients[coefficients.len() - 1];
+    // Written out, because the library is built without loop unrolling.
+    macro_rules! steps {
+        ($($index:literal)*) => {$(
+            if $index + 1 < coefficients.len() {
+                sum = fma(sum, x, coefficients[$index]);
+            }
+        )*};
+    }
+    assert!(coefficients.len() <= 20);
+    steps!(18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0);
+    sum
 }
 
 /// The smaller of the two, and NaN if `x` is.

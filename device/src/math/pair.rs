@@ -118,14 +118,20 @@ impl<F: Float> Pair<F> {
     #[inline(always)]
     pub fn polynomial(self, table: &Table, paired: usize) -> Self {
         let (pairs, rest) = F::row(table).split_at(2 * paired);
-        pairs
-            .as_chunks()
-            .0
-            .iter()
-            .rfold(horner(rest, self.hi).into(), |sum: Self, &[hi, lo]| {
-                let product = sum * self;
-                Pair::sum(hi, product.hi).plus_small(lo + product.lo)
-            })
+        assert!(paired <= 6);
+        let sum = Pair::from(horner(rest, self.hi));
+        let sum = sum.step(self, pairs, 5).step(self, pairs, 4).step(self, pairs, 3);
+        sum.step(self, pairs, 2).step(self, pairs, 1).step(self, pairs, 0)
+    }
+
+    /// One step of Horner's rule, if `pairs` has a coefficient of this degree.
+    #[inline(always)]
+    fn step(self, x: Self, pairs: &[F], degree: usize) -> Self {
+        let Some(&[hi, lo]) = pairs.as_chunks().0.get(degree) else {
+            return self;
+        };
+        let product = self * x;
+        Pair::sum(hi, product.hi).plus_small(lo + product.lo)
     }
 
     #[inline(always)]

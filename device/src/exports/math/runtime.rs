@@ -1,16 +1,37 @@
-//! What the driver puts in place of operations that a back end lacks.
+//! What the driver calls in place of operations that a back end lacks or approximates.
+//!
+//! These have Rust's calling convention, under which a pair is returned as an LLVM struct and an
+//! `i128` is passed whole. That gives each the type of the intrinsic or instruction it replaces.
+
+use libm::Libm;
 
 use crate::math::{self, int128};
 
-export! {
-    __powisf2(x: f32, n: i32) -> f32 = math::powi(x, n);
-    __powidf2(x: f64, n: i32) -> f64 = math::powi(x, n);
-    __floattisf(n: i128) -> f32 = int128::from_signed(n);
-    __floattidf(n: i128) -> f64 = int128::from_signed(n);
-    __floatuntisf(n: u128) -> f32 = int128::from_unsigned(n);
-    __floatuntidf(n: u128) -> f64 = int128::from_unsigned(n);
-    __fixsfti(x: f32) -> i128 = int128::to_signed(x);
-    __fixdfti(x: f64) -> i128 = int128::to_signed(x);
-    __fixunssfti(x: f32) -> u128 = int128::to_unsigned(x);
-    __fixunsdfti(x: f64) -> u128 = int128::to_unsigned(x);
+macro_rules! replacements {
+    ($([$single:ident $double:ident] $parameters:tt -> $result:ty = $body:expr;)*) => {
+        replacements!(@module single f32 $($single $parameters $result = $body;)*);
+        replacements!(@module double f64 $($double $parameters $result = $body;)*);
+    };
+    (@module $module:ident $float:ident $($name:ident $parameters:tt $result:ty = $body:expr;)*) => {
+        pub mod $module {
+            use super::*;
+            type F = $float;
+            $(
+                #[cfg_attr(gpu, unsafe(no_mangle))]
+                pub fn $name $parameters -> $result { $body }
+            )*
+        }
+    };
+}
+
+replacements! {
+    [__gpuc_sincosf __gpuc_sincos] (x: F) -> (F, F) = math::sincos(x);
+    [__gpuc_sincospif __gpuc_sincospi] (x: F) -> (F, F) = math::sincospi(x);
+    [__gpuc_modff __gpuc_modf] (x: F) -> (F, F) = Libm::<F>::modf(x);
+    [__gpuc_frexpf __gpuc_frexp] (x: F) -> (F, i32) = Libm::<F>::frexp(x);
+    [__gpuc_powif __gpuc_powi] (x: F, n: i32) -> F = math::powi(x, n);
+    [__gpuc_from_i128f __gpuc_from_i128] (n: i128) -> F = int128::from_signed(n);
+    [__gpuc_from_u128f __gpuc_from_u128] (n: u128) -> F = int128::from_unsigned(n);
+    [__gpuc_to_i128f __gpuc_to_i128] (x: F) -> i128 = int128::to_signed(x);
+    [__gpuc_to_u128f __gpuc_to_u128] (x: F) -> u128 = int128::to_unsigned(x);
 }
