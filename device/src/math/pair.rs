@@ -120,8 +120,13 @@ impl<F: Float> Pair<F> {
         let (pairs, rest) = F::row(table).split_at(2 * paired);
         assert!(paired <= 6);
         let sum = Pair::from(horner(rest, self.hi));
-        let sum = sum.step(self, pairs, 5).step(self, pairs, 4).step(self, pairs, 3);
-        sum.step(self, pairs, 2).step(self, pairs, 1).step(self, pairs, 0)
+        let sum = sum
+            .step(self, pairs, 5)
+            .step(self, pairs, 4)
+            .step(self, pairs, 3);
+        sum.step(self, pairs, 2)
+            .step(self, pairs, 1)
+            .step(self, pairs, 0)
     }
 
     /// One step of Horner's rule, if `pairs` has a coefficient of this degree.

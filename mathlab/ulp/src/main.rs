@@ -1,17 +1,16 @@
 //! `cargo xtask ulp`.
 
-use std::fs;
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use gpuc_ulp::error::Worst;
 use gpuc_ulp::functions::{self, Function};
-use gpuc_ulp::{sample, sweep};
+use gpuc_ulp::{complex, results, sample, sweep};
 use indicatif::{ProgressBar, ProgressStyle};
 
-const RESULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/ulp");
+/// A complex function gets this many times fewer samples, since its reference is that much slower.
+const COMPLEX_SLOWDOWN: u64 = 100;
 const SAMPLES_IN_A_CHUNK: u64 = 10_000;
 
 /// Measures the math functions against MPFR, and fails if one exceeds its bound.
@@ -36,33 +35,42 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let all = functions::all();
-    let find = |name: &String| {
-        let function = all.iter().find(|function| function.name == *name);
-        function.with_context(|| {
-            format!("{name} is not measured here; docs/math.md lists the functions that are")
-        })
-    };
-    let chosen: Vec<_> = if options.names.is_empty() {
-        all.iter().collect()
-    } else {
-        options.names.iter().map(find).collect::<Result<_>>()?
-    };
+    let (real, complex) = (functions::all(), complex::all());
+    for name in &options.names {
+        let is_known =
+            real.iter().any(|it| it.name == *name) || complex.iter().any(|it| it.name == name);
+        ensure!(
+            is_known,
+            "{name} is not measured here; docs/math.md lists the functions that are"
+        );
+    }
+    let is_chosen =
+        |name: &str| options.names.is_empty() || options.names.iter().any(|it| it == name);
     gpuc_fit::mpfr::load()?;
 
     let mut failed = Vec::new();
-    for function in chosen {
+    let mut record = |name: &str, worst: Worst, text: String, passes: bool| {
+        println!("{name:9} {:>10} inputs  {text}", worst.tried);
+        failed.extend((!passes).then(|| name.to_owned()));
+        results::save("ulp", name, &worst)
+    };
+    for function in real.iter().filter(|it| is_chosen(&it.name)) {
         let worst = measure(function, &options)?;
-        println!(
-            "{:9} {:>10} inputs  {}",
-            function.name,
-            worst.tried,
-            worst.describe(function)
-        );
-        save(function, &worst)?;
-        if !worst.is_within_bound(function) {
-            failed.push(function.name.as_str());
-        }
+        record(
+            &function.name,
+            worst,
+            worst.describe(function),
+            worst.is_within_bound(function),
+        )?;
+    }
+    for function in complex.iter().filter(|it| is_chosen(it.name)) {
+        let samples = options.samples.div_ceil(COMPLEX_SLOWDOWN);
+        let worst = sampled(function.name, &options, samples, |seed, count| {
+            function.sample(seed, count)
+        })?;
+        let [re, im] = worst.input.map(f64::from_bits);
+        let text = format!("{:.4} ulp at {re:e} {im:+e}i", worst.ulps);
+        record(function.name, worst, text, worst.ulps < function.bound)?;
     }
     ensure!(failed.is_empty(), "over the bound: {}", failed.join(", "));
     Ok(())
@@ -71,14 +79,12 @@ fn main() -> Result<()> {
 fn measure(function: &Function, options: &Options) -> Result<Worst> {
     let can_sweep = function.is_single() && !function.is_binary();
     if (function.is_swept() && !options.quick) || (can_sweep && options.sweep) {
-        return in_parallel(function, options, sweep::CHUNKS, |index| {
+        return in_parallel(&function.name, options, sweep::CHUNKS, |index| {
             sweep::chunk(function, index)
         });
     }
-    let chunks = options.samples.div_ceil(SAMPLES_IN_A_CHUNK);
-    let count = |index| SAMPLES_IN_A_CHUNK.min(options.samples - index * SAMPLES_IN_A_CHUNK);
-    let random = in_parallel(function, options, chunks, |index| {
-        sample::random(function, index, count(index))
+    let random = sampled(&function.name, options, options.samples, |seed, count| {
+        sample::random(function, seed, count)
     })?;
     Ok(Worst {
         tried: random.tried,
@@ -86,8 +92,24 @@ fn measure(function: &Function, options: &Options) -> Result<Worst> {
     })
 }
 
+/// Gives `run` a seed and a count, until the counts add up to `samples`.
+fn sampled(
+    name: &str,
+    options: &Options,
+    samples: u64,
+    run: impl Fn(u64, u64) -> Worst + Sync,
+) -> Result<Worst> {
+    let count = |index| SAMPLES_IN_A_CHUNK.min(samples - index * SAMPLES_IN_A_CHUNK);
+    in_parallel(
+        name,
+        options,
+        samples.div_ceil(SAMPLES_IN_A_CHUNK),
+        |index| run(index, count(index)),
+    )
+}
+
 fn in_parallel(
-    function: &Function,
+    name: &str,
     options: &Options,
     chunks: u64,
     run: impl Fn(u64) -> Worst + Sync,
@@ -95,7 +117,7 @@ fn in_parallel(
     let style = ProgressStyle::with_template("{msg:9} {wide_bar} {eta}")?;
     let bar = ProgressBar::new(chunks)
         .with_style(style)
-        .with_message(function.name.clone());
+        .with_message(name.to_owned());
     let next = AtomicU64::new(0);
     let work = || {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -116,11 +138,4 @@ fn in_parallel(
     });
     bar.finish_and_clear();
     Ok(worst)
-}
-
-fn save(function: &Function, worst: &Worst) -> Result<()> {
-    let path = Path::new(RESULTS).join(format!("{}.json", function.name));
-    fs::create_dir_all(RESULTS)
-        .and_then(|()| fs::write(&path, serde_json::to_string(worst)?))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,0 +1,7 @@
+//! The host build of the math library, against MPFR and the host's C library.
+
+mod accuracy;
+mod complex;
+mod conversions;
+mod exact;
+mod host;
