@@ -17,6 +17,9 @@ pub fn convert(d: &mut Decoder) -> Decoded {
     if d.flag("tf32") {
         return to_tensor(d);
     }
+    if d.flag("pack") {
+        return pack(d);
+    }
     let (to, from) = (d.ty()?, d.ty()?);
     let (flushes, saturates) = (d.flag("ftz"), d.flag("sat"));
     // `.ftz` concerns only the operand or result that is an `f32`.
@@ -115,6 +118,22 @@ fn between_floats(
         })
     } else {
         d.map([from], move |[a]| convert(a))
+    }
+}
+
+/// Saturates two integers into the low bits of a word. A third operand fills what they leave.
+fn pack(d: &mut Decoder) -> Decoded {
+    d.required(&["sat"])?;
+    let (to, from) = (d.ty()?, d.ty()?);
+    let pair = move |a, b| {
+        (to.saturate(from.value(a)) & to.mask()) << to.bits | to.saturate(from.value(b)) & to.mask()
+    };
+    match to.bits {
+        16 => d.map([from; 2], move |[a, b]| pair(a, b)),
+        8 => d
+            .ty()
+            .and_then(|rest| d.map([from, from, rest], move |[a, b, c]| c << 16 | pair(a, b))),
+        _ => Err("it packs into 8 or 16 bits".into()),
     }
 }
 

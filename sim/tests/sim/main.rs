@@ -1,0 +1,17 @@
+//! The simulator through its public interface, on PTX written for each case.
+
+mod barriers;
+mod calls;
+mod faults;
+mod floats;
+mod harness;
+mod hints;
+mod host;
+mod integers;
+mod machine;
+mod memory;
+mod reports;
+mod rounding;
+mod schedules;
+mod syntax;
+mod warps;

@@ -1,0 +1,148 @@
+//! Loads, stores and atomics that are allowed.
+
+use gpuc_sim::Schedule;
+
+use crate::harness::{check_instructions, kernel};
+
+#[test]
+fn loads_extend_and_vectors_go_low_first() {
+    check_instructions(&[
+        ("st.u8 [%data], 0x180; ld.s8 %r0, [%data]", 0xffff_ff80),
+        (
+            "st.u32 [%data], -1; ld.global.nc.u16 %d0, [%data+2]",
+            0xffff,
+        ),
+        (
+            "st.v4.u16 [%data], {1, 2, 3, 4}; ld.volatile.u64 %d0, [%data]",
+            0x0004_0003_0002_0001,
+        ),
+        (
+            "st.v2.u64 [%data+16], {1, 0x500000000}; ld.v4.u32 {%r1, _, %r2, %r0}, [%data+16]",
+            5,
+        ),
+        (
+            "add.s64 %d1, %data, 8; st.release.gpu.f32 [%d1+-4], 1.0; ld.acquire.sys.b32 %r0, [%data+4]",
+            0x3f80_0000,
+        ),
+    ]);
+}
+
+#[test]
+fn atomics_return_the_old_value_and_store_the_new() {
+    let cases: [(&str, u32, &str, u32); 12] = [
+        ("add.u32", u32::MAX, "2", 1),
+        ("and.b32", 6, "3", 2),
+        ("or.b32", 6, "3", 7),
+        ("xor.b32", 6, "3", 5),
+        ("inc.u32", 5, "5", 0),
+        ("dec.u32", 0, "5", 5),
+        ("min.s32", 1, "-1", u32::MAX),
+        ("max.u32", 1, "-1", u32::MAX),
+        ("cas.b32", u32::MAX, "-1, 9", 9),
+        ("cas.b32", 1, "2, 9", 1),
+        ("add.f32", 1, "0f00000001", 0),
+        ("add.noftz.f16x2", 0x3c00_0001, "0x3c000001", 0x4000_0002),
+    ];
+    for (operation, old, operands, new) in cases {
+        let atomic = format!(
+            "st.u32 [%data], {old}; atom.relaxed.gpu.{operation} %r0, [%data], {operands};"
+        );
+        assert_eq!(kernel(&atomic).results(), [old], "{operation}");
+        assert_eq!(
+            kernel(&format!("{atomic} ld.u32 %r0, [%data];")).results(),
+            [new],
+            "{operation}"
+        );
+    }
+}
+
+#[test]
+fn a_wide_compare_and_swap_compares_both_halves() {
+    let swap = |upper| {
+        kernel(&format!(
+            ".reg .b128 old, expected, new; st.v2.u64 [%data], {{1, 2}}; mov.b128 expected, {{1, {upper}}}; mov.b128 new, {{3, 4}};
+            atom.cas.b128 old, [%data], expected, new; ld.u32 %r0, [%data+8];"
+        ))
+    };
+    assert_eq!([swap(2).results(), swap(5).results()], [[4], [2]]);
+}
+
+#[test]
+fn every_thread_gets_its_own_ticket() {
+    for kernel in kernel("atom.add.u32 %r0, [%data], 1;")
+        .grid(70, 100)
+        .everywhere()
+    {
+        let mut tickets = kernel.results();
+        tickets.sort_unstable();
+        assert!(tickets.into_iter().eq(0..7000));
+    }
+}
+
+#[test]
+fn threads_see_their_own_stack_at_one_address() {
+    let prefix = ".local .b32 own; cvta.local.u64 %d1, own; st.u32 [%d1], %id; bar.sync 0;";
+    kernel(&format!("{prefix} ld.u32 %r0, [%d1];"))
+        .grid(2, 40)
+        .gives(|id| id);
+    let addresses = kernel(&format!("{prefix} cvt.u32.u64 %r0, %d1;"))
+        .grid(2, 40)
+        .results();
+    assert!(addresses.iter().all(|&address| address == addresses[0]));
+}
+
+#[test]
+fn blocks_see_their_own_shared_memory() {
+    let body = "setp.eq.u32 %p1, %t, 0; add.u32 %r1, %block, 10;
+        @%p1 st.shared.u32 [fixed], %block; mov.u32 %r2, dynamic; @%p1 st.shared.u32 [%r2+4], %r1; bar.sync 0;
+        cvta.shared.u64 %d1, fixed; ld.u32 %r1, [%d1]; ld.shared.u32 %r2, [dynamic+4]; add.u32 %r0, %r1, %r2;";
+    let mut kernel = kernel(body)
+        .with(".shared .b32 fixed; .extern .shared .align 4 .b8 dynamic[];")
+        .grid(3, 64);
+    kernel.dynamic_shared = 8;
+    kernel.gives(|id| id / 64 * 2 + 10);
+}
+
+#[test]
+fn fresh_stacks_and_shared_memory_hold_garbage_that_the_seed_decides() {
+    for space in ["local", "shared"] {
+        let kernel = kernel(&format!(
+            ".{space} .b32 fresh; ld.{space}.u32 %r0, [fresh];"
+        ));
+        let [first, again, other] =
+            [1, 1, 2].map(|seed| kernel.under(Schedule::Converged, seed).results());
+        assert!(first == again && first != other && first != [0], "{space}");
+    }
+}
+
+#[test]
+fn a_generic_address_belongs_to_one_space() {
+    let spaces = ["global", "const", "shared", "local"];
+    for (own, space) in (0..).zip(spaces) {
+        let tests = (0..).zip(spaces).map(|(bit, space)| {
+            format!(
+                "isspacep.{space} %p1, %d1; @%p1 or.b32 %r0, %r0, {};",
+                1 << bit
+            )
+        });
+        let body = format!(
+            ".{space} .b32 variable; cvta.{space}.u64 %d1, variable; {}",
+            tests.collect::<String>()
+        );
+        assert_eq!(kernel(&body).results(), [1 << own], "{space}");
+    }
+}
+
+#[test]
+fn initialisers_may_hold_addresses_whole_or_by_the_byte() {
+    let bytes: Vec<_> = (0..8)
+        .map(|byte| format!("{:#x}(generic(table)+4)", 0xffu64 << (8 * byte)))
+        .collect();
+    let declarations = format!(
+        ".global .u64 whole = generic(table)+8; .const .u32 table[4] = {{1, 2, 3}}; .global .align 8 .u8 packed[8] = {{{}}};",
+        bytes.join(", ")
+    );
+    let body = "ld.global.u64 %d1, [whole]; ld.u32 %r1, [%d1]; ld.global.u64 %d1, [packed]; ld.u32 %r2, [%d1];
+        ld.const.u32 %r3, [table+12]; mad.lo.u32 %r0, %r1, 10, %r2; add.u32 %r0, %r0, %r3;";
+    assert_eq!(kernel(body).with(&declarations).results(), [32]);
+}
