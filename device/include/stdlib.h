@@ -83,6 +83,16 @@ __GPUC_NORETURN void _Exit(int);
 int atexit(void (*)(void));
 int at_quick_exit(void (*)(void));
 
+void *malloc(size_t) __attribute__((__malloc__, __alloc_size__(1)));
+void *calloc(size_t, size_t) __attribute__((__malloc__, __alloc_size__(1, 2)));
+void *realloc(void *, size_t) __attribute__((__alloc_size__(2)));
+void *reallocarray(void *, size_t, size_t) __attribute__((__alloc_size__(2, 3)));
+void *aligned_alloc(size_t, size_t) __attribute__((__malloc__, __alloc_size__(2)));
+int posix_memalign(void **, size_t, size_t);
+void free(void *);
+void free_sized(void *, size_t);
+void free_aligned_sized(void *, size_t, size_t);
+
 __GPUC_END
 
 #endif

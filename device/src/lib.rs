@@ -26,6 +26,7 @@ pub mod convert;
 pub mod errno;
 pub mod exit;
 pub mod exports;
+pub mod heap;
 pub mod link_time;
 pub mod locale;
 pub mod math;

@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod format;
+pub mod heap;
 pub mod message;
 pub mod ring;
 pub mod shape;

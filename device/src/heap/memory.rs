@@ -1,0 +1,165 @@
+//! The parts of a heap's memory, as typed words.
+
+#![allow(unsafe_code)]
+
+use core::mem::offset_of;
+
+use gpuc_proto::heap::{Class, Counters, Descriptor, GRANULE_BITS, STATE_ROWS};
+
+use crate::arch::{Atomic32, Atomic64, HostVisible};
+
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_heap"))]
+static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
+
+/// A heap that the host has laid out.
+#[derive(Clone, Copy)]
+pub struct Heap<'a>(pub(super) &'a Descriptor);
+
+/// The index of a segment, which is below the heap's count of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Segment(pub u32);
+
+impl<'a> Heap<'a> {
+    /// The program's own heap.
+    #[inline]
+    pub fn attached() -> Self {
+        Self(HEAP.get())
+    }
+
+    /// # Safety
+    /// The memory that `descriptor` names has its header written, and outlives the heap.
+    pub unsafe fn new(descriptor: &'a Descriptor) -> Self {
+        Self(descriptor)
+    }
+
+    #[inline]
+    pub(super) fn start_of(self, segment: Segment) -> u64 {
+        self.0.segments + (u64::from(segment.0) << self.0.segment_bits)
+    }
+
+    /// The segment of an address in the heap, and the offset within it.
+    #[inline]
+    pub(super) fn locate(self, address: u64) -> (Segment, u32) {
+        let segment = (address - self.0.segments) >> self.0.segment_bits;
+        let offset = address as u32 & ((1 << self.0.segment_bits) - 1);
+        (Segment(segment as u32), offset)
+    }
+
+    /// How many blocks a slab holds.
+    #[inline]
+    pub(super) fn capacity(self, class: Class) -> u32 {
+        blocks_in(1 << self.0.segment_bits, class)
+    }
+
+    #[inline]
+    pub(super) fn granule_bits(self) -> u32 {
+        self.0.segment_bits - GRANULE_BITS
+    }
+
+    /// The word that holds a [`State`](super::state::State).
+    #[inline]
+    pub(super) fn state_word(self, segment: Segment) -> &'a Atomic64 {
+        let (row, column) = (segment.0 % STATE_ROWS, segment.0 / STATE_ROWS);
+        self.wide(self.0.states, row * self.0.state_row_bytes + column * 8)
+    }
+
+    #[inline]
+    pub(super) fn hint(self, class: Class, stream: u32, whole_warp: bool) -> &'a Atomic32 {
+        let index = (class.0 * self.0.streams + stream) * 2 + u32::from(whole_warp);
+        self.narrow(self.0.hints, index * 4)
+    }
+
+    /// In a slab, the bits of 32 blocks, set for those that were freed. Among large blocks, the
+    /// length in granules of the one that starts at granule `index`.
+    #[inline]
+    pub(super) fn ledger(self, segment: Segment, index: u32) -> &'a Atomic32 {
+        self.narrow(self.0.ledgers, self.ledger_offset(segment, index))
+    }
+
+    /// Tells one word of the ledgers from every other.
+    #[inline]
+    pub(super) fn ledger_offset(self, segment: Segment, index: u32) -> u32 {
+        (segment.0 << self.0.ledger_bits) + index * 4
+    }
+
+    /// Clears the bits of `blocks` blocks, in a segment that no other thread is using.
+    #[inline]
+    pub(super) fn clear_ledger(self, segment: Segment, blocks: u32) {
+        let start = self.0.ledgers + u64::from(self.ledger_offset(segment, 0));
+        for index in 0..blocks.div_ceil(u128::BITS) {
+            // SAFETY: a ledger is aligned to 128 bytes and has a bit for each block of any class.
+            unsafe { (start as *mut u128).add(index as usize).write(0) };
+        }
+    }
+
+    #[inline]
+    pub(super) fn used_granules(self, segment: Segment) -> &'a Atomic32 {
+        self.narrow(self.0.granules, segment.0 * 4)
+    }
+
+    #[inline]
+    pub(super) fn summary_word(self, summary: u32, word: u32) -> &'a Atomic64 {
+        self.wide(self.0.summaries, summary * self.0.summary_bytes + word * 8)
+    }
+
+    /// Number 0 is for large blocks, and the others for classes.
+    #[inline]
+    pub(super) fn refusal(self, number: u32) -> &'a Atomic64 {
+        self.wide(self.0.refusals, number * 8)
+    }
+
+    #[inline]
+    pub(super) fn failed_requests(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, failed_requests))
+    }
+
+    #[inline]
+    pub(super) fn peak_segments(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, peak_segments))
+    }
+
+    #[inline]
+    pub(super) fn held_segments(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, held_segments))
+    }
+
+    #[inline]
+    pub(super) fn openings(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, openings))
+    }
+
+    #[inline]
+    pub(super) fn large_lock(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, large_lock))
+    }
+
+    #[inline]
+    pub(super) fn large_rover(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, large_rover))
+    }
+
+    #[inline]
+    fn counter(self, offset: usize) -> &'a Atomic64 {
+        self.wide(self.0.base, offset as u32)
+    }
+
+    #[inline]
+    fn wide(self, part: u64, offset: u32) -> &'a Atomic64 {
+        debug_assert!(part + u64::from(offset) < self.0.ledgers);
+        // SAFETY: the descriptor gives each part room for every segment and class.
+        unsafe { Atomic64::at(part + u64::from(offset)) }
+    }
+
+    #[inline]
+    fn narrow(self, part: u64, offset: u32) -> &'a Atomic32 {
+        debug_assert!(part + u64::from(offset) < self.0.segments);
+        // SAFETY: the descriptor gives each part room for every segment and class.
+        unsafe { Atomic32::at(part + u64::from(offset)) }
+    }
+}
+
+/// How many whole blocks of `class` fit in `bytes`.
+#[inline]
+pub(super) fn blocks_in(bytes: u32, class: Class) -> u32 {
+    bytes / class.bytes().max(1)
+}

@@ -1,0 +1,145 @@
+//! The heap, which is managed wholly on the device.
+//!
+//! It is cut into equal segments. Each is vacant, or a [`slab`] of blocks of one class, or holds
+//! parts of [`large`] blocks; and one word, its [`state`], says which. A segment whose last block
+//! is freed is vacant by that fact, and can become anything.
+//!
+//! [`gpuc_proto::heap`] has the layout.
+
+mod contents;
+mod large;
+mod memory;
+mod pressure;
+mod search;
+mod slab;
+mod state;
+mod summary;
+
+use gpuc_proto::heap::{ALIGNMENT, Class};
+
+use crate::arch::{Group, Rmw};
+pub use memory::Heap;
+use state::State;
+
+#[allow(unsafe_code)]
+impl Heap<'_> {
+    /// A block of at least `bytes`, or null.
+    #[inline]
+    pub fn allocate(self, bytes: usize) -> *mut u8 {
+        self.allocate_block(bytes as u64, ALIGNMENT.into()) as *mut u8
+    }
+
+    /// Like [`allocate`](Self::allocate), at a multiple of `alignment`, which is a power of two.
+    #[inline]
+    pub fn allocate_aligned(self, bytes: usize, alignment: usize) -> *mut u8 {
+        // Segments are aligned to their size, and the class of a multiple is such a multiple.
+        let mask = alignment as u64 - 1;
+        let bytes = (bytes.max(1) as u64).saturating_add(mask) & !mask;
+        self.allocate_block(bytes, alignment as u64) as *mut u8
+    }
+
+    #[inline]
+    pub fn allocate_zeroed(self, bytes: usize) -> *mut u8 {
+        let block = self.allocate(bytes);
+        if !block.is_null() {
+            // SAFETY: the block is new and has this size.
+            unsafe { contents::zero(block, bytes) };
+        }
+        block
+    }
+
+    /// Returns a block of `bytes` with the contents of `block`; or null, and then `block` stays.
+    ///
+    /// # Safety
+    /// `block` is a live block of this heap.
+    #[inline]
+    pub unsafe fn reallocate(self, block: *mut u8, bytes: usize) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        let usable = unsafe { self.usable_size(block) };
+        if self.resize(block as u64, usable as u64, bytes as u64) {
+            return block;
+        }
+        let moved = self.allocate(bytes);
+        if moved.is_null() {
+            return if bytes <= usable { block } else { moved };
+        }
+        // SAFETY: both blocks are live and hold this much.
+        unsafe {
+            contents::copy(moved, block, bytes.min(usable));
+            self.free(block);
+        }
+        moved
+    }
+
+    /// # Safety
+    /// `block` is null or a live block of this heap.
+    #[inline]
+    pub unsafe fn free(self, block: *mut u8) {
+        if !block.is_null() {
+            self.free_block(block as u64);
+        }
+    }
+
+    /// # Safety
+    /// `block` is a live block of this heap.
+    #[inline]
+    pub unsafe fn usable_size(self, block: *mut u8) -> usize {
+        self.block_bytes(block as u64) as usize
+    }
+
+    #[inline(never)]
+    fn allocate_block(self, bytes: u64, alignment: u64) -> u64 {
+        let active = Group::active();
+        let class = if bytes < self.0.slab_limit {
+            Class::of(bytes as u32)
+        } else {
+            State::LARGE
+        };
+        let group = active.matching(class.0);
+        let address = if class == State::LARGE {
+            self.allocate_large(group, bytes, alignment)
+        } else {
+            self.allocate_in_slab(group, class)
+        };
+        // This also brings the lanes back together for the caller's next call.
+        let failed = active.those(address == 0);
+        if address == 0 && failed.is_leader() && self.0.base != 0 {
+            self.failed_requests().fetch(Rmw::Add, failed.size().into());
+        }
+        address
+    }
+
+    #[inline(never)]
+    fn free_block(self, address: u64) {
+        let active = Group::active();
+        let (segment, offset) = self.locate(address);
+        let class = self.state(segment).class();
+        let in_slabs = active.those(class != State::LARGE);
+        if class == State::LARGE {
+            self.free_run(self.large_run(segment, offset));
+        } else {
+            self.free_in_slab(in_slabs, segment, offset, class);
+        }
+        active.sync();
+    }
+
+    #[inline]
+    fn block_bytes(self, address: u64) -> u64 {
+        let (segment, offset) = self.locate(address);
+        match self.state(segment).class() {
+            State::LARGE => (self.large_run(segment, offset).len() as u64) << self.granule_bits(),
+            class => class.bytes().into(),
+        }
+    }
+
+    /// Makes a block of `usable` bytes serve for `bytes` where it is, if that wastes little.
+    #[inline]
+    fn resize(self, address: u64, usable: u64, bytes: u64) -> bool {
+        if usable.min(bytes) >= self.0.slab_limit {
+            let (segment, offset) = self.locate(address);
+            self.resize_large(segment, offset, bytes)
+        } else {
+            bytes <= usable && usable <= 2 * bytes.max(ALIGNMENT.into())
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Blocks of one class, cut from one segment.
+//!
+//! A new slab hands its blocks out in order, for one atomic add a warp. Freed blocks are noted in
+//! its bitmap. Once every block has been out, the add only reserves a number of those, and the
+//! lanes then collect them from the bitmap.
+
+use gpuc_proto::heap::Class;
+
+use super::memory::{Heap, Segment, blocks_in};
+use super::state::State;
+use crate::arch::{self, Atomic32, Group, Rmw};
+
+/// What the lanes of a group ask for together.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub class: Class,
+    pub count: u32,
+}
+
+impl Request {
+    /// Whole warps have slabs of their own, so that their blocks fill words of the bitmap.
+    #[inline]
+    pub fn is_whole_warp(self) -> bool {
+        self.count.is_multiple_of(32)
+    }
+}
+
+/// Blocks of one slab that a leader has reserved, packed to be broadcast.
+#[derive(Clone, Copy)]
+pub(super) struct Grant {
+    segment_and_count: u32,
+    /// The index of the first block; or [`Self::RECYCLED`], and a number to start looking from.
+    first: u32,
+}
+
+impl Grant {
+    const RECYCLED: u32 = 1 << 31;
+
+    pub const NONE: Self = Self {
+        segment_and_count: 0,
+        first: 0,
+    };
+
+    #[inline]
+    pub fn is_none(self) -> bool {
+        self.count() == 0
+    }
+
+    #[inline]
+    fn count(self) -> u32 {
+        self.segment_and_count & 0xff
+    }
+
+    #[inline]
+    fn segment(self) -> Segment {
+        Segment(self.segment_and_count >> 8)
+    }
+}
+
+/// Which set of slabs the calling warp uses. Runs of about 1,024 threads share one.
+#[inline]
+pub(super) fn stream(heap: Heap) -> u32 {
+    let ([x, y, _], [width, _, _]) = (arch::block_id(), arch::block_size());
+    ((x.wrapping_mul(width) >> 10) + y) & (heap.0.streams - 1)
+}
+
+/// Spreads nearby numbers over all the bits.
+#[inline]
+pub(super) fn scatter(number: u32) -> u32 {
+    let product = number.wrapping_mul(0x9e37_79b9);
+    product ^ product >> 16
+}
+
+impl<'a> Heap<'a> {
+    /// Collective, for lanes that all pass one class: the address of a block, or 0.
+    #[inline]
+    pub(super) fn allocate_in_slab(self, mut waiting: Group, class: Class) -> u64 {
+        loop {
+            let request = Request {
+                class,
+                count: waiting.size(),
+            };
+            let rank = waiting.rank();
+            let mut grant = Grant::NONE;
+            if rank == 0 {
+                grant = self.take_hinted(request);
+                if grant.is_none() {
+                    grant = self.search(request);
+                }
+            }
+            let grant = Grant {
+                segment_and_count: waiting.broadcast(grant.segment_and_count),
+                first: waiting.broadcast(grant.first),
+            };
+            if grant.is_none() {
+                return 0;
+            }
+            let served = rank < grant.count();
+            let (finishing, rest) = (waiting.those(served), waiting.those(!served));
+            if served {
+                let index = if grant.first & Grant::RECYCLED == 0 {
+                    grant.first + rank
+                } else {
+                    self.collect(finishing, grant, class)
+                };
+                // Passes on what the leader has acquired.
+                finishing.sync();
+                return self.start_of(grant.segment()) + u64::from(index * class.bytes());
+            }
+            waiting = rest;
+        }
+    }
+
+    #[inline]
+    pub(super) fn hint_for(self, request: Request) -> &'a Atomic32 {
+        self.hint(request.class, stream(self), request.is_whole_warp())
+    }
+
+    #[inline]
+    fn take_hinted(self, request: Request) -> Grant {
+        let segment = Segment(self.hint_for(request).load());
+        let state = self.state(segment);
+        // An empty slab is better started afresh than recycled, or left to large blocks.
+        let unwanted = state.is_vacant()
+            && (state.cursor() >= self.capacity(request.class)
+                || self.vacant().has_any_before(segment));
+        if !state.is_open_for(request.class) || unwanted {
+            return Grant::NONE;
+        }
+        self.take(segment, state, request)
+    }
+
+    /// Reserves what it can of `request`, in a slab that was `seen` open for its class.
+    #[inline]
+    pub(super) fn take(self, segment: Segment, seen: State, request: Request) -> Grant {
+        let capacity = self.capacity(request.class);
+        let in_order = seen.cursor() < capacity;
+        let used = |state: State| {
+            if in_order {
+                state.cursor()
+            } else {
+                state.live()
+            }
+        };
+        let asked = request.count.min(capacity.saturating_sub(used(seen)));
+        if asked == 0 {
+            return Grant::NONE;
+        }
+        let advance = if in_order { asked } else { 0 };
+        let word = self.state_word(segment);
+        let old = State(word.fetch(Rmw::Add, State::step(asked, advance)));
+        // Acquires from the fences in `form` and in the frees of the segment's earlier blocks.
+        word.load_acquire();
+
+        let unchanged = old.is_open_for(request.class) && (in_order || old.cursor() >= capacity);
+        let room = capacity.saturating_sub(used(old));
+        let count = if unchanged { asked.min(room) } else { 0 };
+        if count != asked {
+            let strayed = if unchanged { 0 } else { advance };
+            self.give_back(segment, old, asked - count, strayed);
+        }
+        Grant {
+            segment_and_count: segment.0 << 8 | count,
+            first: used(old) | if in_order { 0 } else { Grant::RECYCLED },
+        }
+    }
+
+    /// Undoes `excess` of an add that found the state `old`. If the segment had changed class, the
+    /// add may have moved another slab's cursor over `strayed` blocks, which are freed here.
+    #[cold]
+    #[inline(never)]
+    fn give_back(self, segment: Segment, old: State, excess: u32, strayed: u32) {
+        if old.class() == State::LARGE {
+            return self.release(segment, excess, 0);
+        }
+        let capacity = self.capacity(old.class());
+        if strayed != 0 && !old.is_forming() {
+            for index in old.cursor()..capacity.min(old.cursor() + strayed) {
+                self.ledger(segment, index / 32)
+                    .fetch(Rmw::Or, 1 << (index % 32));
+            }
+            // As in `free_in_slab`.
+            arch::fence_device();
+        }
+        self.release(segment, excess, capacity);
+    }
+
+    /// Collective: the index of a freed block for each lane. The grant has reserved them, so the
+    /// bitmap holds enough, though other warps may get to any one of them first.
+    #[inline]
+    fn collect(self, mut waiting: Group, grant: Grant, class: Class) -> u32 {
+        let segment = grant.segment();
+        let words = self.capacity(class).div_ceil(32).max(1);
+        let thread = arch::block_id()[0] << 10 | arch::thread_id()[0];
+        let mut start = waiting.broadcast(scatter(grant.first ^ thread << 8) >> 1);
+        loop {
+            let rank = waiting.rank();
+            let bits = self.ledger(segment, (start + rank) % words).load();
+            let finders = waiting.those(bits != 0);
+            if finders.is_empty() {
+                start = (start + waiting.size()) % words;
+                continue;
+            }
+            start = waiting.shuffle(start + rank, finders.leader()) % words;
+            let wanted = lowest_set_bits(waiting.shuffle(bits, finders.leader()), waiting.size());
+            let mut won = 0;
+            if rank == 0 {
+                let word = self.ledger(segment, start);
+                won = word.fetch(Rmw::And, !wanted) & wanted;
+                // Acquires from the first fence in `free_in_slab`.
+                word.load_acquire();
+            }
+            let won = waiting.broadcast(won);
+            let served = rank < won.count_ones();
+            waiting.sync();
+            waiting = waiting.those(!served);
+            if served {
+                return start * 32 + nth_set_bit(won, rank);
+            }
+            start += 1;
+        }
+    }
+
+    /// Collective: each lane frees the block at `offset` in a slab of `class`.
+    #[inline]
+    pub(super) fn free_in_slab(self, group: Group, segment: Segment, offset: u32, class: Class) {
+        let index = blocks_in(offset, class);
+        let sharing_word = group.matching(self.ledger_offset(segment, index / 32));
+        let sharing_slab = group.matching(segment.0);
+        // Releases the block's contents to its next owner.
+        arch::fence_device();
+        group.sync();
+        let word = self.ledger(segment, index / 32);
+        if sharing_word.size() == 32 {
+            if sharing_word.is_leader() {
+                word.store(u32::MAX);
+            }
+        } else {
+            let bits = union(sharing_word, index % 32);
+            if sharing_word.is_leader() {
+                word.fetch(Rmw::Or, bits);
+            }
+        }
+        // Once `live` is 0 the ledger may be cleared for another use, so the bits must be in it.
+        arch::fence_device();
+        group.sync();
+        if sharing_slab.is_leader() {
+            self.release(segment, sharing_slab.size(), self.capacity(class));
+        }
+    }
+}
+
+/// Collective, for under 32 lanes: a word with each lane's `bit` set.
+#[inline]
+fn union(group: Group, bit: u32) -> u32 {
+    let first = group.broadcast(bit);
+    if group.all(bit == first + group.rank()) {
+        return ((1 << group.size()) - 1) << first;
+    }
+    let (mut lanes, mut bits) = (group.mask(), 0);
+    while lanes != 0 {
+        bits |= 1 << group.shuffle(bit, lanes.trailing_zeros());
+        lanes &= lanes - 1;
+    }
+    bits
+}
+
+/// The position of the set bit that has `n` set bits below it.
+#[inline]
+fn nth_set_bit(bits: u32, n: u32) -> u32 {
+    if bits == u32::MAX {
+        return n;
+    }
+    let mut position = 0;
+    for width in [16, 8, 4, 2, 1] {
+        if (bits & ((1 << (position + width)) - 1)).count_ones() <= n {
+            position += width;
+        }
+    }
+    position
+}
+
+/// At most `count` of the set bits.
+#[inline]
+fn lowest_set_bits(bits: u32, count: u32) -> u32 {
+    if bits.count_ones() <= count {
+        bits
+    } else {
+        bits & ((1 << nth_set_bit(bits, count)) - 1)
+    }
+}

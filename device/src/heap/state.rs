@@ -1,0 +1,117 @@
+//! The one word that says what a segment holds.
+
+use gpuc_proto::heap::Class;
+
+use super::memory::{Heap, Segment};
+use crate::arch::Rmw;
+
+/// From the lowest bit: a class (8 bits), two flags, `live` (27) and `cursor` (27).
+///
+/// A segment changes class only by a compare-and-swap while it is vacant. So a thread that has
+/// added to `live` knows that the class in the old value stays until it subtracts again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct State(pub u64);
+
+const CLASS_MASK: u64 = 0xff;
+const FOR_WHOLE_WARPS: u64 = 1 << 8;
+const FORMING: u64 = 1 << 9;
+const LIVE_SHIFT: u32 = 10;
+const CURSOR_SHIFT: u32 = 37;
+const LIVE_MASK: u64 = (1 << CURSOR_SHIFT) - (1 << LIVE_SHIFT);
+
+impl State {
+    /// The class of a segment that holds large blocks.
+    pub const LARGE: Class = Class(CLASS_MASK as u32);
+
+    /// ANDed into a forming slab to open it. It also undoes what was added to the cursor meanwhile.
+    pub const OPEN: u64 = LIVE_MASK | FOR_WHOLE_WARPS | CLASS_MASK;
+
+    /// A slab whose bitmap is being cleared.
+    #[inline]
+    pub fn forming(class: Class, for_whole_warps: bool) -> Self {
+        Self(u64::from(class.0) | FORMING | (u64::from(for_whole_warps) * FOR_WHOLE_WARPS))
+    }
+
+    #[inline]
+    pub fn large(granules: u32) -> Self {
+        Self(u64::from(Self::LARGE.0) + Self::step(granules, 0))
+    }
+
+    /// What to add to a state to raise its counts.
+    #[inline]
+    pub fn step(live: u32, cursor: u32) -> u64 {
+        u64::from(live) << LIVE_SHIFT | u64::from(cursor) << CURSOR_SHIFT
+    }
+
+    #[inline]
+    pub fn class(self) -> Class {
+        Class((self.0 & CLASS_MASK) as u32)
+    }
+
+    /// Whether this is a slab of `class` that blocks can be taken from, if it has room.
+    #[inline]
+    pub fn is_open_for(self, class: Class) -> bool {
+        (self.0 & (CLASS_MASK | FORMING)) as u32 == class.0
+    }
+
+    #[inline]
+    pub fn is_forming(self) -> bool {
+        self.0 & FORMING != 0
+    }
+
+    #[inline]
+    pub fn is_for_whole_warps(self) -> bool {
+        self.0 & FOR_WHOLE_WARPS != 0
+    }
+
+    #[inline]
+    pub fn is_vacant(self) -> bool {
+        self.0 & (LIVE_MASK | FORMING) == 0
+    }
+
+    /// Blocks or granules in use, and for a moment also those that were asked for in vain.
+    #[inline]
+    pub fn live(self) -> u32 {
+        ((self.0 & LIVE_MASK) >> LIVE_SHIFT) as u32
+    }
+
+    /// The first block that was never handed out. Racing warps may push it past the end.
+    #[inline]
+    pub fn cursor(self) -> u32 {
+        (self.0 >> CURSOR_SHIFT) as u32
+    }
+}
+
+/// The most live blocks with which a slab is worth going back to.
+#[inline]
+pub(super) fn roomy_limit(capacity: u32) -> u32 {
+    capacity - capacity / 4
+}
+
+impl Heap<'_> {
+    #[inline]
+    pub(super) fn state(self, segment: Segment) -> State {
+        State(self.state_word(segment).load())
+    }
+
+    /// Lowers a segment's `live`, and lets searches know of the room that this makes. `capacity`
+    /// is the slab's, or 0 for a segment that is not an open slab.
+    #[inline]
+    pub(super) fn release(self, segment: Segment, count: u32, capacity: u32) {
+        let step = State::step(count, 0).wrapping_neg();
+        let old = State(self.state_word(segment).fetch(Rmw::Add, step));
+        let (before, after) = (old.live(), old.live() - count);
+        let limit = roomy_limit(capacity);
+        if after == 0 {
+            self.list_as_vacant(segment);
+            if capacity != 0 {
+                self.roomy(old.class()).remove(segment);
+            }
+        } else if before > limit && after <= limit {
+            self.roomy(old.class()).insert(segment);
+        }
+        if after == 0 || before >= capacity {
+            self.note_opening();
+        }
+    }
+}

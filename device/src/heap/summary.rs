@@ -1,0 +1,142 @@
+//! Sets of segments that lead a search to room in two loads.
+//!
+//! They are only advice. A thread checks a member's state before it relies on it, and no request
+//! fails before the states themselves have been searched, so races here need no fences.
+
+use gpuc_proto::heap::Class;
+
+use super::memory::{Heap, Segment};
+use crate::arch::{Atomic64, Rmw};
+
+/// A bit for each segment, in leaves of 64, under a root with a bit for each leaf that has any.
+/// The first bit is the last segment: slabs fill the heap from its end, away from large blocks.
+#[derive(Clone, Copy)]
+pub(super) struct Summary<'a> {
+    heap: Heap<'a>,
+    number: u32,
+}
+
+impl<'a> Heap<'a> {
+    /// Segments that hold nothing.
+    #[inline]
+    pub(super) fn vacant(self) -> Summary<'a> {
+        Summary {
+            heap: self,
+            number: 0,
+        }
+    }
+
+    /// Slabs of `class` that are at least a quarter free.
+    #[inline]
+    pub(super) fn roomy(self, class: Class) -> Summary<'a> {
+        Summary {
+            heap: self,
+            number: class.0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn list_as_vacant(self, segment: Segment) {
+        if self.vacant().insert(segment) {
+            self.held_segments().fetch(Rmw::Add, u64::MAX);
+        }
+    }
+
+    /// Counts segments that the caller has removed from the vacant ones.
+    #[inline]
+    pub(super) fn count_as_held(self, segments: u32) {
+        if segments != 0 {
+            let added = u64::from(segments);
+            let held = self.held_segments().fetch(Rmw::Add, added);
+            // A racing `list_as_vacant` can take the count below zero for a moment.
+            let held = held.wrapping_add(added).cast_signed().max(0);
+            self.peak_segments().fetch(Rmw::Max, held.cast_unsigned());
+        }
+    }
+}
+
+impl<'a> Summary<'a> {
+    /// Returns whether the segment was missing.
+    #[inline]
+    pub fn insert(self, segment: Segment) -> bool {
+        let (leaf, bit) = self.position(segment);
+        if self.leaf(leaf).load() & bit != 0 {
+            return false;
+        }
+        let old = self.leaf(leaf).fetch(Rmw::Or, bit);
+        if old == 0 {
+            self.root().fetch(Rmw::Or, 1 << leaf);
+        }
+        old & bit == 0
+    }
+
+    /// Returns whether the segment was there.
+    #[inline]
+    pub fn remove(self, segment: Segment) -> bool {
+        let (leaf, bit) = self.position(segment);
+        if self.leaf(leaf).load() & bit == 0 {
+            return false;
+        }
+        let old = self.leaf(leaf).fetch(Rmw::And, !bit);
+        if old == bit {
+            self.prune(leaf);
+        }
+        old & bit != 0
+    }
+
+    /// Whether there is a member in an earlier leaf than this segment's.
+    #[inline]
+    pub fn has_any_before(self, segment: Segment) -> bool {
+        let (leaf, _) = self.position(segment);
+        leaf != 0 && self.root().load() << (64 - leaf) != 0
+    }
+
+    /// A member: in the leaf that is `hop` past the first, the one at or after bit `turn`.
+    #[inline]
+    pub fn pick(self, hop: u32, turn: u32) -> Option<Segment> {
+        loop {
+            let root = self.root().load();
+            if root == 0 {
+                return None;
+            }
+            let leaf = next_set_bit(root, root.trailing_zeros() + hop);
+            let members = self.leaf(leaf).load();
+            if members != 0 {
+                let position = leaf * 64 + next_set_bit(members, turn);
+                return Some(Segment(self.heap.0.segment_count - 1 - position));
+            }
+            self.prune(leaf);
+        }
+    }
+
+    /// Takes a leaf that was seen empty out of the root.
+    #[inline]
+    fn prune(self, leaf: u32) {
+        let old = self.root().fetch(Rmw::And, !(1 << leaf));
+        if old >> leaf & 1 != 0 && self.leaf(leaf).load() != 0 {
+            self.root().fetch(Rmw::Or, 1 << leaf);
+        }
+    }
+
+    #[inline]
+    fn position(self, segment: Segment) -> (u32, u64) {
+        let position = self.heap.0.segment_count - 1 - segment.0;
+        (position / 64, 1 << (position % 64))
+    }
+
+    #[inline]
+    fn root(self) -> &'a Atomic64 {
+        self.heap.summary_word(self.number, 0)
+    }
+
+    #[inline]
+    fn leaf(self, leaf: u32) -> &'a Atomic64 {
+        self.heap.summary_word(self.number, 1 + leaf)
+    }
+}
+
+/// The first set bit at or after `start`, going round. `bits` is not zero.
+#[inline]
+fn next_set_bit(bits: u64, start: u32) -> u32 {
+    (start + bits.rotate_right(start % 64).trailing_zeros()) % 64
+}

@@ -1,0 +1,183 @@
+//! How the host lays a heap out in device memory, and describes it to the program.
+//!
+//! A heap is at most [`MAX_SEGMENTS`] segments of one size, so its header, which is all that the
+//! host writes, is bounded whatever the size of the heap. The rest starts as garbage.
+//!
+//! ```text
+//! | counters | states | granules | summaries | hints | refusals | ledgers | segments...
+//! |<------------------------- header ------------------------->|
+//! ```
+
+use bytemuck::{Pod, Zeroable};
+
+/// The name of the [`Descriptor`], in programs that allocate.
+pub const SYMBOL: &str = "__gpuc_heap";
+
+pub const MIN_BYTES: u64 = 64 << 10;
+pub const MAX_BYTES: u64 = 512 << 30;
+
+/// A summary is a word for each 64 segments, under one word with a bit for each of those.
+pub const MAX_SEGMENTS: u32 = 64 * 64;
+/// A segment of large blocks has `1 << GRANULE_BITS` granules.
+pub const GRANULE_BITS: u32 = 5;
+/// The states of this many neighbouring segments lie in different rows, and so in different cache
+/// lines, because neighbours tend to be busy at the same time.
+pub const STATE_ROWS: u32 = 64;
+
+/// Every block is aligned to this, and is a multiple of it.
+pub const ALIGNMENT: u32 = 16;
+
+/// A size of block that slabs hold: steps of 16 bytes up to 256, and then eight to a doubling.
+/// They count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Class(pub u32);
+
+impl Class {
+    /// The smallest class that holds `bytes`.
+    #[inline]
+    pub fn of(bytes: u32) -> Self {
+        let last = bytes.saturating_sub(1);
+        let step = 28 - (last | 128).leading_zeros();
+        Self((step - 4) * 8 + (last >> step) + 1)
+    }
+
+    #[inline]
+    pub fn bytes(self) -> u32 {
+        let doublings = (self.0.wrapping_sub(1) >> 3).max(1) - 1;
+        (self.0 - doublings * 8) << (doublings + 4)
+    }
+}
+
+/// Words that are shared by the whole heap. No call touches them on its common path.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Counters {
+    /// Requests that got a null pointer.
+    pub failed_requests: u64,
+    /// The most that `held_segments` has been.
+    pub peak_segments: u64,
+    /// Segments that are not listed as vacant.
+    pub held_segments: u64,
+    _own_line: [u64; 13],
+    /// Zero until the heap first looks full. From then on it counts the events that make room.
+    pub openings: u64,
+    _own_line_too: [u64; 15],
+    /// Held by the one lane that is placing large blocks.
+    pub large_lock: u64,
+    /// The segment where the next search for a large block starts.
+    pub large_rover: u64,
+}
+
+/// Where the parts of a heap are. All zeros is a heap with no room.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Descriptor {
+    /// The memory that the host set aside. It starts with the [`Counters`].
+    pub base: u64,
+    pub bytes: u64,
+    /// The first segment, aligned to the size of a segment.
+    pub segments: u64,
+    /// A `u64` for each segment, in [`STATE_ROWS`] rows.
+    pub states: u64,
+    /// Two `u32` for each class and stream: the slabs that partial and whole warps try first.
+    pub hints: u64,
+    /// For each segment, a slab's bitmap or the lengths of its large blocks.
+    pub ledgers: u64,
+    /// The summary of vacant segments, and then one of roomy slabs for each class.
+    pub summaries: u64,
+    /// A `u32` for each segment, with a bit for each granule that a large block covers.
+    pub granules: u64,
+    /// A `u64` for large blocks and one for each class: the last search that found no room.
+    pub refusals: u64,
+    /// Requests below this size are served from slabs.
+    pub slab_limit: u64,
+    pub segment_count: u32,
+    /// The base-2 logarithm of the size of a segment.
+    pub segment_bits: u32,
+    /// The base-2 logarithm of the size of a ledger.
+    pub ledger_bits: u32,
+    pub state_row_bytes: u32,
+    pub summary_bytes: u32,
+    /// Warps are spread over this many sets of slabs. A power of two.
+    pub streams: u32,
+    /// Not zero if every block is to be checked.
+    pub checked: u32,
+    _padding: u32,
+}
+
+impl Descriptor {
+    /// Lays out `bytes` at `base`, which is aligned to 256. `None` if the size is out of range.
+    pub fn new(base: u64, bytes: u64) -> Option<Self> {
+        if !(MIN_BYTES..=MAX_BYTES).contains(&bytes) {
+            return None;
+        }
+        let segment_bits = segment_bits(bytes);
+        let most = bytes >> segment_bits;
+        // A bit for each of the smallest blocks, or a `u32` for each granule.
+        let ledger_bits = (segment_bits - 7).max(GRANULE_BITS + 2);
+        // A slab holds at least 8 blocks, and a large block covers more than 4 granules.
+        let largest_in_slab = 1 << (segment_bits - 3);
+        let classes = u64::from(Class::of(largest_in_slab).0) + 1;
+        // Each stream may hold a slab of each class that is nearly empty.
+        let streams = (most / 256).max(1).next_power_of_two();
+        let state_row_bytes = 8 * most.div_ceil(STATE_ROWS.into());
+        let summary_bytes = 8 * (1 + most.div_ceil(64));
+
+        let mut end = base + size_of::<Counters>() as u64;
+        let mut place = |bytes: u64| {
+            let start = end.next_multiple_of(128);
+            end = start + bytes;
+            start
+        };
+        let states = place(state_row_bytes * u64::from(STATE_ROWS));
+        let granules = place(4 * most);
+        let summaries = place(summary_bytes * classes);
+        let hints = place(8 * streams * classes);
+        let refusals = place(8 * classes);
+        let ledgers = place(most << ledger_bits);
+        let segments = end.next_multiple_of(1 << segment_bits);
+        Some(Self {
+            base,
+            bytes,
+            segments,
+            states,
+            hints,
+            ledgers,
+            summaries,
+            granules,
+            refusals,
+            slab_limit: u64::from(largest_in_slab) + 1,
+            segment_count: ((base + bytes - segments) >> segment_bits) as u32,
+            segment_bits,
+            ledger_bits,
+            state_row_bytes: state_row_bytes as u32,
+            summary_bytes: summary_bytes as u32,
+            streams: streams as u32,
+            checked: 0,
+            _padding: 0,
+        })
+    }
+
+    /// What the host must write at `base` before the first launch: zeros, but for a summary that
+    /// lists every segment as vacant.
+    pub fn header(&self) -> impl Iterator<Item = u64> {
+        let ones = |count: u64| u64::MAX.unbounded_shr(64u64.saturating_sub(count) as u32);
+        let segments = u64::from(self.segment_count);
+        let vacant = self.summaries;
+        (self.base..self.ledgers).step_by(8).map(move |address| {
+            match address.checked_sub(vacant).map(|offset| offset / 8) {
+                None => 0,
+                Some(0) => ones(segments.div_ceil(64)),
+                Some(word) => ones(segments.saturating_sub((word - 1) * 64)),
+            }
+        })
+    }
+}
+
+/// Segments of 64 KiB, but smaller ones where that gives under 256 and larger where over the most.
+fn segment_bits(bytes: u64) -> u32 {
+    let heap_bits = bytes.next_power_of_two().ilog2();
+    (heap_bits - 8)
+        .clamp(10, 16)
+        .max(heap_bits - MAX_SEGMENTS.ilog2())
+}
