@@ -51,7 +51,8 @@ pub fn active_mask() -> Mask {
 
 pub fn ballot(mask: Mask, condition: bool) -> Mask {
     let votes = hardware().exchange(mask, condition.into());
-    (0..64).fold(0, |all, lane| all | Mask::from(votes[lane]) << lane) & mask
+    // Lanes outside the mask may be offering any number to another operation.
+    (0..64).fold(0, |all, lane| all | Mask::from(votes[lane] & 1) << lane) & mask
 }
 
 pub fn shuffle(mask: Mask, value: u32, lane: u32) -> u32 {
