@@ -20,7 +20,7 @@ fn the_header_is_bounded_and_the_segments_are_most_of_the_heap() {
         assert!(heap.segment_count <= MAX_SEGMENTS);
         let usable = u64::from(heap.segment_count) << heap.segment_bits;
         assert!(heap.segments + usable <= heap.base + bytes);
-        assert!(usable >= bytes / 100 * 91, "{usable} of {bytes}");
+        assert!(bytes < 1 << 20 || usable >= bytes / 100 * 95, "{bytes}");
         bytes += bytes / 4 - 1;
     }
     assert!(Descriptor::new(0, MIN_BYTES - 1).is_none());

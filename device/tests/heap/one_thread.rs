@@ -16,11 +16,10 @@ fn sizes(least: usize, most: usize) -> impl Iterator<Item = usize> {
         .filter(move |&bytes| bytes <= most)
 }
 
-#[test]
-fn one_size_fills_most_of_a_256_mib_heap() {
+fn assert_most_is_handed_out(heap_bytes_for: impl Fn(usize) -> usize) {
     let shares: Vec<f64> = sizes(16, 16 * MIB)
         .map(|bytes| {
-            let share = share_handed_out(256 * MIB, bytes);
+            let share = share_handed_out(heap_bytes_for(bytes), bytes);
             assert!(bytes < 128 || share >= 0.70, "{share} in blocks of {bytes}");
             println!("{bytes:>9} B  {:.1}%", 100.0 * share);
             share
@@ -29,6 +28,18 @@ fn one_size_fills_most_of_a_256_mib_heap() {
     let mean = shares.iter().sum::<f64>() / shares.len() as f64;
     println!("     mean    {:.1}%", 100.0 * mean);
     assert!(mean >= 0.85);
+}
+
+#[test]
+#[ignore = "it makes 80 million calls; the next test bounds the same figures from below"]
+fn one_size_fills_most_of_a_256_mib_heap() {
+    assert_most_is_handed_out(|_| 256 * MIB);
+}
+
+#[test]
+fn every_size_fills_most_of_a_heap() {
+    // A heap of 9 MiB has the segments of one of 256 MiB, and loses a larger share to its header.
+    assert_most_is_handed_out(|bytes| if bytes < 2 * KIB { 9 * MIB } else { 256 * MIB });
 }
 
 #[test]
