@@ -1,3 +1,15 @@
 //! The compiler driver, and the build of the device library.
+//!
+//! clang compiles each source to bitcode. Everything after that happens in this process, through
+//! LLVM's C API: see [`link`].
 
+mod compile;
+pub mod driver;
+mod inputs;
+pub mod library;
+mod link;
+mod llvm;
+mod options;
+pub mod prefix;
+mod target;
 pub mod toolchain;

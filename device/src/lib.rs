@@ -4,8 +4,6 @@
 //! the thin C [`exports`]. On the host the exports are plain Rust functions, for tests.
 
 #![no_std]
-// Our `memcpy` must not be compiled into a call of itself.
-#![no_builtins]
 #![cfg_attr(
     gpu,
     feature(abi_gpu_kernel, c_variadic, link_llvm_intrinsics, linkage)

@@ -1,0 +1,198 @@
+//! `gpuc-cc` and `gpuc-c++`, from the command line to the output file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use gpuc_image::{Entry, Kind};
+
+use crate::compile::{Clang, ClangFailed};
+use crate::inputs::{self, Unit};
+use crate::link::Linker;
+use crate::options::{Input, Mode, Options};
+use crate::prefix::Prefix;
+use crate::target::{Target, Vendor};
+use crate::toolchain::Llvm;
+
+const HELP: &str = "\
+Builds C and C++ programs for GPUs. Run the result with gpu-loader.
+
+Usage: gpuc-cc  [clang's flags] FILE... -o a.elf
+       gpuc-c++ [clang's flags] FILE... -o a.elf
+
+FILE is a source, an object, an archive or LLVM bitcode.
+
+  --offload-arch=LIST  sm_90, gfx942, gfx11-generic, native...
+                       [default: PTX for any NVIDIA GPU, and any local AMD GPU]
+  --emit=ptx           Write the linked PTX as text
+  -c                   Write an object, with bitcode for each target
+  -O0 ... -O3          [default: -O2]
+  -D, -I, -g, -l, -L, -std=, -ffast-math... as with cc
+";
+
+pub fn main() -> ExitCode {
+    let mut arguments = std::env::args_os();
+    let program = PathBuf::from(arguments.next().unwrap_or_default());
+    let cxx = program.to_string_lossy().ends_with("++");
+    match Options::parse(cxx, arguments).and_then(|options| run(&options)) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(error) if error.is::<ClangFailed>() => {}
+        Err(error) => eprintln!("gpuc-{}: error: {error:#}", if cxx { "c++" } else { "cc" }),
+    }
+    ExitCode::FAILURE
+}
+
+fn run(options: &Options) -> Result<()> {
+    match options.mode {
+        Mode::Help => print!("{HELP}"),
+        Mode::Version => println!("gpuc-cc {}, over clang", env!("CARGO_PKG_VERSION")),
+        mode => {
+            let prefix = Prefix::of_this_program()?;
+            let llvm = Llvm::find(Some(&prefix.llvm_link()))?;
+            let clang = Clang {
+                llvm: &llvm,
+                prefix: &prefix,
+                options,
+            };
+            if mode == Mode::Clang {
+                return clang.pass_through(&requested_targets(options)?[0]);
+            }
+            ensure!(!options.inputs.is_empty(), "no input files; see --help");
+            return if mode == Mode::Compile {
+                compile(&clang)
+            } else {
+                link(&clang)
+            };
+        }
+    }
+    Ok(())
+}
+
+fn requested_targets(options: &Options) -> Result<Vec<Target>> {
+    if options.archs.is_empty() {
+        Target::defaults()
+    } else {
+        Target::parse_all(options.archs.iter().cloned())
+    }
+}
+
+fn compile(clang: &Clang) -> Result<()> {
+    let options = clang.options;
+    let sources: Vec<_> = options.sources().collect();
+    ensure!(
+        !options.emit_ptx,
+        "--emit=ptx writes a linked program, so it cannot go with -c"
+    );
+    ensure!(!sources.is_empty(), "-c needs a C or C++ source file");
+    ensure!(
+        sources.len() == 1 || options.output.is_none(),
+        "-o cannot name the output of several sources with -c"
+    );
+    let targets = requested_targets(options)?;
+    for source in sources {
+        let beside = Path::new(source.path.file_name().unwrap_or_default()).with_extension("o");
+        let output = output_path(options, &beside)?;
+        let bitcode = clang.bitcode(source, &targets, output)?;
+        write(output, &container(&targets, &bitcode, |_| Kind::Bitcode))?;
+    }
+    Ok(())
+}
+
+fn link(clang: &Clang) -> Result<()> {
+    let options = clang.options;
+    let output = output_path(
+        options,
+        Path::new(if options.emit_ptx { "a.ptx" } else { "a.elf" }),
+    )?;
+    let mut targets = requested_targets(options)?;
+    let mut units = Vec::new();
+    for input in &options.inputs {
+        match input {
+            Input::Source(source) => {
+                let bitcode = clang.bitcode(source, &targets, output)?;
+                units.push(Unit::compiled(&source.path, &targets, bitcode));
+            }
+            Input::File { path, whole } => units.extend(inputs::read(path, *whole)?),
+            Input::Library { name, whole } => {
+                let path = inputs::find_library(name, &options.library_folders)?;
+                units.extend(inputs::read(&path, *whole)?);
+            }
+        }
+    }
+    // A makefile often gives --offload-arch only where it compiles.
+    if options.archs.is_empty()
+        && options.sources().next().is_none()
+        && let Some(archs) = units
+            .iter()
+            .map(Unit::archs)
+            .find(|archs| !archs.is_empty())
+    {
+        targets = Target::parse_all(archs)?;
+    }
+    if options.emit_ptx {
+        targets.retain(|target| target.vendor == Vendor::Nvidia);
+        ensure!(
+            targets.len() == 1,
+            "--emit=ptx needs exactly one NVIDIA chip in --offload-arch"
+        );
+    }
+
+    let library = inputs::read(&clang.prefix.library(), false)?;
+    let linker = Linker {
+        llvm: clang.llvm,
+        options,
+        units: &units,
+        library: library
+            .first()
+            .context("libgpuc.a is empty; install gpuc again")?,
+    };
+    let code = linker.link_all(&targets)?;
+    if options.emit_ptx {
+        return write(output, &code[0]);
+    }
+    let kind = |vendor| match vendor {
+        Vendor::Nvidia => Kind::Ptx,
+        Vendor::Amd => Kind::CodeObject,
+    };
+    write(output, &container(&targets, &code, kind))
+}
+
+/// Where to write, unless that would destroy an input.
+fn output_path<'a>(options: &'a Options, default: &'a Path) -> Result<&'a Path> {
+    let output = options.output.as_deref().unwrap_or(default);
+    if let Ok(existing) = output.canonicalize() {
+        for input in &options.inputs {
+            let path = match input {
+                Input::Source(source) => &source.path,
+                Input::File { path, .. } => path,
+                Input::Library { .. } => continue,
+            };
+            ensure!(
+                !path.canonicalize().is_ok_and(|path| path == existing),
+                "{} is both an input and the output",
+                output.display()
+            );
+        }
+    }
+    Ok(output)
+}
+
+fn container(targets: &[Target], code: &[Vec<u8>], kind: impl Fn(Vendor) -> Kind) -> Vec<u8> {
+    let entries = targets.iter().zip(code).map(|(target, code)| Entry {
+        kind: kind(target.vendor),
+        triple: target.vendor.triple(),
+        arch: &target.arch,
+        code,
+    });
+    gpuc_image::write(&entries.collect::<Vec<_>>())
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = if path == Path::new("-") {
+        std::io::Write::write_all(&mut std::io::stdout(), bytes)
+    } else {
+        fs::write(path, bytes)
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}

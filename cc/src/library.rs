@@ -1,0 +1,224 @@
+//! Builds `libgpuc.a`: the `gpuc` crate as one module of generic bitcode for each vendor.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context as _, Result, ensure};
+use gpuc_image::{Entry, Kind};
+use object::read::archive::ArchiveFile;
+
+use crate::llvm::{self, Context, Linkage, Machine, Module};
+use crate::target::Vendor;
+use crate::toolchain::{Llvm, Rust};
+
+const RUST_FLAGS: &[&str] = &[
+    // rustc does not mark functions `convergent`, so no pass may run before we have.
+    "-Cno-prepopulate-passes",
+    // On MIR, the first can duplicate a warp operation. In rustc 1.95 the second drops a comparison
+    // that is both branched on and used as a number.
+    "-Zmir-enable-passes=-JumpThreading,-SimplifyComparisonIntegral",
+    // Objects are then bitcode, and no back end runs.
+    "-Clinker-plugin-lto",
+    "-Zunstable-options",
+    "-Cpanic=immediate-abort",
+    "-Ccodegen-units=1",
+    // Every Rust name then starts with `_R`, which tells it from a C or C++ export.
+    "-Csymbol-mangling-version=v0",
+];
+const RUST_NAME: &str = "_R";
+
+/// Functions that only read, which LLVM cannot infer for Rust's loops. Saying so lets the
+/// optimiser remove a call whose result is unused.
+const PURE_FUNCTIONS: &[&str] = &["__gpuc_printf_length"];
+const PURE_MODEL: &str = "declare void @pure() willreturn nounwind memory(read)";
+
+/// A cargo subcommand, such as `build` or `clippy`, for the device crate on both GPU targets.
+pub fn device_cargo(
+    rust: &Rust,
+    workspace: &Path,
+    build_folder: &Path,
+    subcommand: &str,
+) -> Command {
+    let mut cargo = rust.cargo();
+    cargo.current_dir(workspace);
+    cargo.args([
+        subcommand,
+        "--release",
+        "--package",
+        "gpuc",
+        "-Zbuild-std=core",
+    ]);
+    cargo.arg("--target-dir").arg(build_folder);
+    for (vendor, oldest_chip) in [(Vendor::Nvidia, "sm_70"), (Vendor::Amd, "gfx900")] {
+        let triple = vendor.triple();
+        let variable = format!(
+            "CARGO_TARGET_{}_RUSTFLAGS",
+            triple.to_uppercase().replace('-', "_")
+        );
+        cargo.env(
+            variable,
+            format!("-Ctarget-cpu={oldest_chip} {}", RUST_FLAGS.join(" ")),
+        );
+        cargo.args(["--target", triple]);
+    }
+    cargo
+}
+
+/// Builds the library from the sources in `workspace`, unless it is up to date, and says where in
+/// `build_folder` it is.
+pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) -> Result<PathBuf> {
+    let rlibs = compile_crates(rust, workspace, build_folder)?;
+    let amd_primitives = workspace.join("device/src/arch/amdgcn.ll");
+    let archive = build_folder.join("libgpuc.a");
+    let modified = |path: &PathBuf| fs::metadata(path).and_then(|it| it.modified()).ok();
+    let other_inputs = [amd_primitives.clone(), std::env::current_exe()?];
+    if rlibs
+        .iter()
+        .chain(&other_inputs)
+        .all(|input| modified(input) < modified(&archive))
+    {
+        return Ok(archive);
+    }
+
+    llvm::initialise(llvm)?;
+    let nvidia = bitcode(Vendor::Nvidia, &rlibs, None)?;
+    let amd = bitcode(Vendor::Amd, &rlibs, Some(&fs::read(amd_primitives)?))?;
+    let entries = [(Vendor::Nvidia, &nvidia), (Vendor::Amd, &amd)].map(|(vendor, code)| Entry {
+        kind: Kind::Bitcode,
+        triple: vendor.triple(),
+        arch: "generic",
+        code,
+    });
+    let member = build_folder.join("gpuc.o");
+    fs::write(&member, gpuc_image::write(&entries))?;
+    let status = Command::new(llvm.tool("llvm-ar"))
+        .arg("rcs")
+        .args([&archive, &member])
+        .status();
+    ensure!(
+        status.context("cannot run llvm-ar")?.success(),
+        "llvm-ar failed"
+    );
+    Ok(archive)
+}
+
+fn compile_crates(rust: &Rust, workspace: &Path, build_folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut cargo = device_cargo(rust, workspace, build_folder, "build");
+    cargo.arg("--message-format=json-render-diagnostics");
+    let output = cargo
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot run cargo")?;
+    ensure!(
+        output.status.success(),
+        "the device library does not compile"
+    );
+    let mut rlibs = Vec::new();
+    for message in serde_json::Deserializer::from_slice(&output.stdout).into_iter() {
+        let message: serde_json::Value = message?;
+        let files = message["filenames"].as_array().into_iter().flatten();
+        let files = files.filter_map(|file| file.as_str());
+        rlibs.extend(
+            files
+                .filter(|file| file.ends_with(".rlib"))
+                .map(PathBuf::from),
+        );
+    }
+    rlibs.sort();
+    Ok(rlibs)
+}
+
+fn bitcode(vendor: Vendor, rlibs: &[PathBuf], primitives: Option<&[u8]>) -> Result<Vec<u8>> {
+    let context = Context::new();
+    let machine = Machine::generic(vendor)?;
+    let mut library = context.empty_module();
+    machine.adopt(&library);
+
+    let is_crate = |rlib: &Path, name: &str| {
+        let file = rlib.file_name().and_then(OsStr::to_str).unwrap_or_default();
+        file.starts_with(&format!("lib{name}-"))
+    };
+    let (core, crates): (Vec<_>, Vec<_>) = rlibs
+        .iter()
+        .filter(|rlib| rlib.iter().any(|part| part == vendor.triple()))
+        .filter(|rlib| !is_crate(rlib, "compiler_builtins"))
+        .partition(|rlib| is_crate(rlib, "core"));
+    for rlib in crates {
+        for code in rlib_bitcode(rlib)? {
+            library.link(context.parse(&code)?)?;
+        }
+    }
+    let mut exports = library.symbols();
+    exports.retain(|symbol| symbol.is_exported() && !symbol.name().starts_with(RUST_NAME));
+    let exports: Vec<String> = exports.into_iter().map(|symbol| symbol.name()).collect();
+
+    for rlib in core {
+        for code in rlib_bitcode(rlib)? {
+            link_as_needed(&mut library, context.parse_lazily(&code)?)?;
+        }
+    }
+    if let Some(primitives) = primitives {
+        let primitives = context.parse(primitives)?;
+        machine.adopt(&primitives);
+        link_as_needed(&mut library, primitives)?;
+    }
+    for symbol in library.symbols() {
+        if symbol.is_exported() && !exports.contains(&symbol.name()) {
+            symbol.internalise();
+        }
+    }
+    set_attributes(&library)?;
+    machine.run(&mut library, "globaldce,lto-pre-link<O3>")?;
+    library.verify()?;
+    Ok(library.bitcode())
+}
+
+fn rlib_bitcode(rlib: &Path) -> Result<Vec<Vec<u8>>> {
+    let bytes = fs::read(rlib)?;
+    let mut objects = Vec::new();
+    for member in ArchiveFile::parse(&*bytes)?.members() {
+        let member = member?;
+        if member.name().ends_with(b".o") {
+            objects.push(member.data(&*bytes)?.to_vec());
+        }
+    }
+    Ok(objects)
+}
+
+fn link_as_needed<'c>(library: &mut Module<'c>, other: Module<'c>) -> Result<()> {
+    for symbol in other
+        .symbols()
+        .into_iter()
+        .filter(|symbol| symbol.is_exported())
+    {
+        symbol.set_linkage(Linkage::LinkOnce);
+    }
+    library.link(other)
+}
+
+fn set_attributes(library: &Module) -> Result<()> {
+    for function in library
+        .symbols()
+        .into_iter()
+        .filter(|symbol| symbol.is_function())
+    {
+        // The optimiser takes it off again wherever it can prove that there is no warp operation.
+        function.add_attribute("convergent");
+        function.add_attribute("nounwind");
+        // Without a chip, nothing that differs between chips is folded, such as the wave size.
+        function.remove_attribute("target-cpu");
+        function.remove_attribute("target-features");
+    }
+    let model = library.context().parse(PURE_MODEL.as_bytes())?;
+    for name in PURE_FUNCTIONS {
+        let function = library
+            .function(name)
+            .with_context(|| format!("{name} is missing"))?;
+        for attribute in ["willreturn", "memory"] {
+            function.copy_attribute(attribute, model.functions()[0]);
+        }
+    }
+    Ok(())
+}

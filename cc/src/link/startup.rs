@@ -1,0 +1,90 @@
+//! Connects the library's start-up kernels to `main`, the constructors and the destructors.
+//!
+//! Each becomes a direct call. That is the same on both vendors, needs nothing from the driver,
+//! and keeps HIP from running constructors while it loads the module, before the ring is attached.
+
+use anyhow::{Result, ensure};
+use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL, PROTOCOL};
+
+use crate::llvm::{Builder, Module, Value};
+
+/// What must come from the library although nothing in the program refers to it.
+pub(super) fn roots(module: &Module) -> Result<&'static [&'static str]> {
+    if main(module).is_some() {
+        return Ok(&[PROTOCOL, INIT_KERNEL, MAIN_KERNEL, FINI_KERNEL]);
+    }
+    // Kernels that a host program launches itself need no start-up code.
+    let has_kernels = module.functions().into_iter().any(Value::is_kernel);
+    ensure!(
+        has_kernels,
+        "undefined function `main`; to build an object, use -c"
+    );
+    ensure!(
+        module
+            .variable(CONSTRUCTORS)
+            .is_none_or(|list| entries(list).is_empty()),
+        "the program has constructors, which run only in a program with a `main`"
+    );
+    Ok(&[PROTOCOL])
+}
+
+const CONSTRUCTORS: &str = "llvm.global_ctors";
+const DESTRUCTORS: &str = "llvm.global_dtors";
+
+pub(super) fn define(module: &Module) -> Result<()> {
+    let mut destructors = take_list(module, DESTRUCTORS);
+    destructors.reverse();
+    define_calls(
+        module,
+        "__gpuc_call_constructors",
+        &take_list(module, CONSTRUCTORS),
+    )?;
+    define_calls(module, "__gpuc_call_destructors", &destructors)?;
+    define_calls(module, "__gpuc_call_main", main(module).as_slice())
+}
+
+fn main<'c>(module: &Module<'c>) -> Option<Value<'c>> {
+    module
+        .function("main")
+        .filter(|main| !main.is_declaration())
+}
+
+/// The functions of a list, by priority and then in the order of the link.
+fn entries(list: Value) -> Vec<Value> {
+    let entries = list.initialiser().map(Value::operands).unwrap_or_default();
+    let mut entries: Vec<_> = entries.into_iter().map(Value::operands).collect();
+    entries.retain(|fields| fields.get(1).is_some_and(|function| function.is_function()));
+    entries.sort_by_key(|fields| fields[0].integer());
+    entries.into_iter().map(|fields| fields[1]).collect()
+}
+
+fn take_list<'c>(module: &Module<'c>, name: &str) -> Vec<Value<'c>> {
+    let Some(list) = module.variable(name) else {
+        return Vec::new();
+    };
+    let functions = entries(list);
+    list.erase_variable();
+    functions
+}
+
+/// Defines `name`, if the library wants it, to call each function with as many of its own
+/// parameters as that function takes: PTX checks a call against the callee's signature.
+fn define_calls<'c>(module: &Module<'c>, name: &str, functions: &[Value<'c>]) -> Result<()> {
+    let Some(caller) = module.function(name) else {
+        return Ok(());
+    };
+    let (builder, offered) = (Builder::define(module, caller), caller.parameters());
+    let mut result = None;
+    for &function in functions {
+        let wanted = function.parameters();
+        ensure!(
+            wanted.len() <= offered.len()
+                && wanted.iter().zip(&offered).all(|(a, b)| a.has_type_of(*b)),
+            "`{}` has parameters that the start-up code cannot give",
+            function.name()
+        );
+        result = Some(builder.call(function, &offered[..wanted.len()]));
+    }
+    builder.finish(result);
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! The part of LLVM's C API that the driver uses.
+//!
+//! The library is loaded at run time, so that gpuc's own tools build before there is any LLVM.
+
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
+
+use anyhow::{Context, Result};
+use libloading::Library;
+
+/// Any of LLVM's opaque handles.
+pub type Ref = *mut c_void;
+type Text = *const c_char;
+type Bool = c_int;
+
+static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+/// Loads the library, and says whether this was the first time.
+pub fn load(path: &Path) -> Result<bool> {
+    // SAFETY: LLVM's initialisers only register its options.
+    let library = unsafe { Library::new(path) };
+    let library = library.with_context(|| format!("cannot load {}", path.display()))?;
+    Ok(LIBRARY.set(library).is_ok())
+}
+
+macro_rules! functions {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        pub unsafe fn $name($($parameter: $type),*) $(-> $result)? {
+            type Function = unsafe extern "C" fn($($type),*) $(-> $result)?;
+            static FUNCTION: LazyLock<Function> = LazyLock::new(|| {
+                let library = LIBRARY.get().expect("LLVM is loaded");
+                // SAFETY: the type is that of the declaration in `llvm-c`.
+                *unsafe { library.get(stringify!($name)) }.expect(stringify!($name))
+            });
+            // SAFETY: the caller keeps the C API's rules.
+            unsafe { FUNCTION($($parameter),*) }
+        }
+    )*};
+}
+
+functions! {
+    fn LLVMInitializeNVPTXTargetInfo();
+    fn LLVMInitializeNVPTXTarget();
+    fn LLVMInitializeNVPTXTargetMC();
+    fn LLVMInitializeNVPTXAsmPrinter();
+    fn LLVMInitializeAMDGPUTargetInfo();
+    fn LLVMInitializeAMDGPUTarget();
+    fn LLVMInitializeAMDGPUTargetMC();
+    fn LLVMInitializeAMDGPUAsmPrinter();
+    fn LLVMInitializeAMDGPUAsmParser();
+    fn LLVMParseCommandLineOptions(count: c_int, arguments: *const Text, overview: Text);
+    fn LLVMInstallFatalErrorHandler(handler: extern "C" fn(Text));
+    fn LLVMDisposeMessage(message: *mut c_char);
+    fn LLVMGetErrorMessage(error: Ref) -> *mut c_char;
+    fn LLVMDisposeErrorMessage(message: *mut c_char);
+
+    fn LLVMContextCreate() -> Ref;
+    fn LLVMContextDispose(context: Ref);
+    fn LLVMContextSetDiagnosticHandler(context: Ref, handler: extern "C" fn(Ref, Ref), data: Ref);
+    fn LLVMGetDiagInfoDescription(diagnostic: Ref) -> *mut c_char;
+    fn LLVMGetDiagInfoSeverity(diagnostic: Ref) -> c_int;
+
+    fn LLVMCreateMemoryBufferWithMemoryRangeCopy(data: *const u8, size: usize, name: Text) -> Ref;
+    fn LLVMGetBufferStart(buffer: Ref) -> *const u8;
+    fn LLVMGetBufferSize(buffer: Ref) -> usize;
+    fn LLVMDisposeMemoryBuffer(buffer: Ref);
+
+    fn LLVMModuleCreateWithNameInContext(name: Text, context: Ref) -> Ref;
+    fn LLVMParseIRInContext(context: Ref, buffer: Ref, module: *mut Ref, error: *mut *mut c_char) -> Bool;
+    fn LLVMGetBitcodeModuleInContext2(context: Ref, buffer: Ref, module: *mut Ref) -> Bool;
+    fn LLVMWriteBitcodeToMemoryBuffer(module: Ref) -> Ref;
+    fn LLVMDisposeModule(module: Ref);
+    fn LLVMLinkModules2(destination: Ref, source: Ref) -> Bool;
+    fn LLVMVerifyModule(module: Ref, action: c_int, error: *mut *mut c_char) -> Bool;
+    fn LLVMGetTarget(module: Ref) -> Text;
+    fn LLVMSetTarget(module: Ref, triple: Text);
+    fn LLVMSetModuleDataLayout(module: Ref, layout: Ref);
+    fn LLVMGetFirstFunction(module: Ref) -> Ref;
+    fn LLVMGetNextFunction(function: Ref) -> Ref;
+    fn LLVMGetFirstGlobal(module: Ref) -> Ref;
+    fn LLVMGetNextGlobal(variable: Ref) -> Ref;
+    fn LLVMGetFirstGlobalAlias(module: Ref) -> Ref;
+    fn LLVMGetNextGlobalAlias(alias: Ref) -> Ref;
+    fn LLVMGetNamedFunction(module: Ref, name: Text) -> Ref;
+    fn LLVMGetNamedGlobal(module: Ref, name: Text) -> Ref;
+    fn LLVMAddFunction(module: Ref, name: Text, signature: Ref) -> Ref;
+    fn LLVMDeleteGlobal(variable: Ref);
+
+    fn LLVMGetValueName2(value: Ref, length: *mut usize) -> *const u8;
+    fn LLVMTypeOf(value: Ref) -> Ref;
+    fn LLVMGlobalGetValueType(global: Ref) -> Ref;
+    fn LLVMIsDeclaration(global: Ref) -> Bool;
+    fn LLVMGetLinkage(global: Ref) -> c_int;
+    fn LLVMSetLinkage(global: Ref, linkage: c_int);
+    fn LLVMSetVisibility(global: Ref, visibility: c_int);
+    fn LLVMSetComdat(global: Ref, comdat: Ref);
+    fn LLVMGetInitializer(variable: Ref) -> Ref;
+    fn LLVMIsGlobalConstant(variable: Ref) -> Bool;
+    fn LLVMIsThreadLocal(variable: Ref) -> Bool;
+    fn LLVMGetPointerAddressSpace(pointer_type: Ref) -> c_uint;
+    fn LLVMAliasGetAliasee(alias: Ref) -> Ref;
+    fn LLVMGetFunctionCallConv(function: Ref) -> c_uint;
+    fn LLVMCountParams(function: Ref) -> c_uint;
+    fn LLVMGetParam(function: Ref, index: c_uint) -> Ref;
+    fn LLVMReplaceAllUsesWith(old: Ref, new: Ref);
+    fn LLVMGetFirstUse(value: Ref) -> Ref;
+    fn LLVMGetNextUse(used: Ref) -> Ref;
+    fn LLVMGetUser(used: Ref) -> Ref;
+    fn LLVMGetNumOperands(value: Ref) -> c_int;
+    fn LLVMGetOperand(value: Ref, index: c_uint) -> Ref;
+    fn LLVMIsAArgument(value: Ref) -> Ref;
+    fn LLVMIsAInstruction(value: Ref) -> Ref;
+    fn LLVMIsACallInst(value: Ref) -> Ref;
+    fn LLVMIsABlockAddress(value: Ref) -> Ref;
+    fn LLVMIsAFunction(value: Ref) -> Ref;
+    fn LLVMIsAGlobalValue(value: Ref) -> Ref;
+    fn LLVMIsAGlobalVariable(value: Ref) -> Ref;
+    fn LLVMIsAConstantExpr(value: Ref) -> Ref;
+    fn LLVMIsAConstantDataArray(value: Ref) -> Ref;
+    fn LLVMGetConstOpcode(expression: Ref) -> c_int;
+    fn LLVMIsConstantString(array: Ref) -> Bool;
+    fn LLVMGetAsString(array: Ref, length: *mut usize) -> *const u8;
+    fn LLVMConstInt(integer_type: Ref, value: u64, sign_extend: Bool) -> Ref;
+    fn LLVMConstNull(of_type: Ref) -> Ref;
+    fn LLVMConstIntGetZExtValue(constant: Ref) -> u64;
+    fn LLVMGetInstructionParent(instruction: Ref) -> Ref;
+    fn LLVMGetBasicBlockParent(block: Ref) -> Ref;
+    fn LLVMGetFirstBasicBlock(function: Ref) -> Ref;
+    fn LLVMGetNextBasicBlock(block: Ref) -> Ref;
+    fn LLVMInstructionEraseFromParent(instruction: Ref);
+
+    fn LLVMGetEnumAttributeKindForName(name: *const u8, length: usize) -> c_uint;
+    fn LLVMCreateEnumAttribute(context: Ref, kind: c_uint, value: u64) -> Ref;
+    fn LLVMGetEnumAttributeAtIndex(function: Ref, index: c_uint, kind: c_uint) -> Ref;
+    fn LLVMAddAttributeAtIndex(function: Ref, index: c_uint, attribute: Ref);
+    fn LLVMRemoveEnumAttributeAtIndex(function: Ref, index: c_uint, kind: c_uint);
+    fn LLVMRemoveStringAttributeAtIndex(function: Ref, index: c_uint, key: *const u8, length: c_uint);
+
+    fn LLVMGetTypeContext(of_type: Ref) -> Ref;
+    fn LLVMGetReturnType(signature: Ref) -> Ref;
+    fn LLVMVoidTypeInContext(context: Ref) -> Ref;
+    fn LLVMAppendBasicBlockInContext(context: Ref, function: Ref, name: Text) -> Ref;
+    fn LLVMCreateBuilderInContext(context: Ref) -> Ref;
+    fn LLVMDisposeBuilder(builder: Ref);
+    fn LLVMPositionBuilderAtEnd(builder: Ref, block: Ref);
+    fn LLVMBuildCall2(builder: Ref, signature: Ref, callee: Ref, arguments: *const Ref, count: c_uint, name: Text) -> Ref;
+    fn LLVMBuildRet(builder: Ref, value: Ref) -> Ref;
+    fn LLVMBuildRetVoid(builder: Ref) -> Ref;
+
+    fn LLVMGetTargetFromTriple(triple: Text, target: *mut Ref, error: *mut *mut c_char) -> Bool;
+    fn LLVMCreateTargetMachine(target: Ref, triple: Text, cpu: Text, features: Text, level: c_int, relocation: c_int, code_model: c_int) -> Ref;
+    fn LLVMDisposeTargetMachine(machine: Ref);
+    fn LLVMCreateTargetDataLayout(machine: Ref) -> Ref;
+    fn LLVMDisposeTargetData(layout: Ref);
+    fn LLVMTargetMachineEmitToMemoryBuffer(machine: Ref, module: Ref, file_type: c_int, error: *mut *mut c_char, buffer: *mut Ref) -> Bool;
+    fn LLVMCreatePassBuilderOptions() -> Ref;
+    fn LLVMDisposePassBuilderOptions(options: Ref);
+    fn LLVMPassBuilderOptionsSetLoopUnrolling(options: Ref, unroll: Bool);
+    fn LLVMRunPasses(module: Ref, passes: Text, machine: Ref, options: Ref) -> Ref;
+}

@@ -1,0 +1,116 @@
+//! A module, and the symbols in it.
+
+use std::ffi::CStr;
+use std::iter::successors;
+use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
+
+use anyhow::{Result, ensure};
+
+use super::api::*;
+use super::{Context, Value, c_string, take_buffer, take_message};
+
+pub struct Module<'c> {
+    pub(super) context: &'c Context,
+    pub(super) raw: Ref,
+}
+
+impl<'c> Module<'c> {
+    pub(super) fn new(context: &'c Context, raw: Ref) -> Self {
+        Self { context, raw }
+    }
+
+    pub fn context(&self) -> &'c Context {
+        self.context
+    }
+
+    pub fn triple(&self) -> String {
+        // SAFETY: the module is alive, and owns the string.
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.raw)) }
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    pub fn functions(&self) -> Vec<Value<'c>> {
+        self.list(LLVMGetFirstFunction, LLVMGetNextFunction)
+    }
+
+    pub fn variables(&self) -> Vec<Value<'c>> {
+        self.list(LLVMGetFirstGlobal, LLVMGetNextGlobal)
+    }
+
+    pub fn aliases(&self) -> Vec<Value<'c>> {
+        self.list(LLVMGetFirstGlobalAlias, LLVMGetNextGlobalAlias)
+    }
+
+    /// Functions, variables and aliases, without LLVM's own such as intrinsics and `llvm.used`.
+    pub fn symbols(&self) -> Vec<Value<'c>> {
+        let mut symbols = [self.functions(), self.variables(), self.aliases()].concat();
+        symbols.retain(|symbol| !symbol.name().starts_with("llvm."));
+        symbols
+    }
+
+    fn list(&self, first: unsafe fn(Ref) -> Ref, next: unsafe fn(Ref) -> Ref) -> Vec<Value<'c>> {
+        // SAFETY: `first` takes a module, and `next` what `first` gives.
+        unsafe {
+            successors(Value::new(first(self.raw)), |value| {
+                Value::new(next(value.raw))
+            })
+            .collect()
+        }
+    }
+
+    pub fn function(&self, name: &str) -> Option<Value<'c>> {
+        // SAFETY: the module is alive.
+        Value::new(unsafe { LLVMGetNamedFunction(self.raw, c_string(name).as_ptr()) })
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Value<'c>> {
+        // SAFETY: the module is alive.
+        Value::new(unsafe { LLVMGetNamedGlobal(self.raw, c_string(name).as_ptr()) })
+    }
+
+    /// The function called `name`, which is declared with the type of `model` if it is missing.
+    pub fn declare_like(&self, name: &str, model: Value<'c>) -> Value<'c> {
+        self.function(name).unwrap_or_else(|| {
+            let name = c_string(name);
+            // SAFETY: `model` is a function of this context.
+            let raw = unsafe {
+                LLVMAddFunction(self.raw, name.as_ptr(), LLVMGlobalGetValueType(model.raw))
+            };
+            Value::new(raw).expect("LLVM adds the function")
+        })
+    }
+
+    /// Merges `other` in. Its `linkonce` and local symbols come only if they are used.
+    pub fn link(&mut self, other: Module<'c>) -> Result<()> {
+        let other = ManuallyDrop::new(other);
+        // SAFETY: the call takes `other`, which is not dropped.
+        self.context
+            .check(unsafe { LLVMLinkModules2(self.raw, other.raw) } != 0)
+    }
+
+    pub fn verify(&self) -> Result<()> {
+        const RETURN_STATUS: i32 = 2;
+        let mut message = null_mut();
+        // SAFETY: the call always sets the message.
+        let (failed, message) = unsafe {
+            let failed = LLVMVerifyModule(self.raw, RETURN_STATUS, &mut message);
+            (failed, take_message(message))
+        };
+        ensure!(failed == 0, "the IR is not valid: {message}");
+        Ok(())
+    }
+
+    pub fn bitcode(&self) -> Vec<u8> {
+        // SAFETY: the call hands over a buffer.
+        unsafe { take_buffer(LLVMWriteBitcodeToMemoryBuffer(self.raw)) }
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this owns the module.
+        unsafe { LLVMDisposeModule(self.raw) }
+    }
+}

@@ -1,0 +1,290 @@
+//! Functions, variables, constants and instructions.
+
+#![allow(
+    clippy::undocumented_unsafe_blocks,
+    reason = "each block is one call on a live value, of the kind that the method's name says"
+)]
+
+use std::iter::successors;
+use std::marker::PhantomData;
+use std::ptr::null_mut;
+use std::slice;
+
+use super::Context;
+use super::api::*;
+
+/// The attribute index of a function itself.
+const FUNCTION_INDEX: u32 = !0;
+
+/// The numbers are those of `LLVMLinkage`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    External = 0,
+    AvailableExternally = 1,
+    /// Linked only if it is used and not yet defined.
+    LinkOnce = 2,
+    Internal = 8,
+    Private = 9,
+    ExternalWeak = 12,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Value<'c> {
+    pub(super) raw: Ref,
+    context: PhantomData<&'c Context>,
+}
+
+impl<'c> Value<'c> {
+    pub(super) fn new(raw: Ref) -> Option<Self> {
+        (!raw.is_null()).then_some(Self {
+            raw,
+            context: PhantomData,
+        })
+    }
+
+    pub(super) fn of(raw: Ref) -> Self {
+        Self::new(raw).expect("LLVM gives a value")
+    }
+
+    fn is(self, test: unsafe fn(Ref) -> Ref) -> bool {
+        !unsafe { test(self.raw) }.is_null()
+    }
+
+    pub fn name(self) -> String {
+        let mut length = 0;
+        let start = unsafe { LLVMGetValueName2(self.raw, &mut length) };
+        if length == 0 {
+            return String::new();
+        }
+        String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
+    }
+
+    pub fn is_function(self) -> bool {
+        self.is(LLVMIsAFunction)
+    }
+
+    pub fn is_variable(self) -> bool {
+        self.is(LLVMIsAGlobalVariable)
+    }
+
+    pub fn is_symbol(self) -> bool {
+        self.is(LLVMIsAGlobalValue)
+    }
+
+    pub fn is_parameter(self) -> bool {
+        self.is(LLVMIsAArgument)
+    }
+
+    pub fn operands(self) -> Vec<Self> {
+        let count = unsafe { LLVMGetNumOperands(self.raw) } as u32;
+        (0..count)
+            .map(|index| Self::of(unsafe { LLVMGetOperand(self.raw, index) }))
+            .collect()
+    }
+
+    pub fn users(self) -> Vec<Self> {
+        let present = |used: Ref| (!used.is_null()).then_some(used);
+        let first = present(unsafe { LLVMGetFirstUse(self.raw) });
+        successors(first, |&used| present(unsafe { LLVMGetNextUse(used) }))
+            .map(|used| Self::of(unsafe { LLVMGetUser(used) }))
+            .collect()
+    }
+
+    pub fn replace_uses(self, with: Self) {
+        unsafe { LLVMReplaceAllUsesWith(self.raw, with.raw) }
+    }
+
+    /// Zero or null, of this value's type.
+    pub fn zero(self) -> Self {
+        Self::of(unsafe { LLVMConstNull(LLVMTypeOf(self.raw)) })
+    }
+
+    pub fn has_type_of(self, other: Self) -> bool {
+        unsafe { LLVMTypeOf(self.raw) == LLVMTypeOf(other.raw) }
+    }
+}
+
+/// Symbols.
+impl<'c> Value<'c> {
+    pub fn is_declaration(self) -> bool {
+        unsafe { LLVMIsDeclaration(self.raw) != 0 }
+    }
+
+    pub fn has_linkage(self, linkage: Linkage) -> bool {
+        unsafe { LLVMGetLinkage(self.raw) == linkage as i32 }
+    }
+
+    /// Whether other modules can link against this definition.
+    pub fn is_exported(self) -> bool {
+        let hidden = [
+            Linkage::Internal,
+            Linkage::Private,
+            Linkage::AvailableExternally,
+        ];
+        !self.is_declaration() && !hidden.into_iter().any(|linkage| self.has_linkage(linkage))
+    }
+
+    pub fn set_linkage(self, linkage: Linkage) {
+        unsafe { LLVMSetLinkage(self.raw, linkage as i32) }
+    }
+
+    pub fn internalise(self) {
+        if self.is_function() || self.is_variable() {
+            unsafe { LLVMSetComdat(self.raw, null_mut()) };
+        }
+        self.set_linkage(Linkage::Internal);
+    }
+
+    /// On AMD, only protected symbols are visible to the host.
+    pub fn expose_to_host(self) {
+        const PROTECTED: i32 = 2;
+        self.set_linkage(Linkage::External);
+        unsafe { LLVMSetVisibility(self.raw, PROTECTED) }
+    }
+
+    pub fn address_space(self) -> u32 {
+        unsafe { LLVMGetPointerAddressSpace(LLVMTypeOf(self.raw)) }
+    }
+
+    pub fn aliasee(self) -> Self {
+        Self::of(unsafe { LLVMAliasGetAliasee(self.raw) })
+    }
+}
+
+/// Variables and constants.
+impl<'c> Value<'c> {
+    pub fn initialiser(self) -> Option<Self> {
+        Self::new(unsafe { LLVMGetInitializer(self.raw) })
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        unsafe { LLVMIsThreadLocal(self.raw) != 0 }
+    }
+
+    pub fn erase_variable(self) {
+        unsafe { LLVMDeleteGlobal(self.raw) }
+    }
+
+    pub fn integer(self) -> u64 {
+        unsafe { LLVMConstIntGetZExtValue(self.raw) }
+    }
+
+    /// The C string, without its NUL, if this points to the start of a constant one.
+    pub fn constant_string(self) -> Option<Vec<u8>> {
+        const ADDRESS_SPACE_CAST: i32 = 60;
+        if self.is(LLVMIsAConstantExpr) {
+            let is_cast = unsafe { LLVMGetConstOpcode(self.raw) } == ADDRESS_SPACE_CAST;
+            return is_cast.then(|| self.operands()[0].constant_string())?;
+        }
+        if !self.is_variable() || unsafe { LLVMIsGlobalConstant(self.raw) } == 0 {
+            return None;
+        }
+        let array = self.initialiser()?;
+        if !array.is(LLVMIsAConstantDataArray) || unsafe { LLVMIsConstantString(array.raw) } == 0 {
+            return None;
+        }
+        let mut length = 0;
+        let bytes =
+            unsafe { slice::from_raw_parts(LLVMGetAsString(array.raw, &mut length), length) };
+        Some(bytes[..bytes.iter().position(|&byte| byte == 0)?].to_vec())
+    }
+}
+
+/// Functions.
+impl<'c> Value<'c> {
+    pub fn is_kernel(self) -> bool {
+        const PTX_KERNEL: u32 = 71;
+        const AMDGPU_KERNEL: u32 = 91;
+        self.is_function()
+            && matches!(
+                unsafe { LLVMGetFunctionCallConv(self.raw) },
+                PTX_KERNEL | AMDGPU_KERNEL
+            )
+    }
+
+    pub fn parameters(self) -> Vec<Self> {
+        let count = unsafe { LLVMCountParams(self.raw) };
+        (0..count)
+            .map(|index| Self::of(unsafe { LLVMGetParam(self.raw, index) }))
+            .collect()
+    }
+
+    /// The direct calls of this function.
+    pub fn calls(self) -> Vec<Self> {
+        let mut users = self.users();
+        users.retain(|user| user.is(LLVMIsACallInst) && user.operands().last() == Some(&self));
+        users
+    }
+
+    /// Whether it uses a label as a value.
+    pub fn takes_label_address(self) -> bool {
+        let block = |raw: Ref| Self::new(raw);
+        let first = block(unsafe { LLVMGetFirstBasicBlock(self.raw) });
+        successors(first, |at| block(unsafe { LLVMGetNextBasicBlock(at.raw) }))
+            .any(|at| at.users().iter().any(|user| user.is(LLVMIsABlockAddress)))
+    }
+
+    pub fn has_attribute(self, name: &str) -> bool {
+        !self.attribute(name).is_null()
+    }
+
+    /// Adds an attribute that has no value.
+    pub fn add_attribute(self, name: &str) {
+        unsafe {
+            let context = LLVMGetTypeContext(LLVMTypeOf(self.raw));
+            let attribute = LLVMCreateEnumAttribute(context, attribute_kind(name), 0);
+            LLVMAddAttributeAtIndex(self.raw, FUNCTION_INDEX, attribute);
+        }
+    }
+
+    /// Gives it an attribute that `model` has, with the same value.
+    pub fn copy_attribute(self, name: &str, model: Self) {
+        assert!(model.has_attribute(name));
+        unsafe { LLVMAddAttributeAtIndex(self.raw, FUNCTION_INDEX, model.attribute(name)) }
+    }
+
+    pub fn remove_attribute(self, name: &str) {
+        unsafe {
+            match attribute_kind(name) {
+                0 => LLVMRemoveStringAttributeAtIndex(
+                    self.raw,
+                    FUNCTION_INDEX,
+                    name.as_ptr(),
+                    name.len() as u32,
+                ),
+                kind => LLVMRemoveEnumAttributeAtIndex(self.raw, FUNCTION_INDEX, kind),
+            }
+        }
+    }
+
+    fn attribute(self, name: &str) -> Ref {
+        unsafe { LLVMGetEnumAttributeAtIndex(self.raw, FUNCTION_INDEX, attribute_kind(name)) }
+    }
+}
+
+/// Instructions.
+impl<'c> Value<'c> {
+    /// The function that this is in, if it is an instruction.
+    pub fn parent_function(self) -> Option<Self> {
+        self.is(LLVMIsAInstruction).then(|| {
+            Self::of(unsafe { LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.raw)) })
+        })
+    }
+
+    /// Replaces an instruction that gives an integer by a constant.
+    pub fn fold_to(self, value: u64) {
+        self.replace_uses(Self::of(unsafe {
+            LLVMConstInt(LLVMTypeOf(self.raw), value, 0)
+        }));
+        self.erase_instruction();
+    }
+
+    pub fn erase_instruction(self) {
+        unsafe { LLVMInstructionEraseFromParent(self.raw) }
+    }
+}
+
+/// Zero for a string attribute.
+fn attribute_kind(name: &str) -> u32 {
+    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr(), name.len()) }
+}

@@ -1,0 +1,48 @@
+//! The layout of an installed gpuc.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// A folder with `bin`, `include` and `lib`. It can be moved.
+#[derive(Clone, Debug)]
+pub struct Prefix(PathBuf);
+
+impl Prefix {
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self(root.into())
+    }
+
+    /// The prefix that the running program is installed in.
+    pub fn of_this_program() -> Result<Self> {
+        let program = std::env::current_exe().context("cannot tell where this program is")?;
+        let prefix = Self::new(program.ancestors().nth(2).unwrap_or(&program));
+        ensure!(
+            prefix.library().is_file(),
+            "{} is missing; install gpuc with `cargo xtask install --prefix DIR`",
+            prefix.library().display()
+        );
+        Ok(prefix)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.0.join("bin").join(name)
+    }
+
+    pub fn include(&self) -> PathBuf {
+        self.0.join("include")
+    }
+
+    pub fn library(&self) -> PathBuf {
+        self.0.join("lib/libgpuc.a")
+    }
+
+    /// A link to the LLVM that the library was built with.
+    pub fn llvm_link(&self) -> PathBuf {
+        self.0.join("lib/gpuc/llvm")
+    }
+}
