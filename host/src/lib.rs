@@ -1,1 +1,37 @@
 //! The server for calls that device code makes to the host.
+//!
+//! A [`Mailbox`] is the memory that both ends share. A [`Server`] polls it on a thread of its own,
+//! and leaves whatever may block to tokio. It makes no driver call, and trusts nothing it reads.
+
+mod dispatch;
+mod ending;
+mod mailbox;
+mod output;
+mod printf;
+mod record;
+pub mod ring;
+mod server;
+
+pub use ending::{Assertion, Ending};
+pub use mailbox::{Layout, Mailbox, SizeError};
+pub use output::{Destination, StandardStreams, Stream};
+pub use record::ThreadId;
+pub use server::{Failure, Kernel, Server, State};
+
+/// A program speaks a protocol that this server does not.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the program uses RPC protocol version {0}, and this server speaks version {ours}; \
+     build and run it with the same gpuc",
+    ours = gpuc_proto::VERSION
+)]
+pub struct VersionMismatch(pub u32);
+
+/// Checks the value of a program's [`PROTOCOL`](gpuc_proto::symbols::PROTOCOL) variable.
+pub fn check_version(version: u32) -> Result<(), VersionMismatch> {
+    if version == gpuc_proto::VERSION {
+        Ok(())
+    } else {
+        Err(VersionMismatch(version))
+    }
+}

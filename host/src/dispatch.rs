@@ -1,0 +1,107 @@
+//! Serves each message of a record.
+
+use std::sync::Arc;
+
+use gpuc_proto::format::Sink;
+use gpuc_proto::message::Opcode;
+use tokio::sync::watch;
+
+use crate::output::{Output, Stream};
+use crate::printf::Formatter;
+use crate::record::{Message, Record};
+use crate::ring::BadRecord;
+use crate::{Assertion, Ending, Layout, Mailbox, State};
+
+pub(crate) struct Services {
+    pub output: Output,
+    /// Records that were answered, or whose sender found the ring full.
+    pub host_waits: u64,
+    mailbox: Arc<Mailbox>,
+    state: watch::Sender<State>,
+    formatter: Formatter,
+    /// The reply cells of the current record that wait for a flush.
+    flushing: Vec<usize>,
+}
+
+impl Services {
+    pub fn new(mailbox: Arc<Mailbox>, output: Output, state: watch::Sender<State>) -> Self {
+        Self {
+            output,
+            host_waits: 0,
+            mailbox,
+            state,
+            formatter: Formatter::default(),
+            flushing: Vec::new(),
+        }
+    }
+
+    pub fn serve(&mut self, record: &Record) -> Result<(), BadRecord> {
+        self.host_waits += u64::from(record.waited);
+        self.formatter.start_record(record.shared_text());
+        for message in record.messages() {
+            self.serve_message(message)?;
+        }
+        if !self.flushing.is_empty() {
+            self.host_waits += 1;
+            self.flush();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn serve_message(&mut self, mut message: Message) -> Result<(), BadRecord> {
+        let opcode = Opcode::from_byte(message.head.opcode_byte());
+        match opcode.ok_or(BadRecord::Unknown("opcode"))? {
+            Opcode::Printf => {
+                self.output.select(stream(&message)?);
+                self.formatter.format(message.body, &mut self.output);
+            }
+            Opcode::Write => {
+                self.output.select(stream(&message)?);
+                self.output.write(message.body.bytes());
+            }
+            Opcode::Flush => self.flushing.push(reply_cell(&mut message)?),
+            Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
+            Opcode::Abort => self.end(Ending::Abort(message.sender())),
+            Opcode::Assert => self.end(Ending::Assert(Assertion::read(message))),
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) {
+        if self.output.is_settled() {
+            return self
+                .flushing
+                .drain(..)
+                .for_each(|cell| self.mailbox.answer(cell, 0));
+        }
+        let (cells, mailbox) = (
+            std::mem::take(&mut self.flushing),
+            Arc::clone(&self.mailbox),
+        );
+        self.output.after_writing(move |outcome| {
+            let answer = outcome.map_or_else(|errno| -i64::from(errno), |()| 0);
+            cells
+                .into_iter()
+                .for_each(|cell| mailbox.answer(cell, answer));
+        });
+    }
+
+    /// The first ending decides.
+    fn end(&self, ending: Ending) {
+        self.state.send_modify(|state| {
+            state.ending.get_or_insert(ending);
+        });
+    }
+}
+
+fn stream(message: &Message) -> Result<Stream, BadRecord> {
+    Stream::numbered(message.head.detail()).ok_or(BadRecord::Unknown("stream"))
+}
+
+fn reply_cell(message: &mut Message) -> Result<usize, BadRecord> {
+    let cell = message.body.word() as usize;
+    (cell < Layout::REPLY_CELLS)
+        .then_some(cell)
+        .ok_or(BadRecord::Unknown("reply cell"))
+}

@@ -1,0 +1,51 @@
+//! The ways in which a program asks to end.
+
+use std::fmt;
+
+use crate::ThreadId;
+use crate::record::Message;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// With the status as a parent process would see it.
+    Exit(u8),
+    Abort(ThreadId),
+    Assert(Assertion),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assertion {
+    pub thread: ThreadId,
+    pub line: u32,
+    pub expression: String,
+    pub file: String,
+    pub function: String,
+}
+
+impl Assertion {
+    pub(crate) fn read(mut message: Message) -> Self {
+        let (thread, line) = (message.sender(), message.body.word() as u32);
+        let mut text = || String::from_utf8_lossy(message.body.text().unwrap_or(b"?")).into_owned();
+        Self {
+            thread,
+            line,
+            expression: text(),
+            file: text(),
+            function: text(),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exit(status) => write!(formatter, "exit({status}) was called"),
+            Self::Abort(thread) => write!(formatter, "{thread} called abort()"),
+            Self::Assert(failed) => write!(
+                formatter,
+                "{}:{}: {}: {}: Assertion `{}' failed.",
+                failed.file, failed.line, failed.function, failed.thread, failed.expression
+            ),
+        }
+    }
+}

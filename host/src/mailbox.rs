@@ -1,0 +1,139 @@
+//! The memory that the device and the host share.
+
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use gpuc_proto::ring::{
+    Channel, MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES,
+    REPLY_SLOTS, SLOT_BYTES, SLOT_WORDS, run_slots,
+};
+use memmap2::MmapRaw;
+use rustix::fs::{MemfdFlags, memfd_create};
+
+/// A whole number of pages of any size that Linux uses, as drivers want for pinning.
+const PAGE_BYTES: usize = 64 << 10;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the ring must be from 4K to 1G, not {0} bytes")]
+pub struct SizeError(pub u64);
+
+/// Where each part of a mailbox is, in words: the read position, the reply cells, the stamps and
+/// the slots. The device never reads a cache line that it writes, but for the reply cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    slot_count: u32,
+}
+
+impl Layout {
+    pub const READ_POSITION: usize = 0;
+    pub const REPLY_CELLS: usize = (REPLY_SLOTS * MAX_LANES) as usize;
+    const REPLIES: usize = SLOT_WORDS as usize;
+    const STAMPS: usize = Self::REPLIES + Self::REPLY_CELLS;
+
+    /// A ring of `bytes`, rounded down to a power of two.
+    pub fn new(bytes: u64) -> Result<Self, SizeError> {
+        if !(MIN_RING_BYTES..=MAX_RING_BYTES).contains(&bytes) {
+            return Err(SizeError(bytes));
+        }
+        let slot_count = (1 << bytes.ilog2()) / SLOT_BYTES;
+        Ok(Self { slot_count })
+    }
+
+    pub fn slot_count(self) -> u64 {
+        self.slot_count.into()
+    }
+
+    /// Half the ring at most, which leaves room for the header and the shared text.
+    pub fn body_words(self) -> u32 {
+        (self.slot_count * SLOT_WORDS / 2).min(MAX_BODY_WORDS)
+    }
+
+    pub fn reply(self, cell: usize) -> usize {
+        Self::REPLIES + cell
+    }
+
+    pub fn stamp(self, ticket: u64) -> usize {
+        Self::STAMPS + self.slot(ticket)
+    }
+
+    pub fn run(self, ticket: u64) -> usize {
+        Self::STAMPS + self.slot_count as usize + self.slot(ticket) * SLOT_WORDS as usize
+    }
+
+    fn slot(self, ticket: u64) -> usize {
+        (ticket & (self.slot_count() - 1)) as usize
+    }
+
+    /// The size of the whole mailbox, with room for a run that starts in the last slot.
+    pub fn bytes(self) -> usize {
+        let slots = self.slot_count + run_slots(MAX_SHARED_BYTES, self.body_words());
+        (8 * (self.run(0) + (slots * SLOT_WORDS) as usize)).next_multiple_of(PAGE_BYTES)
+    }
+
+    /// What to give a program that sees the mailbox at `base`, and zeroed counters at `counters`.
+    pub fn channel(self, base: u64, counters: u64) -> Channel {
+        let address = |word: usize| base + 8 * word as u64;
+        Channel {
+            slots: address(self.run(0)),
+            stamps: address(self.stamp(0)),
+            read_position: address(Self::READ_POSITION),
+            replies: address(self.reply(0)),
+            counters,
+            slot_count: self.slot_count,
+            body_words: self.body_words(),
+        }
+    }
+}
+
+/// A shared mapping, which outlives any one process that maps it.
+pub struct Mailbox {
+    file: File,
+    map: MmapRaw,
+    layout: Layout,
+}
+
+impl Mailbox {
+    pub fn create(layout: Layout) -> io::Result<Self> {
+        let file = File::from(memfd_create("gpuc-mailbox", MemfdFlags::CLOEXEC)?);
+        file.set_len(layout.bytes() as u64)?;
+        Self::open(file.into(), layout)
+    }
+
+    /// Maps a mailbox that another process has created with the same layout.
+    pub fn open(descriptor: OwnedFd, layout: Layout) -> io::Result<Self> {
+        let file = File::from(descriptor);
+        let map = memmap2::MmapOptions::new()
+            .len(layout.bytes())
+            .map_raw(&file)?;
+        Ok(Self { file, map, layout })
+    }
+
+    pub fn descriptor(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The start of the mapping, which is [`Layout::bytes`] long.
+    pub fn start(&self) -> *mut u8 {
+        self.map.as_mut_ptr()
+    }
+
+    #[inline]
+    pub(crate) fn words(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is page-aligned and lives as long as `self`, and atomics allow for
+        // the device writing to it at any time.
+        unsafe { std::slice::from_raw_parts(self.start().cast(), self.map.len() / 8) }
+    }
+
+    /// Answers a call. The caller's poll acquires what has been written before this.
+    pub(crate) fn answer(&self, cell: usize, answer: i64) {
+        self.words()[self.layout.reply(cell)].store(answer as u64, Ordering::Release);
+    }
+}

@@ -1,0 +1,72 @@
+//! Formats `printf` messages.
+
+use gpuc_proto::format::{self, ArgUse, Args, Length, Piece, Pieces, Sink};
+
+use crate::record::Body;
+
+/// Keeps the last shared format parsed, since a kernel's next record most likely has it too.
+#[derive(Default)]
+pub(crate) struct Formatter {
+    text: Vec<u8>,
+    pieces: Vec<Piece>,
+    shared: bool,
+    wide: Vec<u32>,
+}
+
+impl Formatter {
+    pub fn start_record(&mut self, shared_text: Option<&[u8]>) {
+        self.shared = shared_text.is_some();
+        if let Some(text) = shared_text.filter(|&text| text != self.text) {
+            text.clone_into(&mut self.text);
+            self.pieces.clear();
+            self.pieces.extend(Pieces::new(text));
+        }
+    }
+
+    pub fn format(&mut self, body: Body, sink: &mut impl Sink) {
+        let mut arguments = Arguments {
+            body,
+            wide: &mut self.wide,
+        };
+        // As in glibc, what precedes a faulty conversion is printed. The device returns the -1.
+        let _ = if self.shared {
+            format::format_pieces(
+                &self.text,
+                self.pieces.iter().copied(),
+                &mut arguments,
+                sink,
+            )
+        } else {
+            let text = arguments.body.text().unwrap_or_default();
+            format::format(text, &mut arguments, sink)
+        };
+    }
+}
+
+/// The device has sent the arguments in the order of their use, and cut the strings to size.
+struct Arguments<'a> {
+    body: Body<'a>,
+    wide: &'a mut Vec<u32>,
+}
+
+impl Args for Arguments<'_> {
+    #[inline]
+    fn scalar(&mut self, _: ArgUse) -> u64 {
+        self.body.word()
+    }
+
+    #[inline]
+    fn string(&mut self, _: ArgUse, _: Option<usize>) -> Option<&[u8]> {
+        self.body.text()
+    }
+
+    fn wide_string(&mut self, _: ArgUse, _: Option<usize>) -> Option<&[u32]> {
+        *self.wide = self.body.wide_text()?.collect();
+        Some(self.wide)
+    }
+
+    /// The device stores the count. The host never writes through a pointer from a message.
+    fn store_count(&mut self, _: ArgUse, _: Length, _: usize) {
+        self.body.word();
+    }
+}

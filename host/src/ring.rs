@@ -1,0 +1,180 @@
+//! The host's end of the ring. Each word is read once, and checked after it has been copied.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use gpuc_proto::message::Head;
+use gpuc_proto::ring::{MAX_SHARED_BYTES, RunHeader, Stamp, run_slots};
+
+use crate::record::Column;
+pub use crate::record::{Body, Message, Record};
+use crate::{Layout, Mailbox};
+
+/// The most that the messages of one record may hold together: 2 GiB.
+const MAX_RECORD_WORDS: u64 = 1 << 28;
+/// A column that has grown beyond this gives its memory back.
+const KEPT_COLUMN_WORDS: usize = 1 << 14;
+
+/// The words of a mailbox. It is a trait so that a model checker can stand in for the memory.
+pub trait Words {
+    fn load(&self, index: usize, ordering: Ordering) -> u64;
+    fn store(&self, index: usize, value: u64, ordering: Ordering);
+}
+
+impl Words for Arc<Mailbox> {
+    #[inline]
+    fn load(&self, index: usize, ordering: Ordering) -> u64 {
+        self.words()[index].load(ordering)
+    }
+
+    #[inline]
+    fn store(&self, index: usize, value: u64, ordering: Ordering) {
+        self.words()[index].store(value, ordering);
+    }
+}
+
+/// What is wrong with a record. Only a stray store can cause any but the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadRecord {
+    #[error("the kernel has overwritten the mailboxes: a record's header is impossible")]
+    Header,
+    #[error("the kernel has overwritten the mailboxes: a record's parts do not fit together")]
+    Sequence,
+    #[error("the kernel has overwritten the mailboxes: a message is longer than its record")]
+    Length,
+    #[error("the kernel has overwritten the mailboxes: a message has an unknown {0}")]
+    Unknown(&'static str),
+    #[error("one warp sent over 2 GiB in one call; split the call")]
+    TooLarge,
+}
+
+pub struct Reader<W> {
+    words: W,
+    layout: Layout,
+    /// The next ticket to read.
+    position: u64,
+    /// Incomplete while its header has runs left.
+    record: Record,
+}
+
+impl<W: Words> Reader<W> {
+    pub fn new(words: W, layout: Layout) -> Self {
+        Self {
+            words,
+            layout,
+            position: 0,
+            record: Record::empty(),
+        }
+    }
+
+    /// The next ticket to read. It moves while a long record streams in.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// The next record, if all of it has been published.
+    pub fn poll(&mut self) -> Result<Option<&Record>, BadRecord> {
+        loop {
+            let Some(stamp) = self.stamp(self.position) else {
+                return Ok(None);
+            };
+            self.position += u64::from(self.read_run(stamp)?);
+            // Releases the slots to the device's acquire in `wait_until_read`.
+            self.words
+                .store(Layout::READ_POSITION, self.position, Ordering::Release);
+            if self.record.header.runs_left == 0 {
+                return Ok(Some(&self.record));
+            }
+        }
+    }
+
+    /// Moves past a record that will never be finished, and says whether another follows it.
+    ///
+    /// Only for a kernel that has ended. Nothing can be published a whole ring ahead.
+    pub fn skip_hole(&mut self) -> bool {
+        self.record.header.runs_left = 0;
+        let mut ahead = self.position + 1..self.position + self.layout.slot_count();
+        let next = ahead.find(|&ticket| self.stamp(ticket).is_some_and(Stamp::is_first));
+        next.inspect(|&ticket| self.position = ticket).is_some()
+    }
+
+    fn stamp(&self, ticket: u64) -> Option<Stamp> {
+        // Acquires the run from the sender's fence in `publish`.
+        let stamp = Stamp(
+            self.words
+                .load(self.layout.stamp(ticket), Ordering::Acquire),
+        );
+        stamp.publishes(ticket).then_some(stamp)
+    }
+
+    /// Adds the run at the current position to the record, and returns how many slots it takes.
+    fn read_run(&mut self, stamp: Stamp) -> Result<u32, BadRecord> {
+        let (words, start) = (&self.words, self.layout.run(self.position));
+        let word = |offset: usize| words.load(start + offset, Ordering::Relaxed);
+        let header: RunHeader = bytemuck::cast::<[u64; 4], _>(std::array::from_fn(word));
+        let (lanes, rows) = (header.lanes.count_ones() as usize, header.rows as usize);
+        let shared_bytes = u32::from(header.shared_bytes);
+        if !(1..=self.layout.body_words() as usize).contains(&(lanes * rows))
+            || shared_bytes > MAX_SHARED_BYTES
+        {
+            return Err(BadRecord::Header);
+        }
+        let body = (RunHeader::WORDS + shared_bytes.div_ceil(8)) as usize;
+
+        let record = &mut self.record;
+        let expected = record
+            .header
+            .runs_left
+            .checked_sub(1)
+            .map(|runs_left| RunHeader {
+                runs_left,
+                ..record.header
+            });
+        if expected != (!stamp.is_first()).then_some(header) {
+            return Err(BadRecord::Sequence);
+        }
+        (record.header, record.waited) = (header, stamp.waited());
+        if stamp.is_first() {
+            record.shared.clear();
+            record
+                .shared
+                .extend((RunHeader::WORDS as usize..body).map(word));
+            start_columns(record, (body..body + lanes).map(word))?;
+        }
+
+        let first_row = usize::from(stamp.is_first());
+        for (rank, column) in record.columns[..lanes].iter_mut().enumerate() {
+            let missing = Head(column.head).words() as usize - column.words.len();
+            let rows = first_row..rows.min(first_row + missing);
+            column
+                .words
+                .extend(rows.map(|row| word(body + row * lanes + rank)));
+        }
+        Ok(run_slots(shared_bytes, (lanes * rows) as u32))
+    }
+}
+
+fn start_columns(
+    record: &mut Record,
+    heads: impl ExactSizeIterator<Item = u64>,
+) -> Result<(), BadRecord> {
+    if record.columns.len() < heads.len() {
+        record.columns.resize_with(heads.len(), Column::default);
+    }
+    let rows = u64::from(record.header.rows) * (u64::from(record.header.runs_left) + 1);
+    let mut total = 0;
+    for (column, head) in record.columns.iter_mut().zip(heads) {
+        let words = u64::from(Head(head).words());
+        if words >= rows {
+            return Err(BadRecord::Length);
+        }
+        total += words;
+        column.head = head;
+        column.words.clear();
+        column.words.shrink_to(KEPT_COLUMN_WORDS);
+    }
+    if total > MAX_RECORD_WORDS {
+        return Err(BadRecord::TooLarge);
+    }
+    Ok(())
+}

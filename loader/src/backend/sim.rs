@@ -1,0 +1,165 @@
+//! The simulator, on the same PTX that a GPU would get.
+
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result, bail};
+use gpuc_host::Mailbox;
+use gpuc_image::Kind;
+use gpuc_sim::{Config, Fill, MAX_STACK, Machine, Module, StopKind};
+
+use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, SimCounters, Stop};
+use crate::image::Image;
+use crate::options::{Backend, Options, Schedule};
+
+pub struct Sim {
+    machine: Machine,
+    description: Description,
+    stack: Option<u64>,
+    default_stacks: HashMap<String, u64>,
+    /// Dropped after the machine that points into them.
+    mapped: Vec<Arc<Mailbox>>,
+}
+
+impl Sim {
+    pub fn open(options: &Options, image: &Image) -> Result<Self> {
+        super::check_device_number(options.device, 1)?;
+        let code = image.codes.iter().find(|code| code.kind == Kind::Ptx);
+        let code =
+            code.ok_or_else(|| image.lacks_code_for("the simulator, which runs PTX", "sm_70"))?;
+        let module = Module::parse(&String::from_utf8_lossy(&code.bytes))
+            .with_context(|| format!("cannot run {}", options.image().display()))?;
+        let (schedule, seed) = (
+            options.schedule.unwrap_or_default(),
+            options.seed.unwrap_or(0),
+        );
+        let config = Config {
+            schedule: match schedule {
+                Schedule::Converged => gpuc_sim::Schedule::Converged,
+                Schedule::Lockstep => gpuc_sim::Schedule::Lockstep,
+                Schedule::Random => gpuc_sim::Schedule::Random,
+            },
+            seed,
+            ..Config::default()
+        };
+        Ok(Self {
+            machine: Machine::new(module, config)?,
+            description: Description {
+                backend: Backend::Sim,
+                chip: format!(
+                    "simulated {}",
+                    if code.arch.is_empty() {
+                        "PTX"
+                    } else {
+                        &code.arch
+                    }
+                ),
+                warp_size: 32,
+                driver: None,
+                schedule: Some(schedule),
+                seed: Some(seed),
+            },
+            stack: options.stack,
+            default_stacks: HashMap::new(),
+            mapped: Vec::new(),
+        })
+    }
+
+    fn default_stack(&mut self, kernel: &str) -> u64 {
+        let module = self.machine.module();
+        *self
+            .default_stacks
+            .entry(kernel.to_owned())
+            .or_insert_with(|| {
+                let need = module.stack_need(kernel);
+                let bytes = need.map_or(0, |need| {
+                    need.bytes + u64::from(need.unbounded) * STACK_ALLOWANCE
+                });
+                bytes.min(MAX_STACK)
+            })
+    }
+}
+
+impl Device for Sim {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+
+    fn free_memory(&self) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    fn alloc(&mut self, bytes: u64) -> Result<u64> {
+        Ok(self.machine.alloc(bytes, Fill::Garbage)?)
+    }
+
+    fn alloc_zeroed(&mut self, bytes: u64) -> Result<u64> {
+        Ok(self.machine.alloc(bytes, Fill::Zero)?)
+    }
+
+    fn free(&mut self, address: u64) -> Result<()> {
+        Ok(self.machine.free(address)?)
+    }
+
+    fn map(&mut self, mailbox: Arc<Mailbox>) -> Result<u64> {
+        // SAFETY: the mapping is kept for as long as the machine.
+        let address = unsafe {
+            self.machine
+                .map_host(mailbox.start(), mailbox.layout().bytes())
+        };
+        self.mapped.push(mailbox);
+        Ok(address)
+    }
+
+    fn global(&mut self, name: &str) -> Result<Option<u64>> {
+        Ok(self.machine.global(name).map(|(address, _)| address))
+    }
+
+    fn has_kernel(&mut self, name: &str) -> Result<bool> {
+        Ok(self.machine.module().has_kernel(name))
+    }
+
+    fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {
+        Ok(self.machine.read(address, into)?)
+    }
+
+    fn write(&mut self, address: u64, from: &[u8]) -> Result<()> {
+        Ok(self.machine.write(address, from)?)
+    }
+
+    fn launch(&mut self, launch: &Launch, interrupt: &AtomicBool) -> Result<Option<Stop>> {
+        let params: Vec<&[u8]> = launch.parameters.iter().map(Parameter::bytes).collect();
+        let launch = gpuc_sim::Launch {
+            kernel: launch.kernel,
+            blocks: launch.grid.blocks,
+            threads: launch.grid.threads,
+            params: &params,
+            dynamic_shared: 0,
+            stack: self
+                .stack
+                .unwrap_or_else(|| self.default_stack(launch.kernel)),
+        };
+        let Err(stopped) = self.machine.launch(&launch, interrupt) else {
+            return Ok(None);
+        };
+        let report = stopped.to_string();
+        Ok(Some(match stopped.kind {
+            StopKind::Trap | StopKind::Fault => Stop::Crashed(report),
+            StopKind::Deadlock => Stop::Deadlocked(report),
+            StopKind::Interrupted => Stop::Interrupted(report),
+            StopKind::Unsupported | StopKind::BadLaunch => bail!(report),
+        }))
+    }
+
+    fn counters(&self) -> Option<SimCounters> {
+        let stats = self.machine.stats();
+        Some(SimCounters {
+            warp_instructions: stats.warp_instructions,
+            device_atomics: stats.device_atomics,
+            host_reads: stats.host_reads,
+        })
+    }
+}

@@ -1,0 +1,3 @@
+fn main() -> ! {
+    gpuc_loader::main()
+}

@@ -1,0 +1,216 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
+use clap::{Parser, ValueEnum};
+use gpuc_host::Layout;
+use serde::{Deserialize, Serialize};
+
+const MAX_THREADS: u64 = 1024;
+const MAX_THREADS_Z: u64 = 64;
+const MAX_BLOCKS_X: u64 = i32::MAX as u64;
+const MAX_BLOCKS_YZ: u64 = u16::MAX as u64;
+
+/// Runs a program that gpuc-cc has built, on a GPU or in the simulator.
+#[derive(Clone, Debug, Parser, Serialize, Deserialize)]
+#[command(
+    name = "gpu-loader",
+    version,
+    args_override_self = true,
+    override_usage = "gpu-loader [OPTIONS] IMAGE [ARG...]",
+    after_help = "Exit status: the OR of what the threads return, or the value given to exit; \
+                  134 for abort, assert, a trap or a fault; 124 for a timeout or a deadlock; \
+                  125 if the loader cannot proceed."
+)]
+pub struct Options {
+    /// Where to run; auto simulates only where there is no GPU
+    #[arg(long, env = "GPUC_BACKEND", value_enum, default_value_t = Backend::Auto)]
+    pub backend: Backend,
+    /// Which GPU to use
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub device: u16,
+
+    /// Threads in a block; at most 1,024 over all three axes
+    #[arg(long, visible_alias = "threads-x", value_name = "N", default_value_t = 1, value_parser = count(MAX_THREADS))]
+    threads: u32,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_THREADS))]
+    threads_y: u32,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_THREADS_Z))]
+    threads_z: u32,
+    /// Blocks in the grid
+    #[arg(long, visible_alias = "blocks-x", value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_X))]
+    blocks: u32,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_YZ))]
+    blocks_y: u32,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_YZ))]
+    blocks_z: u32,
+
+    /// Stop the program this long after its module has loaded
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// As in 64M [default: 256M on sim; on a GPU a quarter of free memory, up to 4G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub heap: Option<u64>,
+    /// For each thread [default: what the call graph needs, plus 8K with recursion or indirect calls]
+    #[arg(long, value_name = "SIZE", value_parser = stack_size)]
+    pub stack: Option<u64>,
+    /// The ring that carries calls to the host; from 4K to 1G
+    #[arg(long, value_name = "SIZE", default_value = "4M", value_parser = ring_size)]
+    mailbox: u64,
+
+    /// How lanes that diverge take turns; sim only [default: converged]
+    #[arg(long, value_enum)]
+    pub schedule: Option<Schedule>,
+    /// Decides the random schedule, and the garbage in fresh memory; sim only [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Write counters and times as JSON
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub stats: Option<PathBuf>,
+
+    /// The image, and then the program's own arguments
+    #[arg(value_name = "IMAGE", required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    Auto,
+    Cuda,
+    Hip,
+    Sim,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Schedule {
+    #[default]
+    Converged,
+    Lockstep,
+    Random,
+}
+
+/// The shape of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grid {
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+}
+
+impl Grid {
+    pub const ONE_THREAD: Self = Self {
+        blocks: [1; 3],
+        threads: [1; 3],
+    };
+
+    pub fn threads_per_block(&self) -> u64 {
+        self.threads.into_iter().map(u64::from).product()
+    }
+
+    pub fn total_threads(&self) -> u64 {
+        let blocks = self.blocks.into_iter().map(u64::from);
+        blocks.fold(self.threads_per_block(), u64::saturating_mul)
+    }
+}
+
+impl Options {
+    pub fn image(&self) -> &Path {
+        Path::new(&self.command[0])
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout::new(self.mailbox).expect("the size was checked when it was parsed")
+    }
+
+    pub fn grid(&self) -> Result<Grid> {
+        let grid = Grid {
+            blocks: [self.blocks, self.blocks_y, self.blocks_z],
+            threads: [self.threads, self.threads_y, self.threads_z],
+        };
+        ensure!(
+            grid.threads_per_block() <= MAX_THREADS,
+            "a block has at most {MAX_THREADS} threads, not {}; use more --blocks",
+            grid.threads_per_block()
+        );
+        Ok(grid)
+    }
+}
+
+fn count(most: u64) -> RangedU64ValueParser<u32> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const A_CENTURY: f64 = 3.2e9;
+    let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
+    let seconds = seconds.ok_or("give a number of seconds above zero, as in 2.5")?;
+    Ok(Duration::from_secs_f64(seconds.min(A_CENTURY)))
+}
+
+/// Bytes, or a number with K, M, G or T. These are powers of 1,024, with or without `B` or `iB`.
+fn size(text: &str) -> Result<u64, String> {
+    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let shift = match text[number.len()..].to_ascii_uppercase().as_str() {
+        "" | "B" => Some(0),
+        "K" | "KB" | "KIB" => Some(10),
+        "M" | "MB" | "MIB" => Some(20),
+        "G" | "GB" | "GIB" => Some(30),
+        "T" | "TB" | "TIB" => Some(40),
+        _ => None,
+    };
+    let bytes = number.trim().parse::<f64>().ok().zip(shift);
+    let bytes = bytes.map(|(number, shift)| number * (1u64 << shift) as f64);
+    let bytes = bytes.filter(|bytes| (1.0..=(1u64 << 53) as f64).contains(bytes));
+    bytes
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| "give a size above zero, as in 4096, 64K, 256M or 1.5G".into())
+}
+
+fn stack_size(text: &str) -> Result<u64, String> {
+    let bytes = size(text)?;
+    let most = gpuc_sim::MAX_STACK;
+    (bytes <= most)
+        .then_some(bytes)
+        .ok_or_else(|| format!("a thread can have at most {}K", most >> 10))
+}
+
+fn ring_size(text: &str) -> Result<u64, String> {
+    let bytes = size(text)?;
+    Layout::new(bytes)
+        .map(|_| bytes)
+        .map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_people_write_them() {
+        for text in [
+            "64M", "64m", "64MB", "64MiB", "64 M", "65536K", "67108864", "0.0625G",
+        ] {
+            assert_eq!(size(text), Ok(64 << 20), "{text}");
+        }
+        for text in ["", "M", "0", "-1K", "64Q", "1,000", "1e30", "inf"] {
+            assert!(size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn all_that_follows_the_image_is_the_programs() {
+        let line = "gpu-loader --threads-x 2 a.elf --threads 3 --help -- x";
+        let options = Options::try_parse_from(line.split(' ')).unwrap();
+        assert_eq!(options.threads, 2);
+        assert_eq!(
+            options.command,
+            ["a.elf", "--threads", "3", "--help", "--", "x"]
+        );
+    }
+}

@@ -1,0 +1,58 @@
+//! Runs an ordinary program: its constructors, `main` and its destructors.
+
+use anyhow::Result;
+use gpuc_host::{Ending, StandardStreams};
+use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL};
+use tokio::time::Instant;
+
+use crate::options::{Backend, Grid, Options};
+use crate::session::{End, Session};
+use crate::stats::StatsFile;
+use crate::{say, status};
+
+/// Returns the exit status.
+pub async fn run(options: &Options) -> Result<u8> {
+    let grid = options.grid()?;
+    let mut session = Session::start(options, StandardStreams).await?;
+    let stats_file = StatsFile::create(options)?;
+    if options.backend == Backend::Auto && session.device().backend == Backend::Sim {
+        say("no GPU found, so simulating on the CPU");
+    }
+    let end = launch_all(&mut session, options, grid).await;
+    stats_file.write(&session.close().await?)?;
+    Ok(report(end?, options))
+}
+
+async fn launch_all(session: &mut Session, options: &Options, grid: Grid) -> Result<End> {
+    let deadline = options.timeout.map(|timeout| Instant::now() + timeout);
+    let one = Grid::ONE_THREAD;
+    let mut status = 0;
+    for (kernel, grid) in [(INIT_KERNEL, one), (MAIN_KERNEL, grid), (FINI_KERNEL, one)] {
+        match session.launch(kernel, grid, deadline).await? {
+            End::Returned(returned) => status |= returned,
+            end => return Ok(end),
+        }
+    }
+    Ok(End::Returned(status))
+}
+
+fn report(end: End, options: &Options) -> u8 {
+    let (message, status) = match end {
+        End::Returned(status) => return status as u8,
+        End::Requested(Ending::Exit(status)) => return status,
+        End::Requested(ending) => (ending.to_string(), status::CRASHED),
+        End::Crashed(report) => (report, status::CRASHED),
+        End::Deadlocked(report) => (report, status::TIMED_OUT),
+        End::TimedOut(report) => {
+            let seconds = options.timeout.unwrap_or_default().as_secs_f64();
+            let report = report.map_or_else(String::new, |report| format!(": {report}"));
+            (
+                format!("timed out after {seconds} s{report}"),
+                status::TIMED_OUT,
+            )
+        }
+        End::Signalled(number) => (format!("stopped by signal {number}"), 128 + number as u8),
+    };
+    say(message);
+    status
+}

@@ -1,0 +1,228 @@
+//! The supervisor's hold on one worker, its mailbox and its server.
+
+#![allow(unsafe_code)]
+
+use std::future::pending;
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use gpuc_host::{Destination, Ending, Kernel, Mailbox, Server};
+use rustix::io::{FdFlags, fcntl_setfd};
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+use tokio::net::UnixStream;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::process::{Child, Command};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::backend::{Description, Stop};
+use crate::options::{Backend, Grid, Options};
+use crate::stats::Stats;
+use crate::worker::protocol::{self, Launched, Loaded, Reply, Request};
+
+/// How long the simulator may take to say where its threads stand.
+const GRACE: Duration = Duration::from_secs(5);
+const SIGABRT: i32 = rustix::process::Signal::ABORT.as_raw();
+
+/// How a launch has ended. After any end but the first, the session cannot launch again.
+#[derive(Debug)]
+pub enum End {
+    /// With the OR of what the threads have returned.
+    Returned(u32),
+    /// `exit`, `abort` or `assert`.
+    Requested(Ending),
+    Crashed(String),
+    Deadlocked(String),
+    /// With where the threads stood, if the back end can tell.
+    TimedOut(Option<String>),
+    /// The loader has been sent this signal.
+    Signalled(i32),
+}
+
+pub struct Session {
+    worker: Worker,
+    server: Server,
+    signals: [(SignalKind, Signal); 2],
+    pub stats: Stats,
+}
+
+impl Session {
+    /// Starts a worker and loads the image. The program's output goes to `destination`.
+    pub async fn start(options: &Options, destination: impl Destination) -> Result<Self> {
+        let mailbox =
+            Arc::new(Mailbox::create(options.layout()).context("cannot create the mailboxes")?);
+        let mut worker = Worker::spawn(&mailbox).context("cannot start the worker process")?;
+        let load = Request::Load {
+            options: options.clone().into(),
+            mailbox: mailbox.descriptor().as_raw_fd(),
+        };
+        worker.send(&load).await;
+        let Some(device) = worker.receive::<Loaded>().await else {
+            return Err(worker_died(worker.kill().await?));
+        };
+        let device = device?;
+        let listen = |kind| signal(kind).map(|signal| (kind, signal));
+        Ok(Self {
+            server: Server::start(mailbox, destination).context("cannot start the server")?,
+            signals: [
+                listen(SignalKind::interrupt())?,
+                listen(SignalKind::terminate())?,
+            ],
+            stats: Stats::new(device),
+            worker,
+        })
+    }
+
+    pub fn device(&self) -> &Description {
+        &self.stats.device
+    }
+
+    /// Runs a kernel. Whatever the outcome, all that it has printed has been written on return.
+    pub async fn launch(
+        &mut self,
+        kernel: &str,
+        grid: Grid,
+        deadline: Option<Instant>,
+    ) -> Result<End> {
+        let (start, kernel) = (Instant::now(), kernel.to_owned());
+        self.worker.send(&Request::Launch { kernel, grid }).await;
+        let expiry = async {
+            match deadline {
+                Some(deadline) => sleep_until(deadline).await,
+                None => pending().await,
+            }
+        };
+        let (mut reply, mut cause, mut stopping) = (None, None, true);
+        tokio::select! {
+            biased;
+            answer = self.worker.receive::<Launched>() => (reply, stopping) = (answer, false),
+            () = self.server.wants_stop() => {}
+            number = next_signal(&mut self.signals) => cause = Some(End::Signalled(number)),
+            () = expiry => cause = Some(End::TimedOut(None)),
+        }
+        if stopping && self.device().backend == Backend::Sim {
+            self.worker.send(&Request::Interrupt).await;
+            reply = timeout(GRACE, self.worker.receive()).await.ok().flatten();
+        }
+        if let Some(Ok(launched)) = &reply {
+            self.stats.kernel_seconds += launched.seconds;
+            self.stats.counters = launched.counters;
+        }
+
+        let end = reply.map(|reply| reply.map(|launched| launched.end));
+        let finished = !stopping && matches!(end, Some(Ok(Ok(_))));
+        // Once the process is gone, so is its kernel, and nothing writes to the ring any more.
+        let death = if finished {
+            None
+        } else {
+            Some(self.worker.kill().await?)
+        };
+        let state = tokio::select! {
+            state = self.server.drain(if finished { Kernel::Finished } else { Kernel::Dead }) => state,
+            // The way out when nothing reads the output.
+            number = next_signal(&mut self.signals) => return Ok(End::Signalled(number)),
+        };
+        self.stats.host_waits = state.host_waits;
+        self.stats.seconds += start.elapsed().as_secs_f64();
+
+        if let Some(failure) = state.failure {
+            return Err(failure.into());
+        }
+        match (cause, state.ending, end.transpose()?) {
+            (Some(signalled @ End::Signalled(_)), ..) => Ok(signalled),
+            (_, Some(ending), _) => Ok(End::Requested(ending)),
+            (_, _, Some(Err(Stop::Crashed(report)))) => Ok(End::Crashed(report)),
+            (_, _, Some(Err(Stop::Deadlocked(report)))) => Ok(End::Deadlocked(report)),
+            (_, _, Some(Err(Stop::Interrupted(report)))) => Ok(End::TimedOut(Some(report))),
+            (Some(timed_out), ..) => Ok(timed_out),
+            (_, _, Some(Ok(status))) => Ok(End::Returned(status)),
+            (None, None, None) => {
+                self.unexpected_death(death.expect("the worker has not finished"))
+            }
+        }
+    }
+
+    fn unexpected_death(&self, status: ExitStatus) -> Result<End> {
+        if self.device().backend == Backend::Hip && status.signal() == Some(SIGABRT) {
+            return Ok(End::Crashed(
+                "the kernel ended with a trap or a fault".into(),
+            ));
+        }
+        Err(worker_died(status))
+    }
+
+    /// Ends the worker and waits for it, so that the device is free when the loader exits.
+    pub async fn close(mut self) -> Result<Stats> {
+        self.worker.kill().await?;
+        Ok(self.stats)
+    }
+}
+
+async fn next_signal([first, second]: &mut [(SignalKind, Signal); 2]) -> i32 {
+    tokio::select! {
+        _ = first.1.recv() => first.0.as_raw_value(),
+        _ = second.1.recv() => second.0.as_raw_value(),
+    }
+}
+
+fn worker_died(status: ExitStatus) -> anyhow::Error {
+    anyhow!("the worker process that runs the kernel has died ({status})")
+}
+
+struct Worker {
+    child: Child,
+    requests: OwnedWriteHalf,
+    replies: Lines<BufReader<OwnedReadHalf>>,
+}
+
+impl Worker {
+    fn spawn(mailbox: &Mailbox) -> std::io::Result<Self> {
+        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+        ours.set_nonblocking(true)?;
+        let (replies, requests) = UnixStream::from_std(ours)?.into_split();
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .arg(crate::worker::FLAG)
+            .stdin(OwnedFd::from(theirs));
+        // In a group of its own, Ctrl-C reaches only the supervisor, which drains before it exits.
+        command.process_group(0).kill_on_drop(true);
+        let descriptor = mailbox.descriptor().as_raw_fd();
+        // SAFETY: `fcntl` may be called after a fork, and the descriptor is open until then.
+        unsafe {
+            command.pre_exec(move || {
+                Ok(fcntl_setfd(
+                    BorrowedFd::borrow_raw(descriptor),
+                    FdFlags::empty(),
+                )?)
+            });
+        }
+        Ok(Self {
+            child: command.spawn()?,
+            requests,
+            replies: BufReader::new(replies).lines(),
+        })
+    }
+
+    /// If the worker has died, the next [`receive`](Self::receive) says so.
+    async fn send(&mut self, request: &Request) {
+        let _ = self.requests.write_all(&protocol::line(request)).await;
+    }
+
+    /// `None` if the worker has died. Cancelling this loses nothing.
+    async fn receive<T: DeserializeOwned>(&mut self) -> Option<Result<T>> {
+        let line = self.replies.next_line().await.ok()??;
+        let reply: Reply<T> = serde_json::from_str(&line).ok()?;
+        Some(reply.map_err(anyhow::Error::msg))
+    }
+
+    async fn kill(&mut self) -> Result<ExitStatus> {
+        // This fails only for a process that has already been waited for.
+        let _ = self.child.start_kill();
+        Ok(self.child.wait().await?)
+    }
+}

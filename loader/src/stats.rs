@@ -1,0 +1,67 @@
+//! What `--stats` writes.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use crate::backend::{Description, SimCounters};
+use crate::options::Options;
+
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    #[serde(flatten)]
+    pub device: Description,
+    /// From each launch until its kernel has ended.
+    pub kernel_seconds: f64,
+    /// From each launch until its output has been written.
+    pub seconds: f64,
+    pub host_waits: u64,
+    #[serde(flatten)]
+    pub counters: Option<SimCounters>,
+}
+
+impl Stats {
+    pub fn new(device: Description) -> Self {
+        Self {
+            device,
+            kernel_seconds: 0.0,
+            seconds: 0.0,
+            host_waits: 0,
+            counters: None,
+        }
+    }
+}
+
+/// Created before the program runs, so that a bad path does not waste the run.
+pub struct StatsFile<'a>(Option<(&'a Path, File)>);
+
+impl<'a> StatsFile<'a> {
+    pub fn create(options: &'a Options) -> Result<Self> {
+        let Some(path) = options.stats.as_deref() else {
+            return Ok(Self(None));
+        };
+        ensure!(
+            path.canonicalize()
+                .ok()
+                .is_none_or(|path| options.image().canonicalize().ok() != Some(path)),
+            "--stats would overwrite the image"
+        );
+        let file = File::create(path).with_context(|| cannot_write(path))?;
+        Ok(Self(Some((path, file))))
+    }
+
+    pub fn write(self, stats: &Stats) -> Result<()> {
+        let Some((path, mut file)) = self.0 else {
+            return Ok(());
+        };
+        writeln!(file, "{}", serde_json::to_string_pretty(stats)?)
+            .with_context(|| cannot_write(path))
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("--stats: cannot write {}", path.display())
+}
