@@ -3,6 +3,7 @@
 use crate::config::{Config, Stats};
 use crate::memory::{DeviceMemory, LocalMemory, SharedMemory};
 use crate::op::{Guard, Slot};
+use crate::vector::Vectors;
 
 pub const WARP_SIZE: usize = 32;
 
@@ -102,6 +103,8 @@ pub struct Lanes<'a> {
     pub base: usize,
     /// The number of columns, which is less than 32 in a block's last warp.
     pub width: usize,
+    /// Present if the warp has all 32 columns and the host has the instructions.
+    pub vectors: Option<Vectors>,
     pub registers: &'a mut Vec<u64>,
     pub constants: &'a [[u64; WARP_SIZE]],
     pub locals: &'a mut [LocalMemory],
@@ -127,25 +130,13 @@ impl Lanes<'_> {
         self.registers[self.base + slot.index() * self.width + lane] = value;
     }
 
-    /// Only for a warp of full width.
-    #[inline(always)]
-    fn row(&self, slot: Slot) -> &[u64; WARP_SIZE] {
-        if slot.is_constant() {
-            return &self.constants[slot.index()];
-        }
-        let start = self.base + slot.index() * WARP_SIZE;
-        self.registers[start..start + WARP_SIZE]
-            .as_array()
-            .expect("the range is one row long")
-    }
-
     /// Sets the first slot to `f` of the others, in each active lane.
     #[inline(always)]
     pub fn map<const N: usize>(&mut self, slots: &[Slot], f: impl Fn([u64; N]) -> u64) {
         let output = slots[0];
         let inputs: [Slot; N] = std::array::from_fn(|index| slots[index + 1]);
-        if self.mask == u32::MAX {
-            self.map_all(output, inputs, f);
+        if let Some(vectors) = self.vectors_for(self.mask) {
+            vectors.map(self, output, inputs, f);
         } else {
             for lane in lanes_of(self.mask) {
                 let value = f(std::array::from_fn(|index| self.get(inputs[index], lane)));
@@ -154,31 +145,11 @@ impl Lanes<'_> {
         }
     }
 
-    /// Kept out of line so that a few lanes do not pay for its frame.
-    #[inline(never)]
-    fn map_all<const N: usize>(
-        &mut self,
-        output: Slot,
-        inputs: [Slot; N],
-        f: impl Fn([u64; N]) -> u64,
-    ) {
-        let rows: [&[u64; WARP_SIZE]; N] = std::array::from_fn(|index| self.row(inputs[index]));
-        let mut values = [0; WARP_SIZE];
-        for (lane, value) in values.iter_mut().enumerate() {
-            *value = f(std::array::from_fn(|index| rows[index][lane]));
-        }
-        let start = self.base + output.index() * WARP_SIZE;
-        self.registers[start..start + WARP_SIZE].copy_from_slice(&values);
-    }
-
     /// The lanes of `mask` that a guard lets through.
     #[inline]
     pub fn passing(&self, guard: Guard, mask: u32) -> u32 {
-        let set = if self.width == WARP_SIZE && mask & (mask - 1) != 0 {
-            let row = self.row(guard.predicate);
-            row.iter()
-                .enumerate()
-                .fold(0, |set, (lane, &value)| set | (value as u32 & 1) << lane)
+        let set = if let Some(vectors) = self.vectors_for(mask) {
+            vectors.ballot(self.row(guard.predicate))
         } else {
             lanes_of(mask).fold(0, |set, lane| {
                 set | (self.get(guard.predicate, lane) as u32 & 1) << lane

@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `syntax` | Text to statements |
-//! | `memory`, `lanes` | Checked state spaces, and the registers of the lanes that run together |
+//! | `memory`, `lanes`, `vector` | Checked state spaces, and the registers of the lanes that run together |
 //! | `isa` | What each instruction means, as an `op` |
 //! | `lower`, `module` | Names, block order, register rows and variables |
 //! | `run` | Warps, blocks, schedules, deadlock detection and reports |
@@ -24,6 +24,7 @@ mod run;
 mod softfloat;
 mod syntax;
 mod types;
+mod vector;
 
 pub use config::{Config, Fill, Launch, MAX_STACK, Schedule, Stats};
 pub use error::{MemoryError, ParseError, StopKind, Stopped, ThreadId};

@@ -1,7 +1,7 @@
 //! Instructions that change a frame's local memory.
 
 use super::{Decoded, Decoder};
-use crate::error::{Checked, Fault};
+use crate::error::Fault;
 use crate::lanes::{Lanes, lanes_of};
 use crate::op::{Action, Op, Origin, Slot};
 use crate::types::Type;
@@ -9,18 +9,16 @@ use crate::types::Type;
 const MAX_ALIGN: u64 = 1 << 23;
 
 impl Lanes<'_> {
-    /// The stack that a lane uses with `more` bytes on top of `used`, if the launch allows it.
-    #[inline]
-    pub fn grow_stack(&self, lane: usize, used: u64, more: u64) -> Checked<u64> {
-        let (needed, limit) = (used.saturating_add(more), self.chip.grid.stack);
-        if needed <= limit {
-            return Ok(needed);
-        }
-        let advice = "raise the stack size, or look for endless recursion";
-        Err(Fault::new(
+    /// The fault of a lane that needs more stack than the launch allows.
+    pub fn overflow(&self, lane: usize, needed: u64) -> Box<Fault> {
+        let (limit, advice) = (
+            self.chip.grid.stack,
+            "raise the stack size, or look for endless recursion",
+        );
+        Fault::new(
             lane,
             format!("stack overflow: {needed} bytes are needed and the limit is {limit}; {advice}"),
-        ))
+        )
     }
 }
 
@@ -60,7 +58,10 @@ pub fn dynamic(d: &mut Decoder) -> Decoded {
                         lanes.get(Slot::STACK, lane),
                     );
                     // An empty object costs a byte, so that a loop cannot make them without end.
-                    lanes.grow_stack(lane, stack & Type::U32.mask(), size.max(1))?;
+                    let needed = size.max(1).saturating_add(stack & Type::U32.mask());
+                    if needed > lanes.chip.grid.stack {
+                        return Err(lanes.overflow(lane, needed));
+                    }
                     let address =
                         lanes.locals[lane].push(size, lanes.get(slots[2], lane).min(MAX_ALIGN));
                     lanes.set(Slot::STACK, lane, stack + size.max(1));
@@ -77,6 +78,7 @@ pub fn dynamic(d: &mut Decoder) -> Decoded {
         }
         ("stackrestore", [saved]) => {
             let (saved, variables) = (d.input(saved, ty)?, d.builder.function.locals.len());
+            d.builder.function.has_alloca = true;
             d.assign_in_context(Slot::STACK, saved, move |lanes, lane, saved| {
                 let mut stack = lanes.get(Slot::STACK, lane);
                 let local = &mut lanes.locals[lane];

@@ -3,12 +3,13 @@
 use super::address::Address;
 use super::{Decoded, Decoder};
 use crate::error::{Checked, Fault};
-use crate::lanes::{Lanes, first_lane, lanes_of};
+use crate::lanes::{Lanes, WARP_SIZE, first_lane, lanes_of};
 use crate::lower::Name;
-use crate::memory::{Access, Place, Use, resolve};
+use crate::memory::{Access, Place, Use, read_value, resolve};
 use crate::op::Slot;
 use crate::syntax::Operand;
 use crate::types::{Space, Type};
+use crate::vector::Vectors;
 
 pub const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
 const MAX_ELEMENTS: usize = 8;
@@ -203,6 +204,11 @@ fn load_lanes<const SIZE: usize, const MOST: usize>(
             lanes.get(base, first_lane(lanes.mask)).wrapping_add(offset),
         );
     }
+    if let Some(vectors) = lanes.vectors_for(lanes.mask)
+        && load_plain::<SIZE>(lanes, vectors, outputs, base, transfer).is_some()
+    {
+        return Ok(());
+    }
     let mut values = [0; MOST];
     // Lanes that read one address get one value, even if the host is writing it.
     let mut loaded_from = None;
@@ -233,6 +239,26 @@ fn load_lanes<const SIZE: usize, const MOST: usize>(
         lanes.chip.activity.outside_reads += 1;
     }
     Ok(())
+}
+
+/// The quick way for many lanes. It changes nothing if it gives up.
+#[inline(never)]
+fn load_plain<const SIZE: usize>(
+    lanes: &mut Lanes,
+    vectors: Vectors,
+    outputs: &[Slot],
+    base: Slot,
+    transfer: &Transfer,
+) -> Option<()> {
+    let (bases, sign) = (*lanes.row(base), transfer.element.sign());
+    let mut values = [0; WARP_SIZE];
+    for (index, &output) in outputs.iter().enumerate() {
+        lanes.visit_plain(transfer.access, &bases, transfer.offset, |lane, bytes| {
+            values[lane] = (read_value(&bytes[index * SIZE..][..SIZE]) ^ sign).wrapping_sub(sign);
+        })?;
+        vectors.blend(lanes, output, &values);
+    }
+    Some(())
 }
 
 /// A refused load is a fault, unless it may overread and has a valid byte. Its other bytes are
@@ -311,6 +337,11 @@ fn store_lanes<const SIZE: usize>(
     transfer: &Transfer,
 ) -> Checked {
     let (base, inputs, Transfer { access, offset, .. }) = (slots[0], &slots[1..], *transfer);
+    if lanes.vectors_for(lanes.mask).is_some()
+        && store_plain::<SIZE>(lanes, base, inputs, transfer).is_some()
+    {
+        return Ok(());
+    }
     let mut values = [0; MAX_ELEMENTS];
     let mut changed = false;
     for lane in lanes_of(lanes.mask) {
@@ -328,6 +359,33 @@ fn store_lanes<const SIZE: usize>(
     }
     lanes.chip.activity.changes += u64::from(changed);
     Ok(())
+}
+
+/// The quick way for many lanes. If it gives up, storing the same values again does no harm.
+#[inline(never)]
+fn store_plain<const SIZE: usize>(
+    lanes: &mut Lanes,
+    base: Slot,
+    inputs: &[Slot],
+    transfer: &Transfer,
+) -> Option<()> {
+    let bases = *lanes.row(base);
+    for (index, &input) in inputs.iter().enumerate() {
+        let values = *lanes.row(input);
+        let mut changed = false;
+        let is_public =
+            lanes.visit_plain(transfer.access, &bases, transfer.offset, |lane, bytes| {
+                let (old, new) = (
+                    &mut bytes[index * SIZE..][..SIZE],
+                    &values[lane].to_le_bytes()[..SIZE],
+                );
+                changed |= old != new;
+                old.copy_from_slice(new);
+            });
+        lanes.chip.activity.changes += u64::from(changed && is_public != Some(false));
+        is_public?;
+    }
+    Some(())
 }
 
 /// There are no caches to fill, and a prefetch never faults.

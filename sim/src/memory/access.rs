@@ -1,9 +1,10 @@
-//! One lane's access to any space.
+//! An access to any space, by one lane or by many.
 
 use super::{HostSpan, read_value, resolve};
 use crate::error::Fault;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, WARP_SIZE, first_lane, lanes_of};
 use crate::types::Space;
+use crate::vector::Row;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -101,6 +102,60 @@ impl Lanes<'_> {
                 }
             }
         }
+    }
+
+    /// Gives `visit` the bytes that each active lane loads or stores, looking memory up once for a
+    /// run of neighbours. Returns whether they were public, or None, perhaps part of the way
+    /// through, if some lane needs `place`.
+    #[inline(always)]
+    pub fn visit_plain(
+        &mut self,
+        access: Access,
+        bases: &Row,
+        offset: u64,
+        mut visit: impl FnMut(usize, &mut [u8]),
+    ) -> Option<bool> {
+        let Access { bytes, purpose, .. } = access;
+        let first = bases[first_lane(self.mask) % WARP_SIZE].wrapping_add(offset);
+        let (space, within) = access.resolve(first);
+        // A lane that is in another window than the first is far out of bounds in this one.
+        let offset = offset.wrapping_sub(first - within);
+        let address_of = |lane: usize| {
+            Some(bases[lane % WARP_SIZE].wrapping_add(offset))
+                .filter(|address| address & (bytes - 1) == 0)
+        };
+        if space == Space::Local {
+            for lane in lanes_of(self.mask) {
+                visit(lane, self.locals[lane].bytes(address_of(lane)?, bytes)?);
+            }
+            return Some(false);
+        }
+        let mut left = self.mask;
+        while left != 0 {
+            let address = address_of(first_lane(left))?;
+            let (start, span) = match space {
+                Space::Shared => self.shared.variable(address)?,
+                Space::Param if purpose == Use::Load => (0, &mut self.chip.params[..]),
+                Space::Param => return None,
+                _ => self
+                    .chip
+                    .memory
+                    .open_span(space, address, purpose != Use::Load)?,
+            };
+            let before = left;
+            for lane in lanes_of(before) {
+                let at = address_of(lane)?.wrapping_sub(start) as usize;
+                let Some(place) = span.get_mut(at..at.wrapping_add(bytes as usize)) else {
+                    break;
+                };
+                visit(lane, place);
+                left &= left - 1;
+            }
+            if left == before {
+                return None;
+            }
+        }
+        Some(true)
     }
 
     /// The fault for an access that `place` refused.

@@ -20,6 +20,16 @@ pub enum RegionKind {
     Allocation,
 }
 
+impl RegionKind {
+    #[inline]
+    fn allows(&self, space: Space, writes: bool) -> bool {
+        match self {
+            Self::Const(_) => !writes && space != Space::Global,
+            _ => space != Space::Const,
+        }
+    }
+}
+
 enum Backing {
     Device(RegionKind, Pages),
     Host(HostSpan),
@@ -206,17 +216,30 @@ impl DeviceMemory {
         let region = self.find(address, bytes)?;
         let offset = address - region.start;
         match &mut region.backing {
-            Backing::Device(kind, pages) => {
-                let allowed = match kind {
-                    RegionKind::Const(_) => !writes && space != Space::Global,
-                    _ => space != Space::Const,
-                };
-                (allowed && !pages.is_forbidden(offset, bytes))
-                    .then(|| Place::Public(pages.bytes(offset, bytes)))
-            }
+            Backing::Device(kind, pages) => (kind.allows(space, writes)
+                && !pages.is_forbidden(offset, bytes))
+            .then(|| Place::Public(pages.bytes(offset, bytes))),
             Backing::Host(span) => (space != Space::Const)
                 .then(|| Place::Host(span.part(offset as usize, bytes as usize))),
         }
+    }
+
+    /// Device bytes around an address that need no further check, and where they start.
+    #[inline]
+    pub fn open_span(
+        &mut self,
+        space: Space,
+        address: u64,
+        writes: bool,
+    ) -> Option<(u64, &mut [u8])> {
+        let region = self.find(address, 1)?;
+        let Backing::Device(kind, pages) = &mut region.backing else {
+            return None;
+        };
+        let (offset, bytes) = pages
+            .open_page(address - region.start)
+            .filter(|_| kind.allows(space, writes))?;
+        Some((region.start + offset, bytes))
     }
 
     /// Says why `place` refused an access.

@@ -63,6 +63,17 @@ impl Pages {
         &mut page[(offset % PAGE) as usize..][..length as usize]
     }
 
+    /// The page around an offset and where it starts, unless part of it is forbidden.
+    #[inline]
+    pub fn open_page(&mut self, offset: u64) -> Option<(u64, &mut [u8])> {
+        let start = offset / PAGE * PAGE;
+        let is_open = matches!(
+            self.shadows.get((offset / PAGE) as usize),
+            None | Some(Shadow::Uniform(false))
+        );
+        is_open.then(|| (start, self.bytes(start, (self.size - start).min(PAGE))))
+    }
+
     /// Visits a range page by page, with each piece's position in the range.
     pub fn visit(&mut self, range: Range<u64>, mut visit: impl FnMut(usize, &mut [u8])) {
         for (index, piece) in pieces(range.clone(), PAGE) {

@@ -32,8 +32,9 @@ impl SharedMemory {
         }
     }
 
+    /// The last variable that starts at or below an address: its own address, and its bytes.
     #[inline(always)]
-    pub fn bytes(&mut self, address: u64, bytes: u64) -> Option<&mut [u8]> {
+    pub fn variable(&mut self, address: u64) -> Option<(u64, &mut [u8])> {
         let index = self
             .variables
             .partition_point(|variable| variable.address <= address)
@@ -43,8 +44,14 @@ impl SharedMemory {
             contents.resize(variable.size as usize, 0);
             fill_garbage(contents, self.seed, variable.address);
         }
+        Some((variable.address, contents))
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self, address: u64, bytes: u64) -> Option<&mut [u8]> {
+        let (start, contents) = self.variable(address)?;
         contents
-            .get_mut((address - variable.address) as usize..)?
+            .get_mut((address - start) as usize..)?
             .get_mut(..bytes as usize)
     }
 

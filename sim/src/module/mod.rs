@@ -37,6 +37,13 @@ pub(crate) struct Function {
     pub kernel: Option<Kernel>,
 }
 
+impl Function {
+    /// Whether its frames take any local memory.
+    pub fn has_objects(&self) -> bool {
+        self.has_alloca || !self.locals.is_empty()
+    }
+}
+
 pub(crate) struct Kernel {
     /// The offset and size of each parameter.
     pub params: Vec<(u64, u64)>,

@@ -11,6 +11,7 @@ use crate::lanes::{Chip, Lanes, Seat, WARP_SIZE};
 use crate::memory::{LocalMemory, SharedMemory, SharedVariable};
 use crate::module::{Function, Module};
 use crate::op::Slot;
+use crate::vector::Vectors;
 
 /// A fault, and the warp of the block in which it happened.
 pub type Blamed<T = ()> = Result<T, (usize, Box<Fault>)>;
@@ -63,6 +64,7 @@ pub struct Context<'a> {
     pub kernel: &'a Function,
     pub chip: &'a mut Chip,
     pub rng: fastrand::Rng,
+    pub vectors: Option<Vectors>,
     pub shared: Arc<[SharedVariable]>,
 }
 
@@ -122,6 +124,7 @@ impl Block {
             mask: groups.lanes(),
             base: 0,
             width: locals.len(),
+            vectors: context.vectors.filter(|_| locals.len() == WARP_SIZE),
             registers,
             constants: &context.module.constants,
             locals,

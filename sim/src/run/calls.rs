@@ -32,19 +32,22 @@ impl Lanes<'_> {
             self.registers.resize(end, 0);
         }
         let cost = function.frame_bytes + if link == NO_CALLER { 0 } else { CALL_OVERHEAD };
-        for lane in lanes_of(self.mask) {
-            let used = self.grow_stack(lane, (self.get(Slot::STACK, lane) as u32).into(), cost)?;
+        let stack = frame_row(above, Slot::STACK.index());
+        self.map(&[frame_row(above, Slot::LINK.index())], |[]| link);
+        self.map(&[stack, Slot::STACK], |[stack]| {
+            u64::from(stack as u32) + cost
+        });
+        let limit = self.chip.grid.stack;
+        if let Some(lane) = lanes_of(self.mask).find(|&lane| self.get(stack, lane) > limit) {
+            return Err(self.overflow(lane, self.get(stack, lane)));
+        }
+        for lane in lanes_of(if function.has_objects() { self.mask } else { 0 }) {
             let local = &mut self.locals[lane];
             let first_object = local.object_count() as u64;
             for variable in &function.locals {
                 local.push(variable.bytes, variable.align);
             }
-            self.set(frame_row(above, Slot::LINK.index()), lane, link);
-            self.set(
-                frame_row(above, Slot::STACK.index()),
-                lane,
-                first_object << 32 | used,
-            );
+            self.set(stack, lane, first_object << 32 | self.get(stack, lane));
         }
         Ok(())
     }
@@ -92,7 +95,8 @@ impl Lanes<'_> {
     pub(super) fn leave(&mut self, module: &Module, group: Group) -> Group {
         self.select(group);
         let (mask, link) = self.agreeing(Slot::LINK, group.mask);
-        for lane in lanes_of(mask) {
+        let has_objects = module.function_at(group.pc).has_objects();
+        for lane in lanes_of(if has_objects { mask } else { 0 }) {
             let first_object = self.get(Slot::STACK, lane) >> 32;
             self.locals[lane].truncate(first_object as usize);
         }

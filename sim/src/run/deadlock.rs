@@ -8,65 +8,86 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::block::{Blamed, Block, Context};
+use super::groups::State;
 use super::turn::Policy;
 use crate::Schedule;
 
 /// Short, so that a loop that waits is seen at each round.
 const SLICE: u64 = 1;
 /// Hashing this many bytes costs about as much as running an instruction.
-const BYTES_PER_INSTRUCTION: usize = 256;
+const BYTES_PER_INSTRUCTION: usize = 64;
 
 impl Block {
-    /// Runs the block for real, for about `budget` instructions at most. False means that it did
-    /// something, or may yet.
-    pub fn is_stuck(&mut self, context: &mut Context, budget: u64) -> Blamed<bool> {
+    /// Runs the block for real, and takes the cost in instructions from `budget`. False means that
+    /// it did something, or may yet.
+    pub fn is_stuck(&mut self, context: &mut Context, budget: &mut u64) -> Blamed<bool> {
         // The strict order goes first because it leaves lanes that are merely busy converged.
-        Ok(self.repeats(context, Policy::Strict, budget)?
-            && (context.chip.config.schedule == Schedule::Lockstep
-                || self.repeats(context, Policy::Fair, budget)?))
+        if !self.repeats(context, Policy::Strict, budget)? {
+            return Ok(false);
+        }
+        let starves_lanes = self
+            .warps
+            .iter()
+            .any(|warp| warp.groups.in_state(State::Ready).count() > 1);
+        if starves_lanes && context.chip.config.schedule != Schedule::Lockstep {
+            return self.repeats(context, Policy::Fair, budget);
+        }
+        Ok(true)
     }
 
     /// Brent's cycle detection, over rounds in which each warp takes one turn.
-    fn repeats(&mut self, context: &mut Context, policy: Policy, budget: u64) -> Blamed<bool> {
+    fn repeats(&mut self, context: &mut Context, policy: Policy, budget: &mut u64) -> Blamed<bool> {
         let events =
             |context: &Context| context.chip.activity.changes + context.chip.activity.outside_reads;
         let events_before = events(context);
-        let (mut landmark, mut rounds, mut spent) = (None, 0u64, 0);
-        while spent <= budget {
+        let (mut landmark, mut rounds) = (None, 0u64);
+        while let Some(left) = budget.checked_sub(self.digest_cost()) {
+            *budget = left;
             for index in 0..self.warps.len() {
                 if self.warps[index].groups.can_run() {
-                    spent += self.take_turn(context, index, policy, SLICE)?.instructions;
+                    *budget = budget.saturating_sub(
+                        self.take_turn(context, index, policy, SLICE)?.instructions,
+                    );
                 }
                 if events(context) != events_before {
                     return Ok(false);
                 }
             }
-            let (digest, bytes) = self.digest();
-            if landmark == Some(digest) {
+            let digest = Some(self.digest());
+            if digest == landmark {
                 return Ok(true);
             }
             rounds += 1;
-            spent += 1 + (bytes / BYTES_PER_INSTRUCTION) as u64;
             if rounds.is_power_of_two() {
-                landmark = Some(digest);
+                landmark = digest;
             }
         }
         Ok(false)
     }
 
-    /// A hash of the state of all the block's threads, and how many bytes went into it.
-    fn digest(&self) -> (u64, usize) {
+    fn digest_cost(&self) -> u64 {
+        let registers = self
+            .warps
+            .iter()
+            .map(|warp| size_of_val(&warp.registers[..]));
+        let stacks = self
+            .warps
+            .iter()
+            .flat_map(|warp| &warp.locals)
+            .map(|local| BYTES_PER_INSTRUCTION + local.touched_bytes());
+        (registers.chain(stacks).sum::<usize>() / BYTES_PER_INSTRUCTION) as u64
+    }
+
+    /// A hash of the state of all the block's threads.
+    fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        let mut bytes = 0;
         self.barriers.hash(&mut hasher);
         for warp in &self.warps {
             (&warp.groups, &warp.registers).hash(&mut hasher);
-            bytes += size_of_val(&warp.registers[..]);
-            for local in &warp.locals {
-                local.state().hash(&mut hasher);
-                bytes += local.touched_bytes();
-            }
+            warp.locals
+                .iter()
+                .for_each(|local| local.state().hash(&mut hasher));
         }
-        (hasher.finish(), bytes)
+        hasher.finish()
     }
 }

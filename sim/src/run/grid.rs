@@ -11,6 +11,7 @@ use super::{berths, report};
 use crate::lanes::Chip;
 use crate::memory::{DYNAMIC_SHARED, SharedVariable};
 use crate::module::{Function, Module};
+use crate::vector::Vectors;
 use crate::{Schedule, StopKind, Stopped};
 
 /// Instructions in a turn.
@@ -22,7 +23,11 @@ const SLICES_PER_FAIR_TURN: u32 = 256;
 const FIRST_BACKOFF: u64 = 64;
 const MAX_BACKOFF_DOUBLINGS: u32 = 8;
 /// How many instructions may pass with nothing happening before the first search for a deadlock.
-const FIRST_PATIENCE: u64 = 1 << 14;
+const FIRST_PATIENCE: u64 = 1 << 16;
+/// Instructions spent in waiting count this many times, as a deadlock is then more likely.
+const WAITING_WEIGHT: u64 = 16;
+/// A search may cost one instruction for this many quiet ones.
+const SEARCH_SHARE: u64 = 64;
 /// Rounds of nothing but waiting for the host before the simulator's thread starts to sleep.
 const EAGER_ROUNDS: u64 = 64;
 const MAX_REST: Duration = Duration::from_micros(500);
@@ -82,6 +87,7 @@ impl<'a> Grid<'a> {
             kernel,
             chip,
             rng,
+            vectors: Vectors::detect(),
             shared,
         };
         Self {
@@ -179,7 +185,7 @@ impl<'a> Grid<'a> {
         if changed || looked_outside {
             (self.quiet, self.patience) = (0, FIRST_PATIENCE);
         } else {
-            self.quiet += outcome.instructions;
+            self.quiet += outcome.instructions * if outcome.waited { WAITING_WEIGHT } else { 1 };
         }
         self.rest_if_idle(outcome, changed, looked_outside, slice);
         Ok(())
@@ -238,12 +244,12 @@ impl<'a> Grid<'a> {
 
     /// Each search that fails doubles the wait for the next, so searching costs a small share.
     fn is_deadlocked(&mut self) -> Result<bool, Stopped> {
-        let budget = self.quiet / 16;
+        let mut budget = self.quiet / SEARCH_SHARE;
         self.patience = self.quiet * 2;
         for berth in 0..self.blocks.len() {
             let (block, context) = (&mut self.blocks[berth], &mut self.context);
             let is_stuck = block
-                .is_stuck(context, budget)
+                .is_stuck(context, &mut budget)
                 .map_err(|blame| report::blame(context, block, blame))?;
             self.refresh(berth);
             if !is_stuck {

@@ -57,7 +57,13 @@ fn each_bad_access_is_a_fault_that_says_why() {
         ),
     ];
     for (body, phrase) in cases {
-        kernel(body).with(variables).stops(StopKind::Fault, phrase);
+        // A full warp takes another path through the simulator than a lone thread.
+        for threads in [1, 32] {
+            kernel(body)
+                .with(variables)
+                .grid(1, threads)
+                .stops(StopKind::Fault, phrase);
+        }
     }
 }
 
@@ -130,5 +136,17 @@ fn what_the_simulator_lacks_stops_only_a_thread_that_reaches_it() {
                 .count(),
             1
         );
+    }
+}
+
+#[test]
+fn the_lane_that_steps_past_an_end_is_the_one_named() {
+    for space in ["global", "shared", "local"] {
+        let body = format!(
+            ".{space} .b32 row[31]; cvta.{space}.u64 %d1, row; mad.wide.u32 %d1, %t, 4, %d1; st.u32 [%d1], 1;"
+        );
+        kernel(&body)
+            .grid(1, 32)
+            .stops(StopKind::Fault, "thread (31,0,0)");
     }
 }

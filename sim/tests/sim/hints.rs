@@ -21,7 +21,11 @@ fn forbidden_bytes_fault_and_their_neighbours_do_not() {
         "st.u8 [%data+19], 1;",
         "atom.add.u32 %r0, [%data+8], 1;",
     ] {
-        kernel(&format!("{FORBID_10_TO_19} {access}")).stops(StopKind::Fault, "forbidden");
+        for threads in [1, 32] {
+            kernel(&format!("{FORBID_10_TO_19} {access}"))
+                .grid(1, threads)
+                .stops(StopKind::Fault, "forbidden");
+        }
     }
 }
 

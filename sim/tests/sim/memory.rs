@@ -146,3 +146,14 @@ fn initialisers_may_hold_addresses_whole_or_by_the_byte() {
         ld.const.u32 %r3, [table+12]; mad.lo.u32 %r0, %r1, 10, %r2; add.u32 %r0, %r0, %r3;";
     assert_eq!(kernel(body).with(&declarations).results(), [32]);
 }
+
+#[test]
+fn the_lanes_of_one_access_may_reach_different_spaces() {
+    let body = ".shared .b32 row[32]; .local .b32 own; .global .b32 far[160000];
+        cvta.shared.u64 %d1, row; mad.wide.u32 %d1, %t, 4, %d1; cvta.local.u64 %d2, own; mad.wide.u32 %d3, %t, 20000, far;
+        setp.lt.u32 %p1, %t, 12; selp.b64 %d4, %d3, %d1, %p1; setp.lt.u32 %p1, %t, 24; selp.b64 %d4, %d4, %d2, %p1;
+        st.u32 [%d3], 100; st.u32 [%d4], %t; ld.u32 %r1, [%d4]; ld.u32 %r2, [%d3]; add.u32 %r0, %r1, %r2;";
+    kernel(body)
+        .grid(1, 32)
+        .gives(|t| if t < 12 { 2 * t } else { t + 100 });
+}
