@@ -130,7 +130,7 @@ pub unsafe fn assertion_failed(
 
 /// Collective. The leader traps and so ends the kernel; the other lanes never get past its sync.
 #[inline(always)]
-fn send_ending(
+pub(crate) fn send_ending(
     group: Group,
     opcode: Opcode,
     detail: u32,

@@ -42,3 +42,8 @@ feature! {
     /// The program registers handlers for `exit`.
     exit_handlers
 }
+
+feature! {
+    /// The program allocates or frees.
+    heap
+}

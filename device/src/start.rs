@@ -4,6 +4,7 @@
 
 use crate::arch::{Atomic32, Rmw};
 use crate::exports::exit::AT_EXIT;
+use crate::heap::Heap;
 use crate::link_time;
 
 type Strings = *const *const u8;
@@ -23,6 +24,9 @@ static mut environ: Strings = core::ptr::null();
 
 #[unsafe(no_mangle)]
 unsafe extern "gpu-kernel" fn __gpuc_init(_: i32, _: Strings, envp: Strings, _: *mut u32) {
+    if let Some(heap) = Heap::if_used() {
+        heap.start();
+    }
     // SAFETY: the loader runs this once, on one thread, before anything else.
     unsafe {
         environ = envp;
@@ -62,5 +66,8 @@ pub fn clean_up() {
         DESTRUCTORS_STARTED.store(1);
         // SAFETY: the program is ending, and this runs once.
         unsafe { __gpuc_call_destructors() };
+        if let Some(heap) = Heap::if_used() {
+            heap.finish();
+        }
     }
 }

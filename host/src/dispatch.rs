@@ -64,6 +64,12 @@ impl Services {
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
             Opcode::Abort => self.end(Ending::Abort(message.sender())),
             Opcode::Assert => self.end(Ending::Assert(Assertion::read(message))),
+            Opcode::Heap => {
+                let mut outcome = Ok(());
+                self.state
+                    .send_modify(|state| outcome = crate::heap::note(state, message));
+                outcome?;
+            }
         }
         Ok(())
     }

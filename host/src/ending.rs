@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::ThreadId;
 use crate::record::Message;
+use crate::{HeapFault, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -11,6 +11,7 @@ pub enum Ending {
     Exit(u8),
     Abort(ThreadId),
     Assert(Assertion),
+    Heap(HeapFault),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +42,7 @@ impl fmt::Display for Ending {
         match self {
             Self::Exit(status) => write!(formatter, "exit({status}) was called"),
             Self::Abort(thread) => write!(formatter, "{thread} called abort()"),
+            Self::Heap(fault) => fault.fmt(formatter),
             Self::Assert(failed) => write!(
                 formatter,
                 "{}:{}: {}: {}: Assertion `{}' failed.",

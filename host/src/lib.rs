@@ -5,6 +5,7 @@
 
 mod dispatch;
 mod ending;
+mod heap;
 mod mailbox;
 mod output;
 mod printf;
@@ -13,6 +14,7 @@ pub mod ring;
 mod server;
 
 pub use ending::{Assertion, Ending};
+pub use heap::{HeapFault, HeapReports, Leak};
 pub use mailbox::{Layout, Mailbox, SizeError};
 pub use output::{Destination, StandardStreams, Stream};
 pub use record::ThreadId;

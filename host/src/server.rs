@@ -10,7 +10,7 @@ use tokio::sync::{oneshot, watch};
 use crate::dispatch::Services;
 use crate::output::{Destination, Output, Stream};
 use crate::ring::{BadRecord, Reader};
-use crate::{Ending, Mailbox};
+use crate::{Ending, HeapReports, Mailbox};
 
 /// How long the thread polls without sleeping after the last record, so that a caller who waits
 /// for answers gets them at once.
@@ -37,6 +37,7 @@ pub struct State {
     pub failure: Option<Failure>,
     /// As of the last drain: each answered record, and each whose sender found the ring full.
     pub host_waits: u64,
+    pub heap: HeapReports,
 }
 
 /// How a kernel has ended.

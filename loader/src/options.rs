@@ -53,8 +53,11 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// As in 64M [default: 256M on sim; on a GPU a quarter of free memory, up to 4G]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = heap_size)]
     pub heap: Option<u64>,
+    /// Report double frees, foreign pointers, overruns and leaks; on sim, also any use after free
+    #[arg(long)]
+    pub heap_check: bool,
     /// For each thread [default: what the call graph needs, plus 8K with recursion or indirect calls]
     #[arg(long, value_name = "SIZE", value_parser = stack_size)]
     pub stack: Option<u64>,
@@ -170,6 +173,22 @@ fn size(text: &str) -> Result<u64, String> {
     bytes
         .map(|bytes| bytes as u64)
         .ok_or_else(|| "give a size above zero, as in 4096, 64K, 256M or 1.5G".into())
+}
+
+fn heap_size(text: &str) -> Result<u64, String> {
+    use gpuc_proto::heap::{MAX_BYTES, MIN_BYTES};
+
+    let bytes = size(text)?;
+    (MIN_BYTES..=MAX_BYTES)
+        .contains(&bytes)
+        .then_some(bytes)
+        .ok_or_else(|| {
+            format!(
+                "a heap is from {}K to {}G",
+                MIN_BYTES >> 10,
+                MAX_BYTES >> 30
+            )
+        })
 }
 
 fn stack_size(text: &str) -> Result<u64, String> {

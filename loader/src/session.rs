@@ -114,6 +114,8 @@ impl Session {
             self.stats.counters = launched.counters;
         }
 
+        self.stats.heap = reply.as_ref().and_then(|reply| reply.as_ref().ok()?.heap);
+
         let end = reply.map(|reply| reply.map(|launched| launched.end));
         let finished = !stopping && matches!(end, Some(Ok(Ok(_))));
         // Once the process is gone, so is its kernel, and nothing writes to the ring any more.
@@ -128,6 +130,7 @@ impl Session {
             number = next_signal(&mut self.signals) => return Ok(End::Signalled(number)),
         };
         self.stats.host_waits = state.host_waits;
+        self.stats.heap = crate::heap::relay(&state.heap).or(self.stats.heap);
         self.stats.seconds += start.elapsed().as_secs_f64();
 
         if let Some(failure) = state.failure {

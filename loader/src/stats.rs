@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::backend::{Description, SimCounters};
+use crate::heap::HeapStats;
 use crate::options::Options;
 
 #[derive(Debug, Serialize)]
@@ -20,6 +21,8 @@ pub struct Stats {
     pub seconds: f64,
     pub host_waits: u64,
     #[serde(flatten)]
+    pub heap: Option<HeapStats>,
+    #[serde(flatten)]
     pub counters: Option<SimCounters>,
 }
 
@@ -30,6 +33,7 @@ impl Stats {
             kernel_seconds: 0.0,
             seconds: 0.0,
             host_waits: 0,
+            heap: None,
             counters: None,
         }
     }

@@ -58,7 +58,9 @@ pub struct Counters {
     pub peak_segments: u64,
     /// Segments that are not listed as vacant.
     pub held_segments: u64,
-    _own_line: [u64; 13],
+    /// Not zero once [`Report::Exhausted`] has been sent.
+    pub was_exhausted: u64,
+    _own_line: [u64; 12],
     /// Zero until the heap first looks full. From then on it counts the events that make room.
     pub openings: u64,
     _own_line_too: [u64; 15],
@@ -102,7 +104,8 @@ pub struct Descriptor {
     pub streams: u32,
     /// Not zero if every block is to be checked.
     pub checked: u32,
-    _padding: u32,
+    /// Not zero if a server listens for each [`Report`].
+    pub reports: u32,
 }
 
 impl Descriptor {
@@ -154,7 +157,7 @@ impl Descriptor {
             summary_bytes: summary_bytes as u32,
             streams: streams as u32,
             checked: 0,
-            _padding: 0,
+            reports: 0,
         })
     }
 
@@ -180,4 +183,68 @@ fn segment_bits(bytes: u64) -> u32 {
     (heap_bits - 8)
         .clamp(10, 16)
         .max(heap_bits - MAX_SEGMENTS.ilog2())
+}
+
+/// The detail of an [`Opcode::Heap`](crate::message::Opcode::Heap) message. It carries a
+/// [`Usage`] if it is named so, and a [`Block`] otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Report {
+    /// The first request that a larger heap would have met.
+    Exhausted,
+    /// The program is ending.
+    Usage,
+    /// One of the first [`MOST_LEAKS_LISTED`] blocks that are live at the end.
+    Leak,
+    /// This and the next two end the program. The block's thread is the one that freed it first.
+    DoubleFree,
+    ForeignPointer,
+    Overrun,
+}
+
+pub const MOST_LEAKS_LISTED: u64 = 10;
+
+impl Report {
+    pub fn from_detail(detail: u32) -> Option<Self> {
+        let all = [
+            Self::Exhausted,
+            Self::Usage,
+            Self::Leak,
+            Self::DoubleFree,
+            Self::ForeignPointer,
+            Self::Overrun,
+        ];
+        all.into_iter().find(|&report| report as u32 == detail)
+    }
+}
+
+/// What is known of a block. The rest is zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct Block {
+    pub address: u64,
+    pub bytes: u64,
+    /// The one that allocated it.
+    pub thread: Thread,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct Thread {
+    pub block_x: u32,
+    pub block_y_z: [u16; 2],
+    pub in_block: [u16; 3],
+    /// Free for the device's own use.
+    pub spare: u16,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct Usage {
+    /// The most that the segments in use have come to.
+    pub peak_bytes: u64,
+    pub failed_requests: u64,
+    /// Counted only in a checked heap.
+    pub leaked_blocks: u64,
+    pub leaked_bytes: u64,
 }

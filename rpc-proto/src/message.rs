@@ -33,6 +33,8 @@ pub enum Opcode {
     /// Ends the program with a failed assertion: the line, and the texts of the expression, the
     /// file and the function.
     Assert = 6,
+    /// The [`Report`](crate::heap::Report) in the detail, with its four words.
+    Heap = 16,
 }
 
 impl Opcode {
@@ -44,6 +46,7 @@ impl Opcode {
             4 => Self::Exit,
             5 => Self::Abort,
             6 => Self::Assert,
+            16 => Self::Heap,
             _ => return None,
         })
     }

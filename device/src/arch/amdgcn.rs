@@ -4,6 +4,7 @@
 //! so what needs those is in `amdgcn.ll`. The library is built once for every chip: nothing here
 //! may assume a wave size.
 
+use core::ops::Range;
 use core::sync::atomic::{AtomicU64, Ordering, fence};
 
 use super::Rmw;
@@ -205,3 +206,9 @@ pub unsafe fn load_word(word: *const u64) -> u64 {
     // SAFETY: an aligned word never crosses into another page.
     unsafe { __gpuc_amdgcn_load_word(word) }
 }
+
+/// Only the PTX simulator heeds this.
+#[inline]
+pub fn forbid(_range: Range<u64>) {}
+
+pub use forbid as permit;

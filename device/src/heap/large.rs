@@ -4,6 +4,7 @@
 //! leave gaps that nothing fits. That lane places its whole group's blocks side by side, and waits
 //! for nothing while it holds the lock. Freeing takes no lock.
 
+use core::num::NonZero;
 use core::ops::Range;
 
 use gpuc_proto::heap::GRANULE_BITS;
@@ -202,6 +203,17 @@ impl Heap<'_> {
         let index = offset >> self.granule_bits();
         let start = segment.0 * GRANULES + index;
         start..start + self.ledger(segment, index).load()
+    }
+
+    /// The first large block that starts in `segment` at or after `offset`, which is not inside one.
+    #[inline]
+    pub(super) fn next_large_block(self, segment: Segment, offset: u32) -> Option<Range<u64>> {
+        let bits = self.granule_bits();
+        let used = self.used_granules(segment).load() & u32::MAX << (offset >> bits);
+        let offset = NonZero::new(used)?.trailing_zeros() << bits;
+        let start = self.start_of(segment) + u64::from(offset);
+        let granules = self.large_run(segment, offset).len().max(1);
+        Some(start..start + ((granules as u64) << bits))
     }
 
     /// Changes the length of a large block without moving it, if what follows it allows that.

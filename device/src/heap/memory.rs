@@ -3,10 +3,12 @@
 #![allow(unsafe_code)]
 
 use core::mem::offset_of;
+use core::ops::Range;
 
 use gpuc_proto::heap::{Class, Counters, Descriptor, GRANULE_BITS, STATE_ROWS};
 
 use crate::arch::{Atomic32, Atomic64, HostVisible};
+use crate::link_time;
 
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_heap"))]
 static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
@@ -23,13 +25,26 @@ impl<'a> Heap<'a> {
     /// The program's own heap.
     #[inline]
     pub fn attached() -> Self {
+        link_time::heap::mark();
         Self(HEAP.get())
+    }
+
+    /// The program's own heap, for code that runs whether or not the program allocates.
+    #[inline]
+    pub fn if_used() -> Option<Self> {
+        link_time::heap::is_used().then(|| Self(HEAP.get()))
     }
 
     /// # Safety
     /// The memory that `descriptor` names has its header written, and outlives the heap.
     pub unsafe fn new(descriptor: &'a Descriptor) -> Self {
         Self(descriptor)
+    }
+
+    /// The addresses of all the segments.
+    #[inline]
+    pub(super) fn extent(self) -> Range<u64> {
+        self.0.segments..self.start_of(Segment(self.0.segment_count))
     }
 
     #[inline]
@@ -111,6 +126,11 @@ impl<'a> Heap<'a> {
     #[inline]
     pub(super) fn failed_requests(self) -> &'a Atomic64 {
         self.counter(offset_of!(Counters, failed_requests))
+    }
+
+    #[inline]
+    pub(super) fn was_exhausted(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, was_exhausted))
     }
 
     #[inline]

@@ -6,10 +6,12 @@
 //!
 //! [`gpuc_proto::heap`] has the layout.
 
+mod check;
 mod contents;
 mod large;
 mod memory;
 mod pressure;
+mod report;
 mod search;
 mod slab;
 mod state;
@@ -17,7 +19,7 @@ mod summary;
 
 use gpuc_proto::heap::{ALIGNMENT, Class};
 
-use crate::arch::{Group, Rmw};
+use crate::arch::Group;
 pub use memory::Heap;
 use state::State;
 
@@ -32,10 +34,7 @@ impl Heap<'_> {
     /// Like [`allocate`](Self::allocate), at a multiple of `alignment`, which is a power of two.
     #[inline]
     pub fn allocate_aligned(self, bytes: usize, alignment: usize) -> *mut u8 {
-        // Segments are aligned to their size, and the class of a multiple is such a multiple.
-        let mask = alignment as u64 - 1;
-        let bytes = (bytes.max(1) as u64).saturating_add(mask) & !mask;
-        self.allocate_block(bytes, alignment as u64) as *mut u8
+        self.allocate_block(bytes as u64, alignment as u64) as *mut u8
     }
 
     #[inline]
@@ -90,27 +89,40 @@ impl Heap<'_> {
     #[inline(never)]
     fn allocate_block(self, bytes: u64, alignment: u64) -> u64 {
         let active = Group::active();
-        let class = if bytes < self.0.slab_limit {
-            Class::of(bytes as u32)
+        let mut outer = bytes;
+        if self.is_checked() {
+            outer = check::wrapped_bytes(bytes, alignment);
+        }
+        if alignment > ALIGNMENT.into() {
+            // Segments are aligned to their size, and the class of a multiple is such a multiple.
+            outer = outer.max(1).saturating_add(alignment - 1) & !(alignment - 1);
+        }
+        let class = if outer < self.0.slab_limit {
+            Class::of(outer as u32)
         } else {
             State::LARGE
         };
         let group = active.matching(class.0);
         let address = if class == State::LARGE {
-            self.allocate_large(group, bytes, alignment)
+            self.allocate_large(group, outer, alignment)
         } else {
             self.allocate_in_slab(group, class)
         };
         // This also brings the lanes back together for the caller's next call.
         let failed = active.those(address == 0);
-        if address == 0 && failed.is_leader() && self.0.base != 0 {
-            self.failed_requests().fetch(Rmw::Add, failed.size().into());
+        if address == 0 {
+            self.note_failure(failed, bytes);
+        } else if self.is_checked() {
+            return check::wrap(address, bytes, alignment);
         }
         address
     }
 
     #[inline(never)]
-    fn free_block(self, address: u64) {
+    fn free_block(self, mut address: u64) {
+        if self.is_checked() {
+            address = self.unwrap(address);
+        }
         let active = Group::active();
         let (segment, offset) = self.locate(address);
         let class = self.state(segment).class();
@@ -125,6 +137,9 @@ impl Heap<'_> {
 
     #[inline]
     fn block_bytes(self, address: u64) -> u64 {
+        if self.is_checked() {
+            return self.checked_bytes(address);
+        }
         let (segment, offset) = self.locate(address);
         match self.state(segment).class() {
             State::LARGE => (self.large_run(segment, offset).len() as u64) << self.granule_bits(),
@@ -135,7 +150,10 @@ impl Heap<'_> {
     /// Makes a block of `usable` bytes serve for `bytes` where it is, if that wastes little.
     #[inline]
     fn resize(self, address: u64, usable: u64, bytes: u64) -> bool {
-        if usable.min(bytes) >= self.0.slab_limit {
+        if self.is_checked() {
+            // Moving it shows up every use of the old pointer.
+            false
+        } else if usable.min(bytes) >= self.0.slab_limit {
             let (segment, offset) = self.locate(address);
             self.resize_large(segment, offset, bytes)
         } else {

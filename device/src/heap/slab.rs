@@ -4,6 +4,8 @@
 //! its bitmap. Once every block has been out, the add only reserves a number of those, and the
 //! lanes then collect them from the bitmap.
 
+use core::ops::Range;
+
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment, blocks_in};
@@ -219,6 +221,22 @@ impl<'a> Heap<'a> {
             }
             start += 1;
         }
+    }
+
+    /// The first block in use that starts at or after `offset`, in a slab with this `state`.
+    #[inline]
+    pub(super) fn next_slab_block(
+        self,
+        segment: Segment,
+        state: State,
+        offset: u32,
+    ) -> Option<Range<u64>> {
+        let class = state.class();
+        let handed_out = state.cursor().min(self.capacity(class));
+        let index = (blocks_in(offset + class.bytes() - 1, class)..handed_out)
+            .find(|index| self.ledger(segment, index / 32).load() >> (index % 32) & 1 == 0)?;
+        let start = self.start_of(segment) + u64::from(index * class.bytes());
+        Some(start..start + u64::from(class.bytes()))
     }
 
     /// Collective: each lane frees the block at `offset` in a slab of `class`.

@@ -10,7 +10,7 @@ use gpuc_host::Mailbox;
 use gpuc_proto::ring::Counters;
 use gpuc_proto::symbols::{self, ThreadTable};
 
-use super::heap;
+use super::heap::Heap;
 use super::protocol::Launched;
 use crate::backend::{self, Description, Device, Launch, Parameter};
 use crate::image::Image;
@@ -22,6 +22,7 @@ pub struct Program {
     argv: u64,
     envp: u64,
     status: u64,
+    heap: Option<Heap>,
     /// Each table's descriptor, and what has been written there.
     tables: Vec<(u64, ThreadTable)>,
 }
@@ -54,12 +55,13 @@ impl Program {
             argv: copy_strings(&mut *device, &options.command)?,
             envp: copy_strings(&mut *device, &environment)?,
             status: device.alloc(4)?,
+            heap: None,
             tables,
             device,
         };
         // Before the first launch, so that thread 0 keeps what the constructors leave it.
         program.reserve_thread_state(options.grid()?.total_threads())?;
-        heap::attach(&mut *program.device, options)?;
+        program.heap = Heap::attach(&mut *program.device, options)?;
         Ok(program)
     }
 
@@ -89,6 +91,10 @@ impl Program {
                 None => Ok(self.device.read_value(self.status)?),
             },
             counters: self.device.counters(),
+            heap: self
+                .heap
+                .as_ref()
+                .and_then(|heap| heap.stats(&mut *self.device)),
         })
     }
 

@@ -7,6 +7,7 @@ use std::os::fd::RawFd;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Description, SimCounters, Stop};
+use crate::heap::HeapStats;
 use crate::options::{Grid, Options};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,6 +36,7 @@ pub struct Launched {
     pub end: Result<u32, Stop>,
     pub seconds: f64,
     pub counters: Option<SimCounters>,
+    pub heap: Option<HeapStats>,
 }
 
 pub fn line(message: &impl Serialize) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! The primitives of `arch`, over whichever [`Hardware`](super::Hardware) is installed.
 
+use core::ops::Range;
 use core::panic::Location;
 use core::sync::atomic::Ordering;
 use std::sync::LazyLock;
@@ -152,3 +153,9 @@ pub unsafe fn load_word(word: *const u64) -> u64 {
     // SAFETY: an aligned word never crosses into another page.
     unsafe { word.read_volatile() }
 }
+
+/// Only the PTX simulator heeds this.
+#[inline]
+pub fn forbid(_range: Range<u64>) {}
+
+pub use forbid as permit;

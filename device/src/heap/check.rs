@@ -1,0 +1,231 @@
+//! A checked heap, which wraps each of the program's blocks in a larger one.
+//!
+//! ```text
+//! | padding to the alignment | label | the program's bytes | 16 to 31 guard bytes |
+//! ```
+//!
+//! In the simulator only the program's bytes can be accessed, and only until they are freed.
+
+#![allow(unsafe_code)]
+
+use core::ops::Range;
+
+use gpuc_proto::heap::{ALIGNMENT, Block, MOST_LEAKS_LISTED, Report, Thread, Usage};
+
+use super::memory::{Heap, Segment};
+use super::report::fault;
+use super::state::State;
+use crate::arch::{self, Atomic64};
+
+const LABEL_BYTES: u64 = size_of::<Label>() as u64;
+const LEAST_GUARD_BYTES: u64 = ALIGNMENT as u64;
+/// Neither zero nor text, so that the usual overruns change it.
+const GUARD: u8 = 0xfb;
+const LIVE: u64 = 0x9d3c_61a7_e5b2_48f1;
+const FREED: u64 = !LIVE;
+
+#[repr(C, align(16))]
+struct Label {
+    /// [`LIVE`] or [`FREED`], mixed with the address and the rest of the label.
+    seal: Atomic64,
+    bytes: u64,
+    /// The one that allocated or freed the block. Its spare bits hold the logarithm of the distance
+    /// from the start of the wrapping block.
+    thread: Thread,
+}
+
+/// The size of the block that wraps one of `bytes`.
+#[inline]
+pub(super) fn wrapped_bytes(bytes: u64, alignment: u64) -> u64 {
+    bytes.saturating_add(alignment.max(LABEL_BYTES) + LEAST_GUARD_BYTES)
+}
+
+/// Labels and guards a new block of [`wrapped_bytes`], and returns the program's part.
+#[cold]
+#[inline(never)]
+pub(super) fn wrap(outer: u64, bytes: u64, alignment: u64) -> u64 {
+    let offset = alignment.max(LABEL_BYTES);
+    let address = outer + offset;
+    let guard = guard_of(address, bytes);
+    arch::permit(address - LABEL_BYTES..guard.end);
+    let thread = this_thread(offset.ilog2() as u16);
+    let label = Label {
+        seal: Atomic64::new(LIVE ^ mix(address, bytes, thread)),
+        bytes,
+        thread,
+    };
+    // SAFETY: the label and the guard are inside the new block.
+    unsafe {
+        label_of(address).write(label);
+        guard
+            .clone()
+            .for_each(|byte| (byte as *mut u8).write(GUARD));
+    }
+    arch::forbid(address - LABEL_BYTES..address);
+    arch::forbid(guard);
+    address
+}
+
+impl Heap<'_> {
+    #[inline]
+    pub(super) fn is_checked(self) -> bool {
+        self.0.checked != 0
+    }
+
+    /// One thread calls this, before the program's first call.
+    #[inline]
+    pub fn start(self) {
+        if self.is_checked() {
+            arch::forbid(self.extent());
+        }
+    }
+
+    /// Ends the program unless `address` is a live and intact block. Marks it as freed, and returns
+    /// the block that wraps it.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn unwrap(self, address: u64) -> u64 {
+        let block = self.expect_live(address);
+        let guard = guard_of(address, block.bytes);
+        let (label, freer) = (label_of(address), this_thread(block.thread.spare));
+        let mixed = mix(address, block.bytes, block.thread);
+        arch::permit(guard.clone());
+        // SAFETY: the label has shown that this is a block, with its guard behind it.
+        unsafe {
+            if (*label).seal.compare_swap(LIVE ^ mixed, FREED ^ mixed) != LIVE ^ mixed {
+                // Another thread is freeing it at this moment.
+                let thread = (*label).thread;
+                fault(Report::DoubleFree, Block { thread, ..block });
+            }
+            if guard.clone().any(|byte| *(byte as *const u8) != GUARD) {
+                fault(Report::Overrun, block);
+            }
+            (*label).thread = freer;
+        }
+        arch::forbid(address - LABEL_BYTES..guard.end);
+        address - (1 << block.thread.spare)
+    }
+
+    /// Ends the program unless `address` is a live block, and returns the size that it asked for.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn checked_bytes(self, address: u64) -> u64 {
+        let bytes = self.expect_live(address).bytes;
+        arch::forbid(address - LABEL_BYTES..address);
+        bytes
+    }
+
+    #[inline]
+    fn expect_live(self, address: u64) -> Block {
+        match self.read_label(address) {
+            Some((LIVE, block)) => block,
+            Some((FREED, block)) => fault(Report::DoubleFree, block),
+            _ => {
+                let block = Block {
+                    address,
+                    ..Block::default()
+                };
+                fault(Report::ForeignPointer, block)
+            }
+        }
+    }
+
+    /// What stands where the label of a block at `address` would, and its seal unmixed. It leaves
+    /// those bytes open to access in the simulator.
+    #[inline]
+    fn read_label(self, address: u64) -> Option<(u64, Block)> {
+        let possible = self.extent().start + LABEL_BYTES..self.extent().end;
+        if !possible.contains(&address) || !address.is_multiple_of(ALIGNMENT.into()) {
+            return None;
+        }
+        arch::permit(address - LABEL_BYTES..address);
+        // SAFETY: it is aligned and in the heap, and any bytes are a `Label`.
+        let label = unsafe { &*label_of(address) };
+        let block = Block {
+            address,
+            bytes: label.bytes,
+            thread: label.thread,
+        };
+        let seal = label.seal.load() ^ mix(address, block.bytes, block.thread);
+        Some((seal, block))
+    }
+
+    /// Reports the first few live blocks, and counts them all.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn report_leaks(self, usage: &mut Usage) {
+        let mut next = self.extent().start;
+        while let Some(outer) = self.next_live_block(next) {
+            next = outer.end;
+            let Some(block) = self.wrapped_in(outer) else {
+                continue;
+            };
+            if usage.leaked_blocks < MOST_LEAKS_LISTED {
+                self.report(Report::Leak, bytemuck::cast(block));
+            }
+            usage.leaked_blocks += 1;
+            usage.leaked_bytes += block.bytes;
+        }
+    }
+
+    /// The first live block at or after `address`, which is not inside one. Threads that are still
+    /// running can make this miss a block or see one that is gone, but not leave the heap.
+    #[inline]
+    fn next_live_block(self, mut address: u64) -> Option<Range<u64>> {
+        while address < self.extent().end {
+            let (segment, offset) = self.locate(address);
+            let state = self.state(segment);
+            let found = match state.class() {
+                _ if state.is_vacant() => None,
+                State::LARGE => self.next_large_block(segment, offset),
+                _ => self.next_slab_block(segment, state, offset),
+            };
+            if found.is_some() {
+                return found;
+            }
+            address = self.start_of(Segment(segment.0 + 1));
+        }
+        None
+    }
+
+    /// The live block that `outer` wraps, whatever its alignment.
+    #[inline]
+    fn wrapped_in(self, outer: Range<u64>) -> Option<Block> {
+        let mut offset = LABEL_BYTES;
+        while outer.start + offset < outer.end {
+            if let Some((LIVE, block)) = self.read_label(outer.start + offset) {
+                return Some(block);
+            }
+            offset *= 2;
+        }
+        None
+    }
+}
+
+#[inline]
+fn label_of(address: u64) -> *mut Label {
+    (address - LABEL_BYTES) as *mut Label
+}
+
+#[inline]
+fn guard_of(address: u64, bytes: u64) -> Range<u64> {
+    let end = address + bytes;
+    end..end.next_multiple_of(ALIGNMENT.into()) + LEAST_GUARD_BYTES
+}
+
+/// Ties a seal to all that `free` relies on.
+#[inline]
+fn mix(address: u64, bytes: u64, thread: Thread) -> u64 {
+    address ^ (bytes ^ u64::from(thread.spare) << 48).wrapping_mul(LIVE)
+}
+
+#[inline]
+fn this_thread(spare: u16) -> Thread {
+    let ([block_x, y, z], in_block) = (arch::block_id(), arch::thread_id());
+    Thread {
+        block_x,
+        block_y_z: [y as u16, z as u16],
+        in_block: in_block.map(|index| index as u16),
+        spare,
+    }
+}

@@ -1,0 +1,120 @@
+//! What the heap tells the host. No call does so on its way to a block.
+
+use gpuc_proto::heap::{Block, MAX_BYTES, Report, Usage};
+use gpuc_proto::message::Opcode;
+
+use super::memory::Heap;
+use crate::arch::{self, Group, Rmw};
+use crate::exit;
+use crate::rpc::{Client, Message, SharedText};
+
+/// Both kinds of report, as they travel.
+type Words = [u64; 4];
+
+impl Heap<'_> {
+    /// Collective: counts the group's requests as failed.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn note_failure(self, group: Group, bytes: u64) {
+        // No host has attached this heap.
+        if self.0.base == 0 {
+            return;
+        }
+        let exhausted = group.those(bytes <= MAX_BYTES);
+        if group.is_leader() {
+            self.failed_requests().fetch(Rmw::Add, group.size().into());
+        }
+        if bytes <= MAX_BYTES
+            && exhausted.is_leader()
+            && self.was_exhausted().load() == 0
+            && self.was_exhausted().fetch(Rmw::Swap, 1) == 0
+        {
+            let request = Block {
+                bytes,
+                ..Block::default()
+            };
+            self.report(Report::Exhausted, bytemuck::cast(request));
+        }
+    }
+
+    /// Reports use and leaks. One thread calls this, as the last thing that the program does.
+    #[inline]
+    pub fn finish(self) {
+        if self.0.reports == 0 {
+            return;
+        }
+        let mut usage = Usage {
+            peak_bytes: self.peak_segments().load() << self.0.segment_bits,
+            failed_requests: self.failed_requests().load(),
+            ..Usage::default()
+        };
+        if self.is_checked() {
+            self.report_leaks(&mut usage);
+        }
+        self.report(Report::Usage, bytemuck::cast(usage));
+    }
+
+    #[inline]
+    pub(super) fn report(self, report: Report, [a, b, c, d]: Words) {
+        if self.0.reports != 0 {
+            post(report, a, b, c, d);
+        }
+    }
+}
+
+/// Reports a misuse, and ends the program.
+#[inline]
+pub(super) fn fault(report: Report, block: Block) -> ! {
+    let [a, b, c, d]: Words = bytemuck::cast(block);
+    end(report, a, b, c, d)
+}
+
+// These take words one by one, which keeps them in registers and gives callers no stack frame.
+
+#[cold]
+#[inline(never)]
+fn post(report: Report, a: u64, b: u64, c: u64, d: u64) {
+    let message = Message {
+        opcode: Opcode::Heap,
+        detail: report as u32,
+        words: Queue::of([a, b, c, d]),
+    };
+    Client::attached().post(Group::alone(), SharedText::NONE, message);
+}
+
+#[cold]
+#[inline(never)]
+fn end(report: Report, a: u64, b: u64, c: u64, d: u64) -> ! {
+    let words = Queue::of([a, b, c, d]);
+    exit::send_ending(Group::active(), Opcode::Heap, report as u32, words);
+    arch::trap()
+}
+
+/// An array's own iterator indexes it, and that would put it on the stack.
+#[derive(Clone)]
+struct Queue {
+    words: Words,
+    left: usize,
+}
+
+impl Queue {
+    #[inline]
+    fn of(words: Words) -> Self {
+        Self {
+            words,
+            left: words.len(),
+        }
+    }
+}
+
+impl Iterator for Queue {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        self.left = self.left.checked_sub(1)?;
+        let [first, b, c, d] = self.words;
+        self.words = [b, c, d, 0];
+        Some(first)
+    }
+}

@@ -1,0 +1,52 @@
+//! What the loader tells the user about the heap.
+
+use std::sync::Once;
+
+use gpuc_host::HeapReports;
+use serde::{Deserialize, Serialize};
+
+use crate::say;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct HeapStats {
+    pub heap_peak_bytes: u64,
+    pub heap_failed_requests: u64,
+}
+
+/// Passes on what the heap has reported by the end of a launch, and returns its last figures if
+/// the program has ended.
+pub fn relay(reports: &HeapReports) -> Option<HeapStats> {
+    static HINT: Once = Once::new();
+
+    if let Some((thread, bytes)) = reports.exhausted {
+        HINT.call_once(|| {
+            say(format_args!(
+                "the heap had no room for {bytes} bytes in {thread}; --heap sets its size"
+            ));
+        });
+    }
+    let usage = reports.usage?;
+    if usage.leaked_blocks != 0 {
+        let blocks = if usage.leaked_blocks == 1 {
+            "block"
+        } else {
+            "blocks"
+        };
+        let mut text = format!(
+            "leaked {} bytes in {} {blocks}:",
+            usage.leaked_bytes, usage.leaked_blocks
+        );
+        text.extend(reports.leaks.iter().map(|leak| format!("\n  {leak}")));
+        let unlisted = usage
+            .leaked_blocks
+            .saturating_sub(reports.leaks.len() as u64);
+        if unlisted != 0 {
+            text += &format!("\n  and {unlisted} more");
+        }
+        say(text);
+    }
+    Some(HeapStats {
+        heap_peak_bytes: usage.peak_bytes,
+        heap_failed_requests: usage.failed_requests,
+    })
+}
