@@ -74,6 +74,8 @@ pub struct Op {
     pub guard: Option<Guard>,
     /// False for an op that is only a step of an instruction, or that the layout added.
     pub counted: bool,
+    /// For an op that only picks some bytes out of a register, a bit for each of them.
+    pub extracts: Option<u8>,
     pub origin: Origin,
 }
 
@@ -96,6 +98,7 @@ impl Op {
             outputs: 0,
             guard: None,
             counted: false,
+            extracts: None,
             origin,
         }
     }
@@ -116,7 +119,7 @@ impl Op {
                 | Action::JumpTable(_)
                 | Action::Return
                 | Action::Exit
-                | Action::Stop(..)
+                | Action::Stop(StopKind::Trap, _)
         )
     }
 }

@@ -172,5 +172,10 @@ pub fn permute(d: &mut Decoder) -> Decoded {
             }
         });
         u32::from_le_bytes(picked).into()
-    })
+    })?;
+    if let (None, [_, _, Operand::Literal(_), Operand::Literal(selectors)]) = (mode, d.operands) {
+        let picked = [0, 4, 8, 12].map(|shift| (selectors.bits(U32) >> shift) as u32 & 7);
+        d.extracts(picked.into_iter().filter(|&byte| byte < 4));
+    }
+    Ok(())
 }

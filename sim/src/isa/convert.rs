@@ -30,7 +30,11 @@ pub fn convert(d: &mut Decoder) -> Decoded {
     match (to.format(), from.format()) {
         _ if from.paired => Err("the simulator lacks conversions from packed types".into()),
         (None, None) if saturates => d.map([from], move |[a]| to.saturate(from.value(a))),
-        (None, None) => d.map([from], move |[a]| to.extend(from.extend(a))),
+        (None, None) => {
+            d.map([from], move |[a]| to.extend(from.extend(a)))?;
+            d.extracts(0..to.bits.min(from.bits).div_ceil(8));
+            Ok(())
+        }
         (None, Some(source)) => to_integer(d, to, from, style(source)),
         (Some(target), None) => from_integer(
             d,

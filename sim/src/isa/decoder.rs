@@ -207,8 +207,16 @@ impl<'d, 'a, 'b> Decoder<'d, 'a, 'b> {
             outputs: outputs.len() as u32,
             guard: self.guard,
             counted: false,
+            extracts: None,
             origin: self.builder.origin,
         });
+    }
+
+    /// Says that the last op uses only these bytes of its input.
+    pub fn extracts(&mut self, bytes: impl IntoIterator<Item = u32>) {
+        if let Some(op) = self.builder.ops.last_mut() {
+            op.extracts = Some(bytes.into_iter().fold(0, |set, byte| set | 1 << byte));
+        }
     }
 
     pub fn compute(

@@ -9,10 +9,13 @@ mod control;
 mod convert;
 mod decoder;
 mod float;
+mod hints;
 mod integer;
+mod load;
 mod moves;
 mod special;
 mod stack;
+mod store;
 mod transfer;
 
 pub use collective::{Collective, Operands};
@@ -80,9 +83,9 @@ fn dispatch(d: &mut Decoder) -> Decoded {
         "mov" => moves::mov(d),
         "cvta" => address::convert(d),
         "isspacep" => address::is_space(d),
-        "ld" | "ldu" => transfer::load(d),
-        "st" => transfer::store(d),
-        "prefetch" | "prefetchu" => transfer::prefetch(d),
+        "ld" | "ldu" => load::decode(d),
+        "st" => store::decode(d),
+        "prefetch" | "prefetchu" => hints::prefetch(d),
         "atom" | "red" => atomic::read_modify_write(d),
         "fence" | "membar" => atomic::fence(d),
         "alloca" | "stacksave" | "stackrestore" => stack::dynamic(d),
@@ -92,7 +95,7 @@ fn dispatch(d: &mut Decoder) -> Decoded {
         "bar" if is_for_warp => collective::decode(d),
         "bar" | "barrier" => control::barrier(d),
         "shfl" | "vote" | "match" | "redux" | "elect" => collective::decode(d),
-        "sim" => transfer::hint(d),
+        "sim" => hints::for_simulator(d),
         _ => Err(
             "the simulator lacks this instruction; run this code on a GPU, or give it another path"
                 .into(),

@@ -60,6 +60,7 @@ fn unpack<const N: usize>(
         d.assign(output, [input], move |[whole]| {
             whole >> (index * part.bits) & part.mask()
         });
+        d.extracts(index * part.bits / 8..((index + 1) * part.bits).div_ceil(8));
     }
     Ok(())
 }

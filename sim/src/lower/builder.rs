@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Linker, layout, rows};
+use super::{Linker, Usage, layout, rows};
 use crate::module::{Extent, Function, Kernel, Symbol};
 use crate::op::{Action, Op, Origin, Slot};
 use crate::syntax::{self, Operand, Statement, Variable};
@@ -72,6 +72,7 @@ pub struct Builder<'a, 'b> {
     pub carry: Slot,
     /// Whether `sim.overread` has marked the next load.
     pub overread: bool,
+    pub usage: Usage,
 }
 
 impl<'a, 'b> Builder<'a, 'b> {
@@ -100,6 +101,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             },
             carry: Slot::LINK,
             overread: false,
+            usage: Usage::default(),
         };
         if source.is_kernel {
             builder.declare_kernel_params(source)?;
@@ -112,6 +114,8 @@ impl<'a, 'b> Builder<'a, 'b> {
         builder
             .ops
             .push(Op::synthetic(builder.return_action(), builder.origin));
+
+        builder.usage.record(&builder.ops, fixed, builder.registers);
 
         let Self {
             linker,

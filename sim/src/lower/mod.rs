@@ -4,11 +4,13 @@ mod builder;
 mod graph;
 mod layout;
 mod rows;
+mod usage;
 
 use std::collections::HashMap;
 
 pub use builder::{Builder, Name};
 pub use graph::components;
+pub use usage::Usage;
 
 use crate::ParseError;
 use crate::lanes::WARP_SIZE;

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics that are allowed.
 
-use gpuc_sim::Schedule;
+use gpuc_sim::{Schedule, StopKind};
 
 use crate::harness::{check_instructions, kernel};
 
@@ -156,4 +156,30 @@ fn the_lanes_of_one_access_may_reach_different_spaces() {
     kernel(body)
         .grid(1, 32)
         .gives(|t| if t < 12 { 2 * t } else { t + 100 });
+}
+
+#[test]
+fn a_load_that_llvm_widened_from_three_elements_may_pass_the_end() {
+    let variables =
+        ".global .align 16 .u32 words[3] = {1, 2, 3}; .global .align 4 .b8 bytes[3] = {1, 2, 3};";
+    let words = |used: &str| {
+        kernel(&format!(
+            "ld.global.v4.b32 {{%r1, %r2, %r3, %r4}}, [words]; mov.b32 %r0, {used};"
+        ))
+        .with(variables)
+    };
+    let bytes = |used: u32| {
+        kernel(&format!(
+            "ld.global.b32 %r1, [bytes]; prmt.b32 %r0, %r1, 0, 0x777{used};"
+        ))
+        .with(variables)
+    };
+    assert_eq!([words("%r3").results(), bytes(2).results()], [[3], [3]]);
+    words("%r4").stops(StopKind::Fault, "out of bounds");
+    bytes(3).stops(StopKind::Fault, "out of bounds");
+
+    let third = ".func (.param .b32 r) third(.param .align 16 .b8 s[3]) {
+        .reg .b32 x; ld.param.b32 x, [s]; prmt.b32 x, x, 0, 0x7772; st.param.b32 [r], x; ret; }";
+    let body = "{ .param .align 16 .b8 s[3]; .param .b32 r; st.param.b8 [s+2], 3; call (r), third, (s); ld.param.b32 %r0, [r]; }";
+    assert_eq!(kernel(body).with(third).results(), [3]);
 }
