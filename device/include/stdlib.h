@@ -3,6 +3,9 @@
 
 #include <gpuc/defs.h>
 #include <gpuc/locale_t.h>
+#ifdef __GPUC_POSIX_NAMES
+#include <sys/wait.h>
+#endif
 
 #define __need_size_t
 #define __need_wchar_t
@@ -48,6 +51,7 @@ void srandom(unsigned);
 #endif
 
 char *getenv(const char *);
+int system(const char *);
 size_t memalignment(const void *);
 
 int mblen(const char *, size_t);

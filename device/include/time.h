@@ -11,6 +11,25 @@
 
 __GPUC_BEGIN
 
+#define CLOCKS_PER_SEC ((clock_t)1000000)
+#define TIME_UTC 1
+
+#define CLOCK_REALTIME 0
+#define CLOCK_MONOTONIC 1
+#define CLOCK_PROCESS_CPUTIME_ID 2
+#define CLOCK_THREAD_CPUTIME_ID 3
+
+struct timespec {
+    time_t tv_sec;
+    long tv_nsec;
+};
+
+clock_t clock(void);
+time_t time(time_t *);
+int clock_gettime(clockid_t, struct timespec *);
+int timespec_get(struct timespec *, int);
+int nanosleep(const struct timespec *, struct timespec *);
+
 struct tm {
     int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
     long tm_gmtoff;

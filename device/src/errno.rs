@@ -11,8 +11,11 @@ pub const E2BIG: i32 = 7;
 pub const EBADF: i32 = 9;
 pub const ENOMEM: i32 = 12;
 pub const EINVAL: i32 = 22;
+pub const ENOTTY: i32 = 25;
+pub const ESPIPE: i32 = 29;
 pub const EDOM: i32 = 33;
 pub const ERANGE: i32 = 34;
+pub const ENOSYS: i32 = 38;
 pub const EOVERFLOW: i32 = 75;
 pub const EILSEQ: i32 = 84;
 

@@ -24,6 +24,7 @@ pub mod convert;
 pub mod errno;
 pub mod exit;
 pub mod exports;
+pub mod file;
 pub mod heap;
 pub mod link_time;
 pub mod locale;

@@ -47,3 +47,8 @@ feature! {
     /// The program allocates or frees.
     heap
 }
+
+feature! {
+    /// The program opens files or reads `stdin`.
+    files
+}

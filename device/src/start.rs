@@ -70,4 +70,7 @@ pub fn clean_up() {
             heap.finish();
         }
     }
+    if link_time::files::is_used() {
+        crate::file::table::flush_all(true);
+    }
 }

@@ -68,3 +68,8 @@ state! {
     /// The states that `mbrtowc` and its kin use when they are given none.
     mbstate: [State; 5]
 }
+
+state! {
+    /// What `tmpnam` returns when it is given no buffer.
+    tmpnam: [u8; 32]
+}

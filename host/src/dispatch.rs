@@ -10,6 +10,7 @@ use crate::output::{Output, Stream};
 use crate::printf::Formatter;
 use crate::record::{Message, Record};
 use crate::ring::BadRecord;
+use crate::system::System;
 use crate::{Assertion, Ending, Layout, Mailbox, State};
 
 pub(crate) struct Services {
@@ -19,18 +20,25 @@ pub(crate) struct Services {
     mailbox: Arc<Mailbox>,
     state: watch::Sender<State>,
     formatter: Formatter,
+    system: System,
     /// The reply cells of the current record that wait for a flush.
     flushing: Vec<usize>,
 }
 
 impl Services {
-    pub fn new(mailbox: Arc<Mailbox>, output: Output, state: watch::Sender<State>) -> Self {
+    pub fn new(
+        mailbox: Arc<Mailbox>,
+        output: Output,
+        system: System,
+        state: watch::Sender<State>,
+    ) -> Self {
         Self {
             output,
             host_waits: 0,
             mailbox,
             state,
             formatter: Formatter::default(),
+            system,
             flushing: Vec::new(),
         }
     }
@@ -41,6 +49,7 @@ impl Services {
         for message in record.messages() {
             self.serve_message(message)?;
         }
+        self.host_waits += u64::from(self.system.start(&mut self.output));
         if !self.flushing.is_empty() {
             self.host_waits += 1;
             self.flush();
@@ -61,6 +70,7 @@ impl Services {
                 self.output.write(message.body.bytes());
             }
             Opcode::Flush => self.flushing.push(reply_cell(&mut message)?),
+            Opcode::System => self.system.add(reply_cell(&mut message)?, message)?,
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
             Opcode::Abort => self.end(Ending::Abort(message.sender())),
             Opcode::Assert => self.end(Ending::Assert(Assertion::read(message))),

@@ -12,6 +12,7 @@ mod printf;
 mod record;
 pub mod ring;
 mod server;
+mod system;
 
 pub use ending::{Assertion, Ending};
 pub use heap::{HeapFault, HeapReports, Leak};
@@ -19,6 +20,7 @@ pub use mailbox::{Layout, Mailbox, SizeError};
 pub use output::{Destination, StandardStreams, Stream};
 pub use record::ThreadId;
 pub use server::{Failure, Kernel, Server, State};
+pub use system::Access;
 
 /// A program speaks a protocol that this server does not.
 #[derive(Debug, thiserror::Error)]

@@ -11,6 +11,7 @@ use gpuc_proto::ring::{
     Channel, MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES,
     REPLY_SLOTS, SLOT_BYTES, SLOT_WORDS, run_slots,
 };
+use gpuc_proto::system::STAGING_BYTES;
 use memmap2::MmapRaw;
 use rustix::fs::{MemfdFlags, memfd_create};
 
@@ -74,6 +75,12 @@ impl Layout {
         (8 * (self.run(0) + (slots * SLOT_WORDS) as usize)).next_multiple_of(PAGE_BYTES)
     }
 
+    /// The size with the staging areas, which start at [`bytes`](Self::bytes). They cost nothing
+    /// until they are touched, so a device should map them only for a program that uses them.
+    pub fn bytes_with_staging(self) -> usize {
+        self.bytes() + STAGING_BYTES
+    }
+
     /// What to give a program that sees the mailbox at `base`, and zeroed counters at `counters`.
     pub fn channel(self, base: u64, counters: u64) -> Channel {
         let address = |word: usize| base + 8 * word as u64;
@@ -99,7 +106,7 @@ pub struct Mailbox {
 impl Mailbox {
     pub fn create(layout: Layout) -> io::Result<Self> {
         let file = File::from(memfd_create("gpuc-mailbox", MemfdFlags::CLOEXEC)?);
-        file.set_len(layout.bytes() as u64)?;
+        file.set_len(layout.bytes_with_staging() as u64)?;
         Self::open(file.into(), layout)
     }
 
@@ -107,7 +114,7 @@ impl Mailbox {
     pub fn open(descriptor: OwnedFd, layout: Layout) -> io::Result<Self> {
         let file = File::from(descriptor);
         let map = memmap2::MmapOptions::new()
-            .len(layout.bytes())
+            .len(layout.bytes_with_staging())
             .map_raw(&file)?;
         Ok(Self { file, map, layout })
     }
@@ -120,7 +127,7 @@ impl Mailbox {
         self.layout
     }
 
-    /// The start of the mapping, which is [`Layout::bytes`] long.
+    /// The start of the mapping, which is [`Layout::bytes_with_staging`] long.
     pub fn start(&self) -> *mut u8 {
         self.map.as_mut_ptr()
     }
@@ -129,7 +136,19 @@ impl Mailbox {
     pub(crate) fn words(&self) -> &[AtomicU64] {
         // SAFETY: the mapping is page-aligned and lives as long as `self`, and atomics allow for
         // the device writing to it at any time.
-        unsafe { std::slice::from_raw_parts(self.start().cast(), self.map.len() / 8) }
+        unsafe { std::slice::from_raw_parts(self.start().cast(), self.layout.bytes() / 8) }
+    }
+
+    /// The address and length of a part of the staging areas, if that is what the numbers name.
+    pub(crate) fn staged(&self, offset: u64, len: u64) -> Option<(*mut u8, usize)> {
+        let inside = offset.checked_add(len)? <= STAGING_BYTES as u64;
+        inside.then(|| {
+            (
+                self.start()
+                    .wrapping_add(self.layout.bytes() + offset as usize),
+                len as usize,
+            )
+        })
     }
 
     /// Answers a call. The caller's poll acquires what has been written before this.

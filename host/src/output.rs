@@ -64,7 +64,7 @@ impl Destination for StandardStreams {
 }
 
 /// Unlike the standard library's, it waits where a parent has made the descriptor non-blocking.
-fn write_all(descriptor: BorrowedFd, mut bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_all(descriptor: BorrowedFd, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
         match rustix::io::write(descriptor, bytes) {
             Ok(written) => bytes = &bytes[written..],

@@ -10,6 +10,7 @@ use tokio::sync::{oneshot, watch};
 use crate::dispatch::Services;
 use crate::output::{Destination, Output, Stream};
 use crate::ring::{BadRecord, Reader};
+use crate::system::{Access, Handles, Reopenable, System};
 use crate::{Ending, HeapReports, Mailbox};
 
 /// How long the thread polls without sleeping after the last record, so that a caller who waits
@@ -64,6 +65,21 @@ impl Server {
     /// # Panics
     /// Outside a tokio runtime.
     pub fn start(mailbox: Arc<Mailbox>, destination: impl Destination) -> io::Result<Self> {
+        Self::start_with(mailbox, destination, Access::Full)
+    }
+
+    /// The same, with a limit on what the program may do on the host.
+    pub fn start_with(
+        mailbox: Arc<Mailbox>,
+        destination: impl Destination,
+        access: Access,
+    ) -> io::Result<Self> {
+        let handles = Handles::new();
+        let system = System::new(Arc::clone(&mailbox), Arc::clone(&handles), access);
+        let destination = Reopenable {
+            destination,
+            handles,
+        };
         let (drains, requests) = mpsc::channel();
         let (state, watcher) = watch::channel(State::default());
         let writer_state = state.clone();
@@ -72,7 +88,7 @@ impl Server {
         });
         let poller = Poller {
             reader: Reader::new(Arc::clone(&mailbox), mailbox.layout()),
-            services: Services::new(mailbox, output, state.clone()),
+            services: Services::new(mailbox, output, system, state.clone()),
             state,
         };
         thread::Builder::new()

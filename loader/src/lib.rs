@@ -16,6 +16,7 @@ mod worker;
 use std::io::Write;
 
 use clap::Parser;
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 use options::Options;
 
@@ -41,6 +42,7 @@ pub fn main() -> ! {
             0
         })
     });
+    allow_many_files();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build();
@@ -50,6 +52,17 @@ pub fn main() -> ! {
         Ok(status) => exit(status),
         Err(error) => fail(&error),
     }
+}
+
+/// Thousands of threads may each open a file, and the usual soft limit is 1,024.
+fn allow_many_files() {
+    let mut limit = getrlimit(Resource::Nofile);
+    let wanted = u64::from(2 * gpuc_proto::system::MAX_HANDLES);
+    limit.current = limit
+        .current
+        .max(Some(limit.maximum.unwrap_or(wanted).min(wanted)));
+    // If this is refused, `fopen` reports the limit when it is reached.
+    let _ = setrlimit(Resource::Nofile, limit);
 }
 
 fn fail(error: &anyhow::Error) -> ! {

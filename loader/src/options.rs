@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
-use gpuc_host::Layout;
+use gpuc_host::{Access, Layout};
 use serde::{Deserialize, Serialize};
 
 const MAX_THREADS: u64 = 1024;
@@ -64,6 +64,9 @@ pub struct Options {
     /// The ring that carries calls to the host; from 4K to 1G
     #[arg(long, value_name = "SIZE", default_value = "4M", value_parser = ring_size)]
     mailbox: u64,
+    /// Refuse the program files and commands; it keeps stdin, stdout and stderr
+    #[arg(long)]
+    sandbox: bool,
 
     /// How lanes that diverge take turns; sim only [default: converged]
     #[arg(long, value_enum)]
@@ -125,6 +128,14 @@ impl Grid {
 impl Options {
     pub fn image(&self) -> &Path {
         Path::new(&self.command[0])
+    }
+
+    pub fn access(&self) -> Access {
+        if self.sandbox {
+            Access::Sandbox
+        } else {
+            Access::Full
+        }
     }
 
     pub fn layout(&self) -> Layout {

@@ -68,7 +68,8 @@ impl Session {
         let device = device?;
         let listen = |kind| signal(kind).map(|signal| (kind, signal));
         Ok(Self {
-            server: Server::start(mailbox, destination).context("cannot start the server")?,
+            server: Server::start_with(mailbox, destination, options.access())
+                .context("cannot start the server")?,
             signals: [
                 listen(SignalKind::interrupt())?,
                 listen(SignalKind::terminate())?,

@@ -8,6 +8,7 @@ pub mod message;
 pub mod ring;
 pub mod shape;
 pub mod symbols;
+pub mod system;
 
 /// The version of the protocol: the ring, the messages and the symbols. Every program carries it,
 /// and a server refuses one that it does not know.

@@ -35,6 +35,8 @@ pub enum Opcode {
     Assert = 6,
     /// The [`Report`](crate::heap::Report) in the detail, with its four words.
     Heap = 16,
+    /// Answered: the [`Request`](crate::system::Request) in the detail.
+    System = 7,
 }
 
 impl Opcode {
@@ -47,6 +49,7 @@ impl Opcode {
             5 => Self::Abort,
             6 => Self::Assert,
             16 => Self::Heap,
+            7 => Self::System,
             _ => return None,
         })
     }

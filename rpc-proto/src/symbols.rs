@@ -6,6 +6,10 @@ use bytemuck::{Pod, Zeroable};
 pub const PROTOCOL: &str = "__gpuc_protocol";
 /// A [`Channel`](crate::ring::Channel), in programs that call the host.
 pub const CHANNEL: &str = "__gpuc_channel";
+/// A `u64` in programs that move file data: the address of the staging areas.
+pub const STAGING: &str = "__gpuc_staging";
+/// A `u64` in programs that read a clock: the steady counter's ticks in a second.
+pub const CLOCK_RATE: &str = "__gpuc_clock_rate";
 /// A [`ThreadTable`] of `errno` values, in programs that read `errno`.
 pub const ERRNO_TABLE: &str = "__gpuc_errno_table";
 
@@ -19,6 +23,7 @@ pub const THREAD_TABLES: &[&str] = &[
     "__gpuc_rand_table",
     "__gpuc_strerror_table",
     "__gpuc_strtok_table",
+    "__gpuc_tmpnam_table",
 ];
 
 /// The kernel that runs constructors, on one thread. All three kernels take the same parameters:

@@ -12,7 +12,11 @@ const USES: &str = "__gpuc_uses_";
 
 /// The program must have been pruned, so that a feature's mark is there only if it is reached.
 pub(super) fn answer(program: &mut Program) -> Result<()> {
-    answer_features(&program.module);
+    // Code that is there only for an absent feature may hold the marks of others.
+    while deny_absent_features(&program.module) {
+        program.run("function(instsimplify,simplifycfg),globaldce")?;
+    }
+    grant_features(&program.module);
 
     // A variadic function cannot be inlined until its arguments have become a pointer.
     program.run("expand-variadics")?;
@@ -39,20 +43,23 @@ fn shape_questions<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
         .unwrap_or_default()
 }
 
-fn answer_features(module: &Module) {
+/// Returns whether there was any question left to answer with no.
+fn deny_absent_features(module: &Module) -> bool {
+    let is_absent = |feature: &str| module.function(&format!("{MARK}{feature}")).is_none();
+    let mut questions = module.functions();
+    questions.retain(|function| function.name().strip_prefix(USES).is_some_and(is_absent));
+    let calls: Vec<_> = questions.into_iter().flat_map(Value::calls).collect();
+    calls.iter().for_each(|call| call.fold_to(0));
+    !calls.is_empty()
+}
+
+fn grant_features(module: &Module) {
     for function in module.functions() {
-        let name = function.name();
-        if let Some(feature) = name.strip_prefix(USES) {
-            let used = module.function(&format!("{MARK}{feature}")).is_some();
-            function
-                .calls()
-                .into_iter()
-                .for_each(|call| call.fold_to(used.into()));
+        let (name, calls) = (function.name(), function.calls().into_iter());
+        if name.starts_with(USES) {
+            calls.for_each(|call| call.fold_to(1));
         } else if name.starts_with(MARK) {
-            function
-                .calls()
-                .into_iter()
-                .for_each(Value::erase_instruction);
+            calls.for_each(Value::erase_instruction);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 typedef long clock_t;
 typedef int clockid_t;
+typedef unsigned int mode_t;
 typedef long off_t;
 typedef long ssize_t;
 typedef long suseconds_t;

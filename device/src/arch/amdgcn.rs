@@ -137,6 +137,9 @@ pub fn sleep(nanoseconds: u32) {
     }
 }
 
+/// Ticks of [`steady_clock`] in a second, on most chips.
+pub const USUAL_CLOCK_RATE: u64 = 100_000_000;
+
 /// A counter with a fixed rate, which only the host's runtime knows.
 #[inline]
 pub fn steady_clock() -> u64 {

@@ -126,6 +126,16 @@ impl<T> HostVisible<T> {
         Self(UnsafeCell::new(value))
     }
 
+    /// What the host does to a program's variable, for tests of the host build.
+    ///
+    /// # Safety
+    /// No other thread is using it.
+    #[cfg(not(gpu))]
+    pub unsafe fn set(&self, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.get().write(value) }
+    }
+
     #[inline]
     pub fn get(&self) -> &T {
         // SAFETY: the host writes only between kernels.

@@ -56,6 +56,15 @@ impl Group {
         self.rank() == 0
     }
 
+    /// Each lane's number, lowest first.
+    #[inline]
+    pub fn lanes(self) -> impl Iterator<Item = u32> {
+        let rests = core::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests
+            .take_while(|&rest| rest != 0)
+            .map(Mask::trailing_zeros)
+    }
+
     /// How many of the group's lanes are below the calling one.
     #[inline]
     pub fn rank(self) -> u32 {
@@ -92,6 +101,13 @@ impl Group {
         target::shuffle(self.0, value, lane)
     }
 
+    /// Collective: the value that `lane`, which must be in the group, passes.
+    #[inline]
+    pub fn shuffle64(self, value: u64, lane: u32) -> u64 {
+        let low = self.shuffle(value as u32, lane);
+        u64::from(self.shuffle((value >> 32) as u32, lane)) << 32 | u64::from(low)
+    }
+
     /// Collective: the leader's value.
     #[inline]
     pub fn broadcast(self, value: u32) -> u32 {
@@ -101,8 +117,7 @@ impl Group {
     /// Collective: the leader's value.
     #[inline]
     pub fn broadcast64(self, value: u64) -> u64 {
-        let low = self.broadcast(value as u32);
-        u64::from(self.broadcast((value >> 32) as u32)) << 32 | u64::from(low)
+        self.shuffle64(value, self.leader())
     }
 
     /// Collective: the largest value. Lanes mostly agree, and then this is a shuffle and a vote.

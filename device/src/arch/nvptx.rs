@@ -127,6 +127,9 @@ pub fn sleep(nanoseconds: u32) {
     nanosleep(nanoseconds);
 }
 
+/// Ticks of [`steady_clock`] in a second.
+pub const USUAL_CLOCK_RATE: u64 = 1_000_000_000;
+
 /// A counter with a fixed rate, which here is nanoseconds.
 #[inline]
 pub fn steady_clock() -> u64 {

@@ -8,11 +8,15 @@
 
 pub mod arithmetic;
 pub mod calendar;
+pub mod clock;
 pub mod ctype;
+pub mod descriptor;
 pub mod environment;
 pub mod errno;
 pub mod exit;
+pub mod file;
 pub mod heap;
+pub mod input;
 pub mod locale;
 pub mod math;
 pub mod memory;

@@ -1,11 +1,39 @@
 //! Unformatted output.
 
-use crate::errno;
+use super::file::status;
+use super::memory::range;
+use super::printf::vfprintf;
+use crate::errno::{self, EBADF};
+use crate::file::{Stream, output, table};
+use crate::link_time;
 use crate::rpc::Client;
 use crate::stdio::arguments::CText;
 use crate::stdio::stream::{self, File, STANDARD_ERROR, STANDARD_OUTPUT};
+use crate::string::Str;
+use crate::string::error::describe;
+use crate::varargs::VaList;
 
-const EOF: i32 = -1;
+pub(super) const EOF: i32 = -1;
+
+/// Makes a call on a stream that is not posted. A program that opens no file has none that can be
+/// written, and so does without the code.
+#[inline(always)]
+pub(super) fn buffered<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
+    if link_time::files::is_used() {
+        call()
+    } else {
+        errno::report(Err(EBADF))
+    }
+}
+
+#[inline]
+fn write(file: &File, bytes: &[u8]) -> usize {
+    if file.is_posted() {
+        stream::write(Client::attached(), file.number, bytes, false);
+        return bytes.len();
+    }
+    buffered(|| Some(output::write(file.number, bytes))).unwrap_or(0)
+}
 
 #[cfg_attr(gpu, unsafe(export_name = "stdout"))]
 pub static STDOUT: &File = &STANDARD_OUTPUT;
@@ -21,21 +49,6 @@ pub unsafe extern "C" fn puts(text: *const u8) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub unsafe extern "C" fn fputs(text: *const u8, file: &File) -> i32 {
-    // SAFETY: C requires a string.
-    let text = unsafe { CText::new(text) }.prefix(usize::MAX);
-    stream::write(Client::attached(), file.number, text, false);
-    1
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn fputc(character: i32, file: &File) -> i32 {
-    let byte = character as u8;
-    stream::write(Client::attached(), file.number, &[byte], false);
-    byte.into()
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn putc(character: i32, file: &File) -> i32 {
     fputc(character, file)
 }
@@ -46,12 +59,76 @@ pub extern "C" fn putchar(character: i32) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn fflush(_file: Option<&File>) -> i32 {
-    match stream::flush(Client::attached()) {
-        Ok(()) => 0,
-        Err(error) => {
-            errno::set(error);
-            EOF
-        }
+pub extern "C" fn fputc(character: i32, file: &File) -> i32 {
+    let byte = character as u8;
+    if file.is_posted() {
+        write(file, &[byte]);
+        return byte.into();
     }
+    buffered(|| table::with(file.number, |stream| stream.put(byte))).map_or(EOF, |()| byte.into())
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn putc_unlocked(character: i32, file: &File) -> i32 {
+    if file.is_posted() {
+        return fputc(character, file);
+    }
+    let byte = character as u8;
+    // SAFETY: the caller keeps other threads away from the stream.
+    buffered(|| unsafe { table::unlocked(file.number) }.put(byte)).map_or(EOF, |()| byte.into())
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn putchar_unlocked(character: i32) -> i32 {
+    putchar(character)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fputs(text: Str, file: &File) -> i32 {
+    let text = text.units();
+    if write(file, text) == text.len() {
+        1
+    } else {
+        EOF
+    }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn fwrite(from: *const u8, size: usize, count: usize, file: &File) -> usize {
+    // SAFETY: C's contract.
+    let bytes = unsafe { range(from, size.saturating_mul(count)) };
+    match write(file, bytes) {
+        0 => 0,
+        all if all == bytes.len() => count,
+        some => some / size.max(1),
+    }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fflush(file: Option<&File>) -> i32 {
+    let posted = || errno::report(stream::flush(Client::attached()));
+    status(match file {
+        _ if !link_time::files::is_used() => posted(),
+        None => table::flush_all(false).and(posted()),
+        Some(file) if file.is_posted() => posted(),
+        Some(file) => table::with(file.number, Stream::sync),
+    })
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn perror(context: Option<Str>) {
+    let mut spare = [0; _];
+    // SAFETY: it is the calling thread's own.
+    let message = describe(unsafe { errno::location().read() }, &mut spare);
+    let context = context.unwrap_or(c"".into());
+    let separator = if context.first() == 0 { c"" } else { c": " };
+    let texts = [context, separator.into(), message.into()];
+    // SAFETY: a list of pointers is laid out as an array of them.
+    unsafe {
+        vfprintf(
+            STDERR,
+            c"%s%s%s\n".as_ptr().cast(),
+            VaList::new(texts.as_ptr().cast()),
+        )
+    };
 }

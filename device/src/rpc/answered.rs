@@ -13,7 +13,7 @@ const LONGEST_SLEEP: u32 = 1 << 17;
 
 /// A reply slot that a group owns. It is taken before any ticket, so a slow answer never pins the
 /// ring, and its owner waits only for the host.
-struct ReplySlot<'a> {
+pub(super) struct ReplySlot<'a> {
     client: Client<'a>,
     group: Group,
     index: u32,
@@ -22,7 +22,7 @@ struct ReplySlot<'a> {
 impl<'a> ReplySlot<'a> {
     /// Collective.
     #[inline(always)]
-    fn claim(client: Client<'a>, group: Group) -> Self {
+    pub fn claim(client: Client<'a>, group: Group) -> Self {
         let mut index = arch::warp_index() % REPLY_SLOTS;
         if group.is_leader() {
             let mut tries = 0;
@@ -43,8 +43,37 @@ impl<'a> ReplySlot<'a> {
         }
     }
 
-    fn cell(&self) -> u32 {
-        self.index * MAX_LANES + self.group.rank()
+    pub fn index(&self) -> u32 {
+        self.index
+    }
+
+    /// Collective over `group`, which is all or some of the slot's owners.
+    #[inline(always)]
+    pub fn call<W>(&self, group: Group, message: Message<W>) -> i64
+    where
+        W: Iterator<Item = u64> + Clone,
+    {
+        let index = self.index * MAX_LANES + group.rank();
+        let cell = self.client.reply_cell(index);
+        // Publishing the record releases this store too, so the host's answer comes after it.
+        cell.store(REPLY_PENDING);
+        let message = Message {
+            opcode: message.opcode,
+            detail: message.detail,
+            words: once(index.into()).chain(message.words),
+        };
+        self.client.post(group, SharedText::NONE, message);
+
+        // The lanes poll together, so that each round is one read across the bus.
+        let mut tries = 0;
+        loop {
+            let answer = cell.load_acquire();
+            if group.all(answer != REPLY_PENDING) {
+                return answer as i64;
+            }
+            tries += 1;
+            back_off(tries);
+        }
     }
 }
 
@@ -76,26 +105,6 @@ impl Client<'_> {
     where
         W: Iterator<Item = u64> + Clone,
     {
-        let slot = ReplySlot::claim(self, group);
-        let cell = self.reply_cell(slot.cell());
-        // Publishing the record releases this store too, so the host's answer comes after it.
-        cell.store(REPLY_PENDING);
-        let message = Message {
-            opcode: message.opcode,
-            detail: message.detail,
-            words: once(slot.cell().into()).chain(message.words),
-        };
-        self.post(group, SharedText::NONE, message);
-
-        // The lanes poll together, so that each round is one read across the bus.
-        let mut tries = 0;
-        loop {
-            let answer = cell.load_acquire();
-            if group.all(answer != REPLY_PENDING) {
-                return answer as i64;
-            }
-            tries += 1;
-            back_off(tries);
-        }
+        ReplySlot::claim(self, group).call(group, message)
     }
 }

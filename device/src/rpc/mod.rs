@@ -11,6 +11,8 @@
 
 mod answered;
 mod post;
+pub mod staging;
+pub mod system;
 mod words;
 
 use gpuc_proto::ring::{Channel, Counters};
@@ -21,7 +23,7 @@ pub use post::{Message, SharedText};
 pub use words::{ByteWords, TextWords};
 
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_channel"))]
-static CHANNEL: HostVisible<Channel> = HostVisible::new(bytemuck::zeroed());
+pub static CHANNEL: HostVisible<Channel> = HostVisible::new(bytemuck::zeroed());
 
 /// A way to the server.
 #[derive(Clone, Copy)]

@@ -7,11 +7,8 @@ use gpuc_proto::format::{self, Error, Sink};
 use super::arguments::{Arguments, CText};
 use crate::errno::{EILSEQ, EINVAL, EOVERFLOW};
 use crate::string::Str;
-use crate::string::copy::{copy_forward, fill};
+use crate::string::copy::{copy_short, fill};
 use crate::varargs::VaList;
-
-/// Below this many bytes, a loop in place is quicker than a call.
-const SHORT: usize = 16;
 
 /// The free part of a buffer. What does not fit is dropped.
 struct Room {
@@ -33,15 +30,7 @@ impl Sink for Room {
     fn write(&mut self, bytes: &[u8]) {
         let (to, len) = self.take(bytes.len());
         // SAFETY: `take` gives a part of the buffer, and no more than `bytes` holds.
-        unsafe {
-            if len < SHORT {
-                (0..len)
-                    .zip(bytes)
-                    .for_each(|(at, &byte)| to.add(at).write(byte));
-            } else {
-                copy_forward(to, bytes.as_ptr(), len);
-            }
-        }
+        unsafe { copy_short(to, bytes.as_ptr(), len) }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! `stdout` and `stderr`. Nothing is buffered on the device, so a trap loses nothing.
 
 use gpuc_proto::message::{Opcode, STDERR, STDOUT};
+use gpuc_proto::system::STDIN;
 
 use crate::arch::Group;
 use crate::rpc::{ByteWords, Client, Message, SharedText};
@@ -11,6 +12,15 @@ pub struct File {
     pub number: u32,
 }
 
+impl File {
+    /// Whether this is `stdout` or `stderr`, which have no buffer.
+    #[inline]
+    pub fn is_posted(&self) -> bool {
+        matches!(self.number, STDOUT | STDERR)
+    }
+}
+
+pub static STANDARD_INPUT: File = File { number: STDIN };
 pub static STANDARD_OUTPUT: File = File { number: STDOUT };
 pub static STANDARD_ERROR: File = File { number: STDERR };
 

@@ -64,14 +64,14 @@ impl Share {
 }
 
 /// A copy in three parts: `head` bytes, `units` wide units, and the bytes that are left.
-struct Job<const BACKWARD: bool> {
+struct Job<const BACKWARD: bool, const BATCH: usize> {
     to: *mut u8,
     from: *const u8,
     len: usize,
     share: Share,
 }
 
-impl<const BACKWARD: bool> Job<BACKWARD> {
+impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
     #[inline(always)]
     fn order(index: usize, count: usize) -> usize {
         if BACKWARD { count - 1 - index } else { index }
@@ -90,7 +90,7 @@ impl<const BACKWARD: bool> Job<BACKWARD> {
     #[inline(always)]
     unsafe fn units<T>(&self, head: usize, count: usize, load: impl Fn(*const u8) -> T) {
         let at = |index| head + Self::order(index, count) * size_of::<T>();
-        self.share.batches::<4, T>(
+        self.share.batches::<BATCH, T>(
             count,
             |index| load(self.from.wrapping_add(at(index))),
             // SAFETY: the caller's units lie within `len`, and `head` aligns them.
@@ -135,15 +135,15 @@ impl<const BACKWARD: bool> Job<BACKWARD> {
     }
 }
 
-/// Does this lane's share of a copy.
+/// Does this lane's share of a copy, with more loads in flight than `memcpy` has registers for.
 ///
 /// # Safety
-/// Both ranges are valid. They may overlap only if `to` is the lower and the share is `ALL`.
+/// Both ranges are valid. They do not overlap.
 #[inline(always)]
 pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share) {
     // SAFETY: the caller's promise.
     unsafe {
-        Job::<false> {
+        Job::<false, 8> {
             to,
             from,
             len,
@@ -160,7 +160,31 @@ pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share)
 #[inline(never)]
 pub unsafe fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
     // SAFETY: the caller's promise.
-    unsafe { copy_share(to, from, len, Share::ALL) }
+    unsafe {
+        Job::<false, 4> {
+            to,
+            from,
+            len,
+            share: Share::ALL,
+        }
+        .run()
+    }
+}
+
+/// For copies that are mostly of a few bytes, where a loop in place is quicker than a call.
+///
+/// # Safety
+/// Both ranges are valid, and do not overlap.
+#[inline]
+pub unsafe fn copy_short(to: *mut u8, from: *const u8, len: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if len < 16 {
+            (0..len).for_each(|at| to.add(at).write(from.add(at).read()));
+        } else {
+            copy_forward(to, from, len);
+        }
+    }
 }
 
 /// # Safety
@@ -172,7 +196,7 @@ pub unsafe fn copy_overlapping(to: *mut u8, from: *const u8, len: usize) {
         if to.addr().wrapping_sub(from.addr()) >= len {
             copy_forward(to, from, len);
         } else {
-            Job::<true> {
+            Job::<true, 4> {
                 to,
                 from,
                 len,

@@ -245,16 +245,12 @@ impl Device for Cuda {
         unsafe { cu::free_sync(address) }.map_err(explain)
     }
 
-    fn map(&mut self, mailbox: Arc<Mailbox>) -> Result<u64> {
+    fn map(&mut self, mailbox: Arc<Mailbox>, bytes: usize) -> Result<u64> {
         let (start, mut address) = (mailbox.start().cast(), 0);
         // SAFETY: the mapping is that long, and is kept for as long as the device.
         unsafe {
             let flags = sys::CU_MEMHOSTREGISTER_DEVICEMAP;
-            check(sys::cuMemHostRegister_v2(
-                start,
-                mailbox.layout().bytes(),
-                flags,
-            ))?;
+            check(sys::cuMemHostRegister_v2(start, bytes, flags))?;
             check(sys::cuMemHostGetDevicePointer_v2(&mut address, start, 0))?;
         }
         self.mapped.push(mailbox);

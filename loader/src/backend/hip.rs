@@ -21,6 +21,8 @@ use crate::options::{Backend, Options};
 const ERROR_NO_DEVICE: c_int = 100;
 const ERROR_NOT_FOUND: c_int = 500;
 const ATTRIBUTE_WARP_SIZE: c_int = 87;
+/// In kilohertz.
+const ATTRIBUTE_WALL_CLOCK_RATE: c_int = 10_017;
 const LIMIT_STACK_SIZE: c_int = 0;
 /// Registered memory is fine-grained unless another flag asks otherwise.
 const HOST_REGISTER_MAPPED: c_uint = 2;
@@ -104,6 +106,7 @@ pub fn is_present() -> bool {
 
 pub struct Hip {
     hip: Runtime,
+    device: c_int,
     module: Handle,
     description: Description,
     mapped: Vec<Arc<Mailbox>>,
@@ -160,6 +163,7 @@ impl Hip {
         Ok(Self {
             module: module.ok_or_else(|| image.lacks_code_for(&chip, "native"))?,
             hip,
+            device,
             description: Description {
                 backend: Backend::Hip,
                 chip,
@@ -226,15 +230,20 @@ impl Device for Hip {
         self.hip.check(unsafe { (self.hip.hipFree)(address as _) })
     }
 
-    fn map(&mut self, mailbox: Arc<Mailbox>) -> Result<u64> {
+    fn clock_rate(&self) -> Option<u64> {
+        let mut rate = 0;
+        // SAFETY: the device exists, and the result is a valid place.
+        let status = unsafe {
+            (self.hip.hipDeviceGetAttribute)(&mut rate, ATTRIBUTE_WALL_CLOCK_RATE, self.device)
+        };
+        (status == 0 && rate > 0).then(|| rate as u64 * 1000)
+    }
+
+    fn map(&mut self, mailbox: Arc<Mailbox>, bytes: usize) -> Result<u64> {
         let (hip, start, mut address) = (&self.hip, mailbox.start().cast(), null_mut());
         // SAFETY: the mapping is that long, and is kept for as long as the device.
         unsafe {
-            hip.check((hip.hipHostRegister)(
-                start,
-                mailbox.layout().bytes(),
-                HOST_REGISTER_MAPPED,
-            ))?;
+            hip.check((hip.hipHostRegister)(start, bytes, HOST_REGISTER_MAPPED))?;
             hip.check((hip.hipHostGetDevicePointer)(&mut address, start, 0))?;
         }
         self.mapped.push(mailbox);

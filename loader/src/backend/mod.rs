@@ -87,8 +87,8 @@ pub trait Device {
     fn alloc(&mut self, bytes: u64) -> Result<u64>;
     fn alloc_zeroed(&mut self, bytes: u64) -> Result<u64>;
     fn free(&mut self, address: u64) -> Result<()>;
-    /// Pins the mailbox for as long as the device lives, and returns the device's address for it.
-    fn map(&mut self, mailbox: Arc<Mailbox>) -> Result<u64>;
+    /// Pins the mailbox's first `bytes` for as long as the device lives, and returns their address.
+    fn map(&mut self, mailbox: Arc<Mailbox>, bytes: usize) -> Result<u64>;
     /// The address of one of the module's variables.
     fn global(&mut self, name: &str) -> Result<Option<u64>>;
     fn has_kernel(&mut self, name: &str) -> Result<bool>;
@@ -96,6 +96,10 @@ pub trait Device {
     fn write(&mut self, address: u64, from: &[u8]) -> Result<()>;
     /// Runs a kernel to its end. Only the simulator heeds `interrupt`.
     fn launch(&mut self, launch: &Launch, interrupt: &AtomicBool) -> Result<Option<Stop>>;
+    /// Ticks of the steady clock in a second, where that differs between chips.
+    fn clock_rate(&self) -> Option<u64> {
+        None
+    }
     fn counters(&self) -> Option<SimCounters> {
         None
     }

@@ -104,12 +104,9 @@ impl Device for Sim {
         Ok(self.machine.free(address)?)
     }
 
-    fn map(&mut self, mailbox: Arc<Mailbox>) -> Result<u64> {
+    fn map(&mut self, mailbox: Arc<Mailbox>, bytes: usize) -> Result<u64> {
         // SAFETY: the mapping is kept for as long as the machine.
-        let address = unsafe {
-            self.machine
-                .map_host(mailbox.start(), mailbox.layout().bytes())
-        };
+        let address = unsafe { self.machine.map_host(mailbox.start(), bytes) };
         self.mapped.push(mailbox);
         Ok(address)
     }

@@ -35,11 +35,20 @@ impl Program {
 
         if let Some(channel) = device.global(symbols::CHANNEL)? {
             let layout = mailbox.layout();
+            let staging = device.global(symbols::STAGING)?;
+            let bytes = staging.map_or(layout.bytes(), |_| layout.bytes_with_staging());
             let base = device
-                .map(mailbox.into())
+                .map(mailbox.into(), bytes)
                 .context("cannot pin the mailboxes; lower --mailbox")?;
             let counters = device.alloc_zeroed(size_of::<Counters>() as u64)?;
             device.write_value(channel, &layout.channel(base, counters))?;
+            if let Some(staging) = staging {
+                device.write_value(staging, &(base + layout.bytes() as u64))?;
+            }
+        }
+        if let Some((variable, rate)) = device.global(symbols::CLOCK_RATE)?.zip(device.clock_rate())
+        {
+            device.write_value(variable, &rate)?;
         }
         let mut tables = Vec::new();
         for name in symbols::THREAD_TABLES {

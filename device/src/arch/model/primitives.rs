@@ -69,6 +69,9 @@ pub fn sleep(_nanoseconds: u32) {
     hardware().sleep();
 }
 
+/// Ticks of [`steady_clock`] in a second.
+pub const USUAL_CLOCK_RATE: u64 = 1_000_000_000;
+
 /// A counter with a fixed rate, which here is nanoseconds.
 pub fn steady_clock() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);

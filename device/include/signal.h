@@ -1,0 +1,1 @@
+#error "gpuc does not support signals: nothing can interrupt a GPU thread"

@@ -1,0 +1,10 @@
+#ifndef _GPUC_SYS_TYPES_H
+#define _GPUC_SYS_TYPES_H
+
+#include <gpuc/types.h>
+#include <stdint.h>
+
+#define __need_size_t
+#include <stddef.h>
+
+#endif

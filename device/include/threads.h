@@ -1,0 +1,1 @@
+#error "gpuc does not support threads.h: threads come from the launch; see gpu-loader --threads and <gpuintrin.h>"

@@ -1,0 +1,237 @@
+//! Opening, closing and positioning streams, and files by name.
+
+use core::ptr::null_mut;
+
+use gpuc_proto::message::{STDERR, STDOUT};
+use gpuc_proto::system::{MAX_HANDLES, Request, STDIN, TEMPORARY_PREFIX, open};
+
+use super::sprintf::vsprintf;
+use super::stream::{EOF, fflush};
+use crate::errno::{self, EBADF, EINVAL};
+use crate::file::mode::Mode;
+use crate::file::{Buffering, SEEK_SET, Stream, table};
+use crate::rpc::system::{request, request_with};
+use crate::stdio::stream::{File, STANDARD_ERROR, STANDARD_INPUT, STANDARD_OUTPUT};
+use crate::string::Str;
+use crate::varargs::VaList;
+use crate::{link_time, thread_state};
+
+/// The permissions of a new file, before the host's `umask`.
+const PERMISSIONS: u64 = 0o666;
+
+/// 0 for success, and otherwise -1.
+#[inline]
+pub(super) fn status<T>(outcome: Option<T>) -> i32 {
+    outcome.map_or(EOF, |_| 0)
+}
+
+fn install(opened: u64, mode: Mode) -> &'static File {
+    link_time::files::mark();
+    table::install(Stream::new(opened, mode))
+}
+
+fn open_path(path: Option<Str>, mode: Str) -> Option<(u64, Mode)> {
+    let mode = errno::report(Mode::parse(mode))?;
+    let opened = request_with(Request::Open, [mode.0.into(), PERMISSIONS, 0], [path, None]);
+    Some((errno::report(opened)?, mode))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fopen(path: Option<Str>, mode: Str) -> Option<&'static File> {
+    open_path(path, mode).map(|(opened, mode)| install(opened, mode))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn tmpfile() -> Option<&'static File> {
+    let opened = errno::report(request(Request::OpenTemporary, [0; 3]))?;
+    Some(install(opened, Mode(open::READ_WRITE)))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fdopen(handle: u32, mode: Str) -> Option<&'static File> {
+    let mode = errno::report(Mode::parse(mode))?;
+    match handle {
+        STDIN => Some(&STANDARD_INPUT),
+        STDOUT => Some(&STANDARD_OUTPUT),
+        STDERR => Some(&STANDARD_ERROR),
+        MAX_HANDLES.. => errno::report(Err(EBADF)),
+        _ => {
+            errno::report(request(Request::IsTerminal, [handle.into(), 0, 0]))?;
+            Some(install(handle.into(), mode))
+        }
+    }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn freopen<'a>(path: Option<Str>, mode: Str, file: &'a File) -> Option<&'a File> {
+    fflush(Some(file));
+    if path.is_none() {
+        // The file stays as it is, which is right for a mode that asks for nothing new.
+        let wanted = errno::report(Mode::parse(mode))?;
+        let own = if file.is_posted() {
+            Mode(open::WRITE_ONLY)
+        } else {
+            Mode(table::with(file.number, |stream| stream.mode.0))
+        };
+        let allowed = (own.reads() || !wanted.reads()) && (own.writes() || !wanted.writes());
+        return errno::report(allowed.then_some(file).ok_or(EBADF));
+    }
+    let Some((opened, mode)) = open_path(path, mode) else {
+        fclose(file);
+        return None;
+    };
+    let (old, new) = (u64::from(file.number), u64::from(opened as u32));
+    errno::report(request(Request::Replace, [old, new, 0]))?;
+    if !file.is_posted() {
+        install(opened - new + old, mode);
+    }
+    Some(file)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fclose(file: &File) -> i32 {
+    if file.is_posted() {
+        return fflush(Some(file));
+    }
+    // Once the host has closed the handle, another thread may be given it.
+    let handle = file.number;
+    let flushed = table::with(handle, Stream::close);
+    let closed = errno::report(request(Request::Close, [handle.into(), 0, 0]));
+    status(flushed.and(closed))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fileno(file: &File) -> u32 {
+    file.number
+}
+
+/// The caller's buffer is not used: it may be on a stack that no other thread can reach.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn setvbuf(file: &File, _buffer: *mut u8, mode: i32, size: usize) -> i32 {
+    let buffering = match mode {
+        0 => Buffering::Full,
+        1 => Buffering::Line,
+        2 => Buffering::None,
+        _ => return status::<()>(errno::report(Err(EINVAL))),
+    };
+    if file.is_posted() {
+        return 0;
+    }
+    status(table::with(file.number, |stream| {
+        stream.set_buffering(buffering, size)
+    }))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn setbuf(file: &File, buffer: *mut u8) {
+    setvbuf(file, buffer, if buffer.is_null() { 2 } else { 0 }, 0);
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fseek(file: &File, offset: i64, whence: i32) -> i32 {
+    status(table::with(file.number, |stream| {
+        stream.seek(offset, whence)
+    }))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn ftell(file: &File) -> i64 {
+    table::with(file.number, |stream| stream.tell()).unwrap_or(-1)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fseeko(file: &File, offset: i64, whence: i32) -> i32 {
+    fseek(file, offset, whence)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn ftello(file: &File) -> i64 {
+    ftell(file)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn fgetpos(file: &File, position: *mut i64) -> i32 {
+    let offset = Some(ftell(file)).filter(|&offset| offset >= 0);
+    // SAFETY: C's contract.
+    status(offset.map(|offset| unsafe { position.write(offset) }))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn fsetpos(file: &File, position: &i64) -> i32 {
+    fseek(file, *position, SEEK_SET)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn rewind(file: &File) {
+    table::with(file.number, |stream| {
+        stream.seek(0, SEEK_SET);
+        (stream.at_end, stream.failed) = (false, false);
+    });
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn feof(file: &File) -> i32 {
+    (!file.is_posted() && table::with(file.number, |stream| stream.at_end)).into()
+}
+
+/// A failed write to `stdout` or `stderr` ends the program, so they are never in error.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn ferror(file: &File) -> i32 {
+    (!file.is_posted() && table::with(file.number, |stream| stream.failed)).into()
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn clearerr(file: &File) {
+    if !file.is_posted() {
+        table::with(file.number, |stream| {
+            (stream.at_end, stream.failed) = (false, false)
+        });
+    }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn remove(path: Option<Str>) -> i32 {
+    status(errno::report(request_with(
+        Request::Remove,
+        [0; 3],
+        [path, None],
+    )))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn rename(from: Option<Str>, to: Option<Str>) -> i32 {
+    status(errno::report(request_with(
+        Request::Rename,
+        [0; 3],
+        [from, to],
+    )))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn tmpnam(to: *mut u8) -> *mut u8 {
+    let Some(number) = errno::report(request(Request::TemporaryName, [0; 3])) else {
+        return null_mut();
+    };
+    let to = if to.is_null() {
+        thread_state::tmpnam().cast()
+    } else {
+        to
+    };
+    let arguments = [TEMPORARY_PREFIX.as_ptr() as u64, number];
+    const { assert!(TEMPORARY_PREFIX.len() == 10) };
+    // SAFETY: the name is shorter than `L_tmpnam`.
+    unsafe {
+        vsprintf(
+            to,
+            c"%.10s%016lx".into(),
+            VaList::new(arguments.as_ptr().cast()),
+        )
+    };
+    to
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn system(command: Option<Str>) -> i32 {
+    errno::report(request_with(Request::Run, [0; 3], [command, None]))
+        .map_or(-1, |status| status as i32)
+}

@@ -1,0 +1,196 @@
+//! A stream's buffer, flags and position.
+
+use core::ptr::null_mut;
+
+use gpuc_proto::system::{REGULAR, Request, STDIN, open};
+
+use super::mode::Mode;
+use crate::allocator::{free, malloc};
+use crate::arch::Group;
+use crate::errno::{self, EBADF, EINVAL, ENOMEM, ESPIPE};
+use crate::rpc::staging::Job;
+use crate::rpc::system::request;
+
+pub const SEEK_SET: i32 = 0;
+pub const SEEK_CUR: i32 = 1;
+
+/// Room before the data, for `ungetc`.
+pub(super) const HEADROOM: u32 = 16;
+/// With the headroom, a size that the heap serves without waste.
+const DEFAULT_CAPACITY: u32 = (8 << 10) - HEADROOM;
+const MAX_CAPACITY: usize = 1 << 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Buffering {
+    Full,
+    Line,
+    None,
+}
+
+/// The buffer holds either input, in `next..end`, or output, in `HEADROOM..next`.
+///
+/// So the host's position is ahead of the stream's by the unread input, or behind it by the output.
+pub struct Stream {
+    pub(super) buffer: *mut u8,
+    pub(super) next: u32,
+    /// Zero unless the buffer holds input.
+    pub(super) end: u32,
+    /// Where output must stop. Zero unless the buffer holds output.
+    pub(super) limit: u32,
+    /// What `setvbuf` has asked for, or zero.
+    wanted_capacity: u32,
+    pub(super) handle: u32,
+    pub mode: Mode,
+    pub(super) buffering: Buffering,
+    /// Whether no request for it waits for another process.
+    pub(super) regular: bool,
+    closed: bool,
+    pub at_end: bool,
+    pub failed: bool,
+}
+
+impl Stream {
+    /// All zeros, so that the table needs no initialiser.
+    pub const STDIN: Self = Self::new(STDIN as u64, Mode(open::READ_ONLY));
+
+    /// `opened` is the host's answer.
+    pub const fn new(opened: u64, mode: Mode) -> Self {
+        Self {
+            buffer: null_mut(),
+            next: 0,
+            end: 0,
+            limit: 0,
+            wanted_capacity: 0,
+            handle: opened as u32,
+            mode,
+            buffering: Buffering::Full,
+            regular: opened & REGULAR != 0,
+            closed: false,
+            at_end: false,
+            failed: false,
+        }
+    }
+
+    pub(super) fn capacity(&self) -> u32 {
+        self.wanted_capacity.max(DEFAULT_CAPACITY)
+    }
+
+    /// The lanes to make a request with. A lane that may wait for ever must not take along one
+    /// that holds the lock of a regular file.
+    #[inline]
+    pub(super) fn companions(&self) -> Group {
+        let regular = Group::active().those(self.regular);
+        if self.regular {
+            regular
+        } else {
+            Group::alone()
+        }
+    }
+
+    /// Sets the error flag and `errno`.
+    #[cold]
+    pub(super) fn fail<T>(&mut self, error: i32) -> Option<T> {
+        self.failed = true;
+        errno::set(error);
+        None
+    }
+
+    pub(super) fn note(&mut self, job: &Job) -> Option<()> {
+        self.at_end |= job.at_end;
+        job.error.map_or(Some(()), |error| self.fail(error))
+    }
+
+    /// Makes sure of a buffer, if the stream allows the access.
+    pub(super) fn prepare(&mut self, allowed: bool) -> Option<()> {
+        if self.closed || !allowed {
+            return self.fail(EBADF);
+        }
+        if self.buffer.is_null() {
+            self.buffer = malloc((HEADROOM + self.capacity()) as usize).cast();
+        }
+        if self.buffer.is_null() {
+            self.fail(ENOMEM)
+        } else {
+            Some(())
+        }
+    }
+
+    pub(super) fn unread(&self) -> u32 {
+        self.end.saturating_sub(self.next)
+    }
+
+    pub(super) fn unwritten(&self) -> u32 {
+        if self.limit == 0 {
+            0
+        } else {
+            self.next - HEADROOM
+        }
+    }
+
+    fn host_seek(&self, offset: i64, whence: i32) -> Result<u64, i32> {
+        request(
+            Request::Seek,
+            [self.handle.into(), offset as u64, whence as u64],
+        )
+    }
+
+    /// Empties the buffer, and moves the host's position to the stream's. Input that cannot be
+    /// read again stays.
+    pub fn sync(&mut self) -> Option<()> {
+        self.flush()?;
+        if self.unread() != 0 {
+            match self.host_seek(-i64::from(self.unread()), SEEK_CUR) {
+                Err(ESPIPE) => return Some(()),
+                result => errno::report(result)?,
+            };
+        }
+        self.end = 0;
+        Some(())
+    }
+
+    pub fn seek(&mut self, offset: i64, whence: i32) -> Option<()> {
+        self.flush()?;
+        let behind = if whence == SEEK_CUR { self.unread() } else { 0 };
+        errno::report(self.host_seek(offset.saturating_sub(behind.into()), whence))?;
+        (self.end, self.at_end) = (0, false);
+        Some(())
+    }
+
+    pub fn tell(&mut self) -> Option<i64> {
+        // Appended output has no position until it is written.
+        if self.mode.appends() {
+            self.flush()?;
+        }
+        let host = errno::report(self.host_seek(0, SEEK_CUR))? + u64::from(self.unwritten());
+        errno::report(host.checked_sub(self.unread().into()).ok_or(EINVAL)).map(u64::cast_signed)
+    }
+
+    pub fn set_buffering(&mut self, buffering: Buffering, capacity: usize) -> Option<()> {
+        self.sync()?;
+        self.buffering = buffering;
+        if self.end == 0 {
+            self.release();
+            self.wanted_capacity = capacity.min(MAX_CAPACITY) as u32;
+        }
+        Some(())
+    }
+
+    /// Gives the buffer back to the heap, with whatever it holds.
+    pub fn release(&mut self) {
+        // SAFETY: the block is this stream's, or null.
+        unsafe { free(self.buffer.cast()) };
+        (self.buffer, self.next, self.end, self.limit) = (null_mut(), 0, 0, 0);
+    }
+
+    /// Flushes, and ends the stream either way. The host's handle stays open.
+    pub fn close(&mut self) -> Option<()> {
+        let flushed = if self.closed {
+            self.fail(EBADF)
+        } else {
+            self.flush()
+        };
+        self.release();
+        self.closed = true;
+        flushed
+    }
+}

@@ -1,0 +1,181 @@
+//! Moving file data through a staging area, with every lane of a group helping to copy.
+//!
+//! One lane can have only a few loads from the host in flight, each of which takes microseconds. A
+//! warp that copies together has 32 times as many, and they coalesce.
+
+use gpuc_proto::system::{AREA_BYTES, Request};
+
+use super::Client;
+use super::answered::ReplySlot;
+use super::system::ask;
+use crate::arch::{self, Group, HostVisible};
+use crate::errno::{EIO, ENOSYS};
+use crate::string::copy::{Share, copy_share};
+
+/// Where the device sees the staging areas. The host maps them only for programs that have this.
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_staging"))]
+pub static STAGING: HostVisible<u64> = HostVisible::new(0);
+
+/// Each lane's part of an area starts on a line of its own.
+const LINE_BYTES: u32 = 128;
+/// Lanes copy less than this each for themselves, and all at once.
+const WORTH_SHARING: u32 = 512;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// Until the range is full or the file ends.
+    Read,
+    /// Until the host gives less than it was asked for.
+    ReadSome,
+    Write,
+}
+
+/// One lane's part in a [`transfer`], and how it went.
+pub struct Job {
+    handle: u32,
+    direction: Direction,
+    start: *mut u8,
+    left: usize,
+    pub moved: usize,
+    pub at_end: bool,
+    /// An `errno`.
+    pub error: Option<i32>,
+}
+
+impl Job {
+    /// For a lane that only helps.
+    pub const NONE: Self = Self {
+        handle: 0,
+        direction: Direction::Read,
+        start: core::ptr::null_mut(),
+        left: 0,
+        moved: 0,
+        at_end: false,
+        error: None,
+    };
+
+    /// # Safety
+    /// The range stays valid until the job is done, and writable if the direction reads into it.
+    #[inline]
+    pub unsafe fn new(handle: u32, direction: Direction, start: *mut u8, len: usize) -> Self {
+        Self {
+            handle,
+            direction,
+            start,
+            left: len,
+            ..Self::NONE
+        }
+    }
+
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.left == 0
+    }
+
+    fn next(&self) -> *mut u8 {
+        self.start.wrapping_add(self.moved)
+    }
+
+    /// Takes the host's answer to a request for `asked` bytes, and returns how many were moved.
+    fn record(&mut self, answer: Result<u64, i32>, asked: u32) -> u32 {
+        let moved = answer.unwrap_or(0).min(asked.into()) as u32;
+        match answer {
+            Err(error) => self.error = Some(error),
+            Ok(0) if self.direction == Direction::Write => self.error = Some(EIO),
+            Ok(_) => self.at_end = moved == 0,
+        }
+        self.moved += moved as usize;
+        self.left -= moved as usize;
+        if moved == 0 || (self.direction == Direction::ReadSome && moved < asked) {
+            self.left = 0;
+        }
+        moved
+    }
+}
+
+/// Collective: does each lane's job. Every round trip fills the area, for as many lanes as fit.
+#[inline(never)]
+pub fn transfer(group: Group, job: &mut Job) {
+    let staging = *STAGING.get();
+    if staging == 0 && !job.is_done() {
+        job.record(Err(ENOSYS), 0);
+    }
+    if group.all(job.is_done()) {
+        return;
+    }
+    let slot = ReplySlot::claim(Client::attached(), group);
+    let writes = job.direction == Direction::Write;
+    while !group.all(job.is_done()) {
+        let (offset, len) = share_area(group, job);
+        let offset = slot.index() * AREA_BYTES + offset;
+        let (own, staged) = (job.next(), (staging + u64::from(offset)) as *mut u8);
+        // SAFETY: the job's range is valid, and this lane's part of the area is inside it.
+        unsafe { copy_together(group, staged, own, if writes { len } else { 0 }) };
+        // Releases the helpers' stores to the host, which acquires the request that follows.
+        arch::fence_system();
+        group.sync();
+
+        let (askers, mut moved) = (group.those(len != 0), 0);
+        if len != 0 {
+            let request = if writes {
+                Request::Write
+            } else {
+                Request::Read
+            };
+            let numbers = [job.handle, offset, len].map(u64::from);
+            moved = job.record(ask(&slot, askers, request, numbers, [None; 2]), len);
+        }
+        // The askers have acquired the host's data with its answer; this passes it to the helpers.
+        group.sync();
+        arch::fence_system();
+        // SAFETY: as above.
+        unsafe { copy_together(group, own, staged, if writes { 0 } else { moved }) };
+    }
+}
+
+/// Collective: this lane's offset and length in the area. Lower lanes are served first. Each part
+/// is aligned as its job's next byte is, so that the copy can use the widest accesses.
+#[inline]
+fn share_area(group: Group, job: &Job) -> (u32, u32) {
+    let wanted = job.left.min(AREA_BYTES as usize) as u32;
+    let (mut used, mut mine) = (0, (0, 0));
+    for lane in group.those(wanted != 0).lanes() {
+        let start = used + group.shuffle(job.next().addr() as u32 % 16, lane);
+        let len = group
+            .shuffle(wanted, lane)
+            .min(AREA_BYTES.saturating_sub(start));
+        if lane == arch::lane_id() {
+            mine = (start, len);
+        }
+        used = (start + len).next_multiple_of(LINE_BYTES);
+    }
+    mine
+}
+
+/// Collective: does each lane's copy, and then lets each lane see the bytes.
+///
+/// # Safety
+/// Each lane's ranges are valid, and do not overlap.
+#[inline(never)]
+unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
+    let shared = len >= WORTH_SHARING && !arch::is_private(to) && !arch::is_private(from);
+    // Helpers are about to touch what each lane has written or read.
+    group.sync();
+    for lane in group.those(shared).lanes() {
+        let [to, from] = [to as u64, from as u64].map(|address| group.shuffle64(address, lane));
+        // SAFETY: the promise of that lane's caller; every lane can reach the ranges.
+        unsafe {
+            copy_share(
+                to as _,
+                from as _,
+                group.shuffle(len, lane) as usize,
+                Share::of(group),
+            )
+        };
+    }
+    if !shared && len != 0 {
+        // SAFETY: the caller's promise.
+        unsafe { copy_share(to, from, len as usize, Share::ALL) };
+    }
+    group.sync();
+}

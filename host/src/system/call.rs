@@ -1,0 +1,186 @@
+//! One request, and the system calls that serve it.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+use std::slice;
+use std::time::UNIX_EPOCH;
+
+use gpuc_proto::message::{STDERR, STDOUT};
+use gpuc_proto::system::{Request, STDIN, TEMPORARY_PREFIX, open};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+
+use super::{Access, Shared};
+use crate::record::Body;
+
+/// A request that has been copied out of its record.
+pub(super) struct Call {
+    pub request: Request,
+    pub cell: usize,
+    numbers: [u64; 3],
+    texts: [Option<OsString>; 2],
+}
+
+impl Call {
+    pub fn read(request: Request, cell: usize, mut body: Body) -> Self {
+        let numbers = [(); 3].map(|()| body.word());
+        let texts = [(); 2].map(|()| body.text().map(|text| OsStr::from_bytes(text).to_owned()));
+        Self {
+            request,
+            cell,
+            numbers,
+            texts,
+        }
+    }
+
+    /// Whether it can wait for another process: opening a FIFO does, as does using one.
+    pub fn may_wait(&self, shared: &Shared) -> bool {
+        match self.request {
+            Request::Open => true,
+            Request::Read | Request::Write => shared
+                .handles
+                .get(self.numbers[0])
+                .is_ok_and(|open| !open.regular),
+            _ => false,
+        }
+    }
+
+    /// A path or a command. Everything that names one is refused in the sandbox.
+    fn text(&self, index: usize, shared: &Shared) -> io::Result<&OsStr> {
+        shared.access.check()?;
+        Ok(self.texts[index].as_deref().ok_or(Errno::FAULT)?)
+    }
+
+    /// Serves any request but `Run`. It may block.
+    pub fn serve(&self, shared: &Shared) -> io::Result<u64> {
+        let ([first, second, third], handles) = (self.numbers, &shared.handles);
+        match self.request {
+            Request::Open => handles.add(open_path(
+                self.text(0, shared)?,
+                first as u32,
+                second as u32,
+            )?),
+            Request::OpenTemporary => shared
+                .access
+                .check()
+                .and_then(|()| handles.add(tempfile::tempfile()?)),
+            Request::Close => handles.take(first).map(|_| 0),
+            Request::Read | Request::Write => {
+                let file = &handles.get(first)?.file;
+                let (start, len) = shared.mailbox.staged(second, third).ok_or(Errno::FAULT)?;
+                // SAFETY: the range is inside the mapping. Only the kernel looks at its bytes, so a
+                // program that touches them meanwhile garbles only its own data.
+                let bytes = unsafe { slice::from_raw_parts_mut(start, len) };
+                if self.request == Request::Read {
+                    when_ready(file, PollFlags::IN, || rustix::io::read(file, &mut *bytes))
+                } else {
+                    when_ready(file, PollFlags::OUT, || rustix::io::write(file, bytes))
+                }
+            }
+            // What is posted has no position that the device could know.
+            Request::Seek if matches!(first as u32, STDOUT | STDERR) => Err(Errno::SPIPE.into()),
+            Request::Seek => (&handles.get(first)?.file).seek(match third {
+                0 => SeekFrom::Start(second),
+                1 => SeekFrom::Current(second as i64),
+                2 => SeekFrom::End(second as i64),
+                _ => return Err(Errno::INVAL.into()),
+            }),
+            Request::Replace => handles.replace(first, second).map(|()| 0),
+            Request::Remove => remove(self.text(0, shared)?).map(|()| 0),
+            Request::Rename => fs::rename(self.text(0, shared)?, self.text(1, shared)?).map(|()| 0),
+            Request::TemporaryName => shared.access.check().and_then(|()| unused_name()),
+            Request::IsTerminal => Ok(match (handles.get(first), first as u32) {
+                (Err(_), STDOUT) => is_terminal(io::stdout()),
+                (Err(_), STDERR) => is_terminal(io::stderr()),
+                (open, _) => is_terminal(&open?.file),
+            }),
+            Request::Now => Ok(UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64),
+            Request::Run => unreachable!("commands run as tasks"),
+        }
+    }
+
+    /// Serves `Run`. The command is killed if the server goes away first.
+    pub async fn run(&self, shared: &Shared) -> io::Result<u64> {
+        if self.texts[0].is_none() {
+            return Ok((shared.access == Access::Full).into());
+        }
+        let stream = |handle: u32| match shared.handles.get(handle.into()) {
+            Ok(open) => open.file.try_clone().map(Stdio::from),
+            Err(_) => Ok(Stdio::inherit()),
+        };
+        let mut shell = tokio::process::Command::new("/bin/sh");
+        shell
+            .arg0("sh")
+            .args(["-c", "--"])
+            .arg(self.text(0, shared)?)
+            .kill_on_drop(true);
+        shell
+            .stdin(stream(STDIN)?)
+            .stdout(stream(STDOUT)?)
+            .stderr(stream(STDERR)?);
+        Ok(shell.status().await?.into_raw() as u64)
+    }
+}
+
+fn open_path(path: &OsStr, flags: u32, permissions: u32) -> io::Result<File> {
+    let mut own = match flags & open::ACCESS {
+        open::READ_ONLY => OFlags::RDONLY,
+        open::WRITE_ONLY => OFlags::WRONLY,
+        open::READ_WRITE => OFlags::RDWR,
+        _ => return Err(Errno::INVAL.into()),
+    };
+    own.set(OFlags::CREATE, flags & open::CREATE != 0);
+    own.set(OFlags::EXCL, flags & open::EXCLUSIVE != 0);
+    own.set(OFlags::TRUNC, flags & open::TRUNCATE != 0);
+    own.set(OFlags::APPEND, flags & open::APPEND != 0);
+    let permissions = Mode::from_bits_truncate(permissions);
+    let mut file = File::from(rustix::fs::open(path, own | OFlags::CLOEXEC, permissions)?);
+    if flags & open::AT_END != 0 {
+        // A pipe has no end to start at, and needs none.
+        let _ = file.seek(SeekFrom::End(0));
+    }
+    Ok(file)
+}
+
+/// Retries after a signal, and waits where a parent has made the descriptor non-blocking.
+fn when_ready(
+    file: &File,
+    event: PollFlags,
+    mut attempt: impl FnMut() -> Result<usize, Errno>,
+) -> io::Result<u64> {
+    loop {
+        match attempt() {
+            Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(file, event)], None)),
+            Err(Errno::INTR) => {}
+            result => return Ok(result? as u64),
+        }
+    }
+}
+
+fn remove(path: &OsStr) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::IsADirectory => fs::remove_dir(path),
+        result => result,
+    }
+}
+
+fn unused_name() -> io::Result<u64> {
+    loop {
+        let number = fastrand::u64(..1 << 63);
+        if !fs::exists(format!("{TEMPORARY_PREFIX}{number:016x}"))? {
+            return Ok(number);
+        }
+    }
+}
+
+fn is_terminal(file: impl AsFd) -> u64 {
+    io::IsTerminal::is_terminal(&file.as_fd()).into()
+}

@@ -1,0 +1,133 @@
+//! Files, commands and the time of day. [`gpuc_proto::system`] lists the requests.
+//!
+//! Nothing that can block runs on the polling thread. A record's requests for regular files share
+//! one blocking task, and each request that may wait for another process has its own.
+
+mod call;
+mod handles;
+
+use std::io;
+use std::sync::Arc;
+
+use gpuc_proto::system::Request;
+use rustix::io::Errno;
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
+
+use crate::output::Output;
+use crate::record::Message;
+use crate::ring::BadRecord;
+use crate::{Layout, Mailbox};
+use call::Call;
+pub(crate) use handles::{Handles, Reopenable};
+
+/// What a program may do on the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Full,
+    /// It has the three standard streams. Files and commands fail with `EACCES`.
+    Sandbox,
+}
+
+impl Access {
+    fn check(self) -> io::Result<()> {
+        match self {
+            Self::Full => Ok(()),
+            Self::Sandbox => Err(Errno::ACCESS.into()),
+        }
+    }
+}
+
+struct Shared {
+    mailbox: Arc<Mailbox>,
+    handles: Arc<Handles>,
+    access: Access,
+    /// Each open request holds a reply cell, so more than there are cells is a damaged ring.
+    cells: Semaphore,
+}
+
+impl Shared {
+    fn answer(&self, call: &Call, result: io::Result<u64>) {
+        let errno = |error: io::Error| {
+            Errno::from_io_error(&error)
+                .unwrap_or(Errno::IO)
+                .raw_os_error()
+        };
+        self.cells.add_permits(1);
+        self.mailbox.answer(
+            call.cell,
+            result.map_or_else(|error| -i64::from(errno(error)), u64::cast_signed),
+        );
+    }
+
+    fn serve(&self, call: &Call) {
+        self.answer(call, call.serve(self));
+    }
+}
+
+pub(crate) struct System {
+    shared: Arc<Shared>,
+    runtime: Handle,
+    /// The current record's requests.
+    calls: Vec<Call>,
+}
+
+impl System {
+    /// # Panics
+    /// Outside a tokio runtime.
+    pub fn new(mailbox: Arc<Mailbox>, handles: Arc<Handles>, access: Access) -> Self {
+        let cells = Semaphore::new(Layout::REPLY_CELLS);
+        Self {
+            shared: Arc::new(Shared {
+                mailbox,
+                handles,
+                access,
+                cells,
+            }),
+            runtime: Handle::current(),
+            calls: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, cell: usize, message: Message) -> Result<(), BadRecord> {
+        let request =
+            Request::from_detail(message.head.detail()).ok_or(BadRecord::Unknown("request"))?;
+        self.shared
+            .cells
+            .try_acquire()
+            .map_err(|_| BadRecord::Unknown("reply cell"))?
+            .forget();
+        self.calls.push(Call::read(request, cell, message.body));
+        Ok(())
+    }
+
+    /// Starts the requests that have been added, and says whether there were any.
+    #[inline]
+    pub fn start(&mut self, output: &mut Output) -> bool {
+        if self.calls.is_empty() {
+            return false;
+        }
+        let mut prompt = Vec::new();
+        for call in self.calls.drain(..) {
+            let (shared, runtime) = (Arc::clone(&self.shared), self.runtime.clone());
+            match call.request {
+                Request::Now => shared.serve(&call),
+                // On the writer's thread, so that later output goes to the new file.
+                Request::Replace => output.after_writing(move |_| shared.serve(&call)),
+                Request::Run => output.after_writing(move |_| {
+                    runtime.spawn(async move { shared.answer(&call, call.run(&shared).await) });
+                }),
+                _ if call.may_wait(&shared) => {
+                    drop(runtime.spawn_blocking(move || shared.serve(&call)))
+                }
+                _ => prompt.push(call),
+            }
+        }
+        if !prompt.is_empty() {
+            let shared = Arc::clone(&self.shared);
+            self.runtime
+                .spawn_blocking(move || prompt.iter().for_each(|call| shared.serve(call)));
+        }
+        true
+    }
+}

@@ -1,0 +1,93 @@
+//! Requests for the host's operating system: files, commands and the time of day.
+//!
+//! Each is an answered [`System`](crate::message::Opcode::System) message whose detail is a
+//! [`Request`]. After the reply cell come three numbers and then two texts, which are null where
+//! the request has no use for them.
+//!
+//! File data does not go through the ring. Each reply slot has a *staging area* in host memory,
+//! which belongs to the slot's owner, and to the host while a request is open.
+
+use crate::ring::REPLY_SLOTS;
+
+/// The size of one staging area, and so the most that one round trip moves.
+pub const AREA_BYTES: u32 = 256 << 10;
+/// The size of all the areas together.
+pub const STAGING_BYTES: usize = AREA_BYTES as usize * REPLY_SLOTS as usize;
+
+/// Handles are below this. 0, 1 and 2 are the standard streams.
+pub const MAX_HANDLES: u32 = 1 << 16;
+/// The handle of `stdin`.
+pub const STDIN: u32 = 0;
+/// Set beside a new handle if it is a regular file, on which no call waits for another process.
+pub const REGULAR: u64 = 1 << 32;
+
+/// How [`Request::TemporaryName`]'s number becomes a path, with 16 hexadecimal digits after it.
+pub const TEMPORARY_PREFIX: &str = "/tmp/gpuc-";
+
+/// The flags of [`Request::Open`]. All but the last are those of `<fcntl.h>`.
+pub mod open {
+    pub const ACCESS: u32 = 3;
+    pub const READ_ONLY: u32 = 0;
+    pub const WRITE_ONLY: u32 = 1;
+    pub const READ_WRITE: u32 = 2;
+    pub const CREATE: u32 = 0o100;
+    pub const EXCLUSIVE: u32 = 0o200;
+    pub const TRUNCATE: u32 = 0o1000;
+    pub const APPEND: u32 = 0o2000;
+    /// Start at the end of the file.
+    pub const AT_END: u32 = 1 << 30;
+}
+
+/// Built images hold these numbers, so none may change its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Request {
+    /// Flags and permissions; a path. Gives a handle, perhaps with [`REGULAR`].
+    Open = 1,
+    /// Gives the handle of a new file that has no name, with [`REGULAR`].
+    OpenTemporary = 2,
+    /// A handle.
+    Close = 3,
+    /// A handle, an offset into the staging areas and a length. Gives how many bytes were read.
+    Read = 4,
+    /// The same, for writing.
+    Write = 5,
+    /// A handle, an offset and C's `whence`. Gives the new position.
+    Seek = 6,
+    /// Two handles. Once earlier output is written, the first takes over the second's file.
+    Replace = 7,
+    /// A path, of a file or an empty folder.
+    Remove = 8,
+    /// Two paths.
+    Rename = 9,
+    /// A command for the shell, which runs once earlier output is written. Gives its wait status.
+    /// Without one, gives whether commands are allowed.
+    Run = 10,
+    /// Gives a number that makes a path which is not in use.
+    TemporaryName = 11,
+    /// A handle. Gives whether it is a terminal.
+    IsTerminal = 12,
+    /// Gives the nanoseconds since 1970.
+    Now = 13,
+}
+
+impl Request {
+    pub fn from_detail(detail: u32) -> Option<Self> {
+        Some(match detail {
+            1 => Self::Open,
+            2 => Self::OpenTemporary,
+            3 => Self::Close,
+            4 => Self::Read,
+            5 => Self::Write,
+            6 => Self::Seek,
+            7 => Self::Replace,
+            8 => Self::Remove,
+            9 => Self::Rename,
+            10 => Self::Run,
+            11 => Self::TemporaryName,
+            12 => Self::IsTerminal,
+            13 => Self::Now,
+            _ => return None,
+        })
+    }
+}
