@@ -93,9 +93,6 @@ fn lgamma<F: math::Float>(x: F) -> F {
     math::lgamma(x).0
 }
 
-/// Inlined, so that the functions are compiled with the caller's flags: `cargo xtask ulp` turns on
-/// the host's FMA instructions.
-#[inline(always)]
 pub fn all() -> Vec<Function> {
     use Tier::*;
     use math::*;

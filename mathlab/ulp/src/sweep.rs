@@ -30,8 +30,7 @@ struct Sweep<'a> {
     suspect: (f64, u32),
 }
 
-/// Sweeps one of the [`CHUNKS`]. Inlined, to be compiled with the caller's flags.
-#[inline]
+/// Sweeps one of the [`CHUNKS`].
 pub fn chunk(function: &Function, index: u64) -> Worst {
     let Code::Single(code) = function.code else {
         panic!("{} is not a float function", function.name);
@@ -57,7 +56,6 @@ pub fn chunk(function: &Function, index: u64) -> Worst {
     }
 }
 
-#[inline(always)]
 fn value(bits: u32) -> f64 {
     f32::from_bits(bits).into()
 }
@@ -84,13 +82,11 @@ fn estimate(got: f32, reference: f64) -> f64 {
 }
 
 impl Sweep<'_> {
-    #[inline]
     fn judge(&mut self, bits: u32) {
         self.worst = self.worst.merge(measure(self.function, value(bits), 0.0));
     }
 
     /// Runs the function from `first` on, once for each reference.
-    #[inline]
     fn compare(&mut self, first: u32, references: &[f64]) {
         let (mut results, mut errors) = ([0.0; BATCH], [0.0; BATCH]);
         for (index, result) in results[..references.len()].iter_mut().enumerate() {
@@ -121,13 +117,11 @@ impl Sweep<'_> {
         }
     }
 
-    #[inline]
     fn exact(&self, bits: u32) -> f64 {
         let exact = self.function.exact::<1>(value(bits), 0.0).to_f64();
         exact.abs().clamp(1.0 / FAR, FAR).copysign(exact)
     }
 
-    #[inline]
     fn by_interpolation(&mut self, first: u32, count: u32) {
         if count <= 16 {
             return (0..count).for_each(|index| self.judge(first + index));
@@ -167,7 +161,6 @@ impl Sweep<'_> {
 
     /// Large angles are too far apart to interpolate. They are evenly spaced, though, so the angle
     /// sum formulas give them from a few of the host's double sines and cosines.
-    #[inline]
     fn by_rotation(&mut self, first: u32) {
         let steps: [_; BATCH] =
             std::array::from_fn(|index| (value(first + index as u32) - value(first)).sin_cos());
@@ -188,13 +181,20 @@ impl Sweep<'_> {
                 let mut turned = (sin * step.1 + cos * step.0, cos * step.1 - sin * step.0);
                 // Near a zero the sum's absolute error is too large a relative one.
                 if (turned.0 * turned.1).abs() < 1e-3 {
-                    turned = value(start + index as u32).sin_cos();
+                    turned = direct_sin_cos(start + index as u32);
                 }
                 *reference = finish(turned);
             }
             self.compare(start, &references);
         }
     }
+}
+
+/// Out of line, or the compiler would call it for every input and then select.
+#[cold]
+#[inline(never)]
+fn direct_sin_cos(bits: u32) -> (f64, f64) {
+    std::hint::black_box(value(bits)).sin_cos()
 }
 
 /// An interpolating polynomial, as divided differences.
@@ -204,7 +204,6 @@ struct Newton {
 }
 
 impl Newton {
-    #[inline]
     fn through(nodes: [f64; NODES], mut differences: [f64; NODES]) -> Newton {
         for order in 1..NODES {
             for i in (order..NODES).rev() {
