@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
+use crate::float_flags;
 use crate::options::{Options, Source};
 use crate::prefix::Prefix;
 use crate::target::{Target, Vendor};
@@ -88,7 +89,7 @@ impl Clang<'_> {
         // A distribution's configuration file adds the host's folders.
         command.arg("--no-default-config");
         command.args(target.clang_flags()).args(DEFAULT_FLAGS);
-        command.args(&self.options.clang);
+        command.args(float_flags::translate(&self.options.clang));
         command.arg("-isystem").arg(self.prefix.include());
         let debug = self
             .options

@@ -5,6 +5,7 @@
 
 mod compile;
 pub mod driver;
+mod float_flags;
 mod inputs;
 pub mod library;
 mod link;

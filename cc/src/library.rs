@@ -29,6 +29,12 @@ const RUST_FLAGS: &[&str] = &[
 ];
 const RUST_NAME: &str = "_R";
 
+/// The functions that pass a `_Complex`, which Rust cannot spell.
+const C_SOURCE: &str = "device/src/exports/math/complex.c";
+/// The code object's version is left for the program to choose.
+const C_FLAGS: &str = "--no-default-config -nogpulib -nostdlibinc -isystem device/include -O2 \
+    -Wall -Wextra -Werror -Xclang -mcode-object-version=none -c -emit-llvm -o -";
+
 /// Functions that only read, which LLVM cannot infer for Rust's loops. Saying so lets the
 /// optimiser remove a call whose result is unused.
 const PURE_FUNCTIONS: &[&str] = &["__gpuc_printf_length"];
@@ -73,7 +79,11 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     let amd_primitives = workspace.join("device/src/arch/amdgcn.ll");
     let archive = build_folder.join("libgpuc.a");
     let modified = |path: &PathBuf| fs::metadata(path).and_then(|it| it.modified()).ok();
-    let other_inputs = [amd_primitives.clone(), std::env::current_exe()?];
+    let other_inputs = [
+        amd_primitives.clone(),
+        workspace.join(C_SOURCE),
+        std::env::current_exe()?,
+    ];
     if rlibs
         .iter()
         .chain(&other_inputs)
@@ -83,8 +93,14 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     }
 
     llvm::initialise(llvm)?;
-    let nvidia = bitcode(Vendor::Nvidia, &rlibs, None)?;
-    let amd = bitcode(Vendor::Amd, &rlibs, Some(&fs::read(amd_primitives)?))?;
+    let c_part = |vendor| compile_c(llvm, workspace, vendor);
+    let nvidia = bitcode(Vendor::Nvidia, &rlibs, &c_part(Vendor::Nvidia)?, None)?;
+    let amd = bitcode(
+        Vendor::Amd,
+        &rlibs,
+        &c_part(Vendor::Amd)?,
+        Some(&fs::read(amd_primitives)?),
+    )?;
     let entries = [(Vendor::Nvidia, &nvidia), (Vendor::Amd, &amd)].map(|(vendor, code)| Entry {
         kind: Kind::Bitcode,
         triple: vendor.triple(),
@@ -130,7 +146,27 @@ fn compile_crates(rust: &Rust, workspace: &Path, build_folder: &Path) -> Result<
     Ok(rlibs)
 }
 
-fn bitcode(vendor: Vendor, rlibs: &[PathBuf], primitives: Option<&[u8]>) -> Result<Vec<u8>> {
+fn compile_c(llvm: &Llvm, workspace: &Path, vendor: Vendor) -> Result<Vec<u8>> {
+    let mut clang = Command::new(llvm.clang());
+    clang
+        .current_dir(workspace)
+        .args(["-target", vendor.triple()])
+        .args(C_FLAGS.split(' '))
+        .arg(C_SOURCE);
+    let output = clang
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot run clang")?;
+    ensure!(output.status.success(), "{C_SOURCE} does not compile");
+    Ok(output.stdout)
+}
+
+fn bitcode(
+    vendor: Vendor,
+    rlibs: &[PathBuf],
+    c_part: &[u8],
+    primitives: Option<&[u8]>,
+) -> Result<Vec<u8>> {
     let context = Context::new();
     let machine = Machine::generic(vendor)?;
     let mut library = context.empty_module();
@@ -150,6 +186,7 @@ fn bitcode(vendor: Vendor, rlibs: &[PathBuf], primitives: Option<&[u8]>) -> Resu
             library.link(context.parse(&code)?)?;
         }
     }
+    library.link(context.parse(c_part)?)?;
     let mut exports = library.symbols();
     exports.retain(|symbol| symbol.is_exported() && !symbol.name().starts_with(RUST_NAME));
     let exports: Vec<String> = exports.into_iter().map(|symbol| symbol.name()).collect();

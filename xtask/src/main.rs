@@ -1,6 +1,7 @@
 //! Set-up, tests, benchmarks and packaging.
 
 mod install;
+mod math;
 mod workspace;
 
 use std::path::PathBuf;
@@ -20,6 +21,12 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         prefix: PathBuf,
     },
+    /// Measure the math functions' errors against MPFR
+    Ulp(math::Arguments),
+    /// Count the math functions' instructions beside libdevice's
+    Cost(math::Arguments),
+    /// Generate the math functions' coefficients
+    Coefficients,
 }
 
 fn main() -> ExitCode {
@@ -36,5 +43,8 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Build => install::stage().map(drop),
         Task::Install { prefix } => install::install(&prefix).map(drop),
+        Task::Ulp(arguments) => math::ulp(&arguments),
+        Task::Cost(arguments) => math::cost(&arguments),
+        Task::Coefficients => math::coefficients(),
     }
 }

@@ -65,6 +65,9 @@ impl Linker<'_> {
         program.machine.adopt(&program.module);
         resolve::link_units(&mut program, self.units)?;
 
+        math::modes::apply(&program.module);
+        let pure_math = math::pure_imports(&program.module);
+
         let roots = startup::roots(&program.module)?;
         program.link_library(roots)?;
         startup::define(&program.module)?;
@@ -74,6 +77,7 @@ impl Linker<'_> {
         checks::reject_undefined(&program.module, self.units, target)?;
 
         facts::answer(&mut program)?;
+        math::hold_back(&program.module, &pure_math);
         let level = if self.options.last_flag("-O") == Some("3") {
             3
         } else {
@@ -127,6 +131,7 @@ impl Program<'_, '_> {
                 symbol.set_linkage(Linkage::LinkOnce);
             }
         }
+        math::modes::adapt_library(&library, &self.module);
         self.module.link(library)
     }
 

@@ -136,6 +136,10 @@ functions! {
     fn LLVMCreateEnumAttribute(context: Ref, kind: c_uint, value: u64) -> Ref;
     fn LLVMGetEnumAttributeAtIndex(function: Ref, index: c_uint, kind: c_uint) -> Ref;
     fn LLVMAddAttributeAtIndex(function: Ref, index: c_uint, attribute: Ref);
+    fn LLVMGetEnumAttributeValue(attribute: Ref) -> u64;
+    fn LLVMCreateStringAttribute(context: Ref, key: *const u8, key_length: c_uint, value: *const u8, value_length: c_uint) -> Ref;
+    fn LLVMGetStringAttributeAtIndex(function: Ref, index: c_uint, key: *const u8, length: c_uint) -> Ref;
+    fn LLVMGetStringAttributeValue(attribute: Ref, length: *mut c_uint) -> *const u8;
     fn LLVMRemoveEnumAttributeAtIndex(function: Ref, index: c_uint, kind: c_uint);
     fn LLVMRemoveStringAttributeAtIndex(function: Ref, index: c_uint, key: *const u8, length: c_uint);
 
@@ -149,6 +153,31 @@ functions! {
     fn LLVMBuildCall2(builder: Ref, signature: Ref, callee: Ref, arguments: *const Ref, count: c_uint, name: Text) -> Ref;
     fn LLVMBuildRet(builder: Ref, value: Ref) -> Ref;
     fn LLVMBuildRetVoid(builder: Ref) -> Ref;
+
+    fn LLVMGetTypeKind(of_type: Ref) -> c_int;
+    fn LLVMGetElementType(vector: Ref) -> Ref;
+    fn LLVMGetVectorSize(vector: Ref) -> c_uint;
+    fn LLVMGetIntTypeWidth(integer_type: Ref) -> c_uint;
+    fn LLVMCountStructElementTypes(structure: Ref) -> c_uint;
+    fn LLVMStructGetTypeAtIndex(structure: Ref, index: c_uint) -> Ref;
+    fn LLVMStructTypeInContext(context: Ref, fields: *const Ref, count: c_uint, packed: Bool) -> Ref;
+    fn LLVMInt32TypeInContext(context: Ref) -> Ref;
+    fn LLVMInt64TypeInContext(context: Ref) -> Ref;
+    fn LLVMFunctionType(result: Ref, parameters: *const Ref, count: c_uint, variadic: Bool) -> Ref;
+    fn LLVMGetPoison(of_type: Ref) -> Ref;
+    fn LLVMSetValueName2(value: Ref, name: *const u8, length: usize);
+    fn LLVMGetFirstInstruction(block: Ref) -> Ref;
+    fn LLVMGetNextInstruction(instruction: Ref) -> Ref;
+    fn LLVMGetInstructionOpcode(instruction: Ref) -> c_int;
+    fn LLVMCanValueUseFastMathFlags(value: Ref) -> Bool;
+    fn LLVMGetFastMathFlags(instruction: Ref) -> c_uint;
+    fn LLVMSetFastMathFlags(instruction: Ref, flags: c_uint);
+    fn LLVMPositionBuilderBefore(builder: Ref, instruction: Ref);
+    fn LLVMBuildExtractElement(builder: Ref, vector: Ref, index: Ref, name: Text) -> Ref;
+    fn LLVMBuildInsertElement(builder: Ref, vector: Ref, element: Ref, index: Ref, name: Text) -> Ref;
+    fn LLVMBuildExtractValue(builder: Ref, structure: Ref, index: c_uint, name: Text) -> Ref;
+    fn LLVMBuildInsertValue(builder: Ref, structure: Ref, field: Ref, index: c_uint, name: Text) -> Ref;
+    fn LLVMBuildIntCast2(builder: Ref, value: Ref, to: Ref, signed: Bool, name: Text) -> Ref;
 
     fn LLVMGetTargetFromTriple(triple: Text, target: *mut Ref, error: *mut *mut c_char) -> Bool;
     fn LLVMCreateTargetMachine(target: Ref, triple: Text, cpu: Text, features: Text, level: c_int, relocation: c_int, code_model: c_int) -> Ref;

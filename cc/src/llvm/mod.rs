@@ -9,6 +9,7 @@ mod api;
 mod builder;
 mod machine;
 mod module;
+mod rewrite;
 mod value;
 
 use std::cell::RefCell;
@@ -23,6 +24,7 @@ use api::*;
 pub use builder::Builder;
 pub use machine::Machine;
 pub use module::Module;
+pub use rewrite::{Opcode, Returns, Scalar};
 pub use value::{Linkage, Value};
 
 /// Loads LLVM and its two GPU back ends. It must come before everything else here.

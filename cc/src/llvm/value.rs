@@ -53,10 +53,7 @@ impl<'c> Value<'c> {
     pub fn name(self) -> String {
         let mut length = 0;
         let start = unsafe { LLVMGetValueName2(self.raw, &mut length) };
-        if length == 0 {
-            return String::new();
-        }
-        String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
+        text(start, length)
     }
 
     pub fn is_function(self) -> bool {
@@ -243,6 +240,38 @@ impl<'c> Value<'c> {
         unsafe { LLVMAddAttributeAtIndex(self.raw, FUNCTION_INDEX, model.attribute(name)) }
     }
 
+    /// Whether it has `memory(none)`.
+    pub fn touches_no_memory(self) -> bool {
+        self.has_attribute("memory")
+            && unsafe { LLVMGetEnumAttributeValue(self.attribute("memory")) } == 0
+    }
+
+    /// The value of an attribute such as `"denormal-fp-math"="ieee,ieee"`.
+    pub fn text_attribute(self, key: &str) -> Option<String> {
+        let attribute = unsafe {
+            LLVMGetStringAttributeAtIndex(self.raw, FUNCTION_INDEX, key.as_ptr(), key.len() as u32)
+        };
+        (!attribute.is_null()).then(|| {
+            let mut length = 0;
+            let start = unsafe { LLVMGetStringAttributeValue(attribute, &mut length) };
+            text(start, length as usize)
+        })
+    }
+
+    pub fn set_text_attribute(self, key: &str, value: &str) {
+        unsafe {
+            let context = LLVMGetTypeContext(LLVMTypeOf(self.raw));
+            let attribute = LLVMCreateStringAttribute(
+                context,
+                key.as_ptr(),
+                key.len() as u32,
+                value.as_ptr(),
+                value.len() as u32,
+            );
+            LLVMAddAttributeAtIndex(self.raw, FUNCTION_INDEX, attribute);
+        }
+    }
+
     pub fn remove_attribute(self, name: &str) {
         unsafe {
             match attribute_kind(name) {
@@ -282,6 +311,14 @@ impl<'c> Value<'c> {
     pub fn erase_instruction(self) {
         unsafe { LLVMInstructionEraseFromParent(self.raw) }
     }
+}
+
+/// Copies text that LLVM has just pointed to. Empty text may start at null.
+fn text(start: *const u8, length: usize) -> String {
+    if length == 0 {
+        return String::new();
+    }
+    String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
 }
 
 /// Zero for a string attribute.

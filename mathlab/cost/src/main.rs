@@ -19,7 +19,9 @@ use simulate::Simulator;
 
 const CHIP: &str = "sm_90";
 /// The functions whose geometric mean is the headline figure.
-const HEADLINE: [&str; 11] = ["sin", "cos", "tan", "exp", "log", "log2", "pow", "tanh", "atan", "atan2", "erf"];
+const HEADLINE: [&str; 11] = [
+    "sin", "cos", "tan", "exp", "log", "log2", "pow", "tanh", "atan", "atan2", "erf",
+];
 
 /// Counts the math functions' instructions beside libdevice's, and fails if a target is missed.
 #[derive(Parser)]
@@ -71,17 +73,32 @@ fn main() -> Result<()> {
     println!("{}\n{}", page::costs(&rows), page::means(&means));
     if options.docs {
         let docs = Path::new(WORKSPACE).join("docs");
-        for (name, text) in [("math-figures.md", page::whole(&rows, &means)?), ("math.svg", plot::svg(&rows)?)] {
-            fs::write(docs.join(name), text).with_context(|| format!("cannot write docs/{name}"))?;
+        for (name, text) in [
+            ("math-figures.md", page::whole(&rows, &means)?),
+            ("math.svg", plot::svg(&rows)?),
+        ] {
+            fs::write(docs.join(name), text)
+                .with_context(|| format!("cannot write docs/{name}"))?;
         }
     }
     for mean in means {
-        ensure!(mean.executed <= mean.target, "the mean for {} is over its target", mean.group);
+        ensure!(
+            mean.executed <= mean.target,
+            "the mean for {} is over its target",
+            mean.group
+        );
     }
     for row in rows {
-        ensure!(!is_float(&row.name) || row.ours.sass.fp64 == 0, "{} uses FP64 on its common path", row.name);
+        ensure!(
+            !is_float(&row.name) || row.ours.sass.fp64 == 0,
+            "{} uses FP64 on its common path",
+            row.name
+        );
         ensure!(row.ours.sass.stack == 0, "{} uses the stack", row.name);
-        ensure!(row.name != "exp2f" || row.ours.executed <= 22, "exp2f takes over 22 instructions");
+        ensure!(
+            row.name != "exp2f" || row.ours.executed <= 22,
+            "exp2f takes over 22 instructions"
+        );
     }
     Ok(())
 }
@@ -93,11 +110,25 @@ fn is_float(name: &str) -> bool {
 fn means(rows: &[Row]) -> [Mean; 3] {
     let mean = |group, target, is_member: &dyn Fn(&str) -> bool| {
         let members: Vec<_> = rows.iter().filter(|row| is_member(&row.name)).collect();
-        let of = |ratio: fn(&Row) -> f64| members.iter().map(|row| ratio(row)).product::<f64>().powf(1.0 / members.len() as f64);
-        Mean { group, target, executed: of(Row::executed_ratio), sass: of(Row::sass_ratio) }
+        let of = |ratio: fn(&Row) -> f64| {
+            members
+                .iter()
+                .map(|row| ratio(row))
+                .product::<f64>()
+                .powf(1.0 / members.len() as f64)
+        };
+        Mean {
+            group,
+            target,
+            executed: of(Row::executed_ratio),
+            sass: of(Row::sass_ratio),
+        }
     };
     [
-        mean("float", 1.6, &|name| name.strip_suffix('f').is_some_and(|stem| HEADLINE.contains(&stem))),
+        mean("float", 1.6, &|name| {
+            name.strip_suffix('f')
+                .is_some_and(|stem| HEADLINE.contains(&stem))
+        }),
         mean("double", 1.1, &|name| HEADLINE.contains(&name)),
         mean("the fast mode", 1.0, &|name| name.starts_with("fast_")),
     ]
@@ -108,7 +139,9 @@ fn measure(compiler: &Path) -> Result<Vec<Row>> {
     let path = folder.path().join("cost.ptx");
     let source = Path::new(WORKSPACE).join("bench/math/cost.c");
     let mut build = Command::new(compiler);
-    build.args(["-O3", "--emit=ptx", "--offload-arch", CHIP, "-o"]).args([&path, &source, &cuda.libdevice()]);
+    build
+        .args(["-O3", "--emit=ptx", "--offload-arch", CHIP, "-o"])
+        .args([&path, &source, &cuda.libdevice()]);
     output(&mut build)?;
     let ptx = fs::read_to_string(&path)?;
     let (mut simulator, assembly) = (Simulator::new(&ptx)?, Assembly::new(&cuda, &path)?);
@@ -116,7 +149,10 @@ fn measure(compiler: &Path) -> Result<Vec<Row>> {
     let mut whole = |side: &str, name: &str| {
         let kernel = format!("{side}_{name}");
         let run = simulator.run(&format!("inputs_{name}"), &kernel)?;
-        anyhow::Ok(Cost { executed: run.instructions, sass: assembly.size(&kernel, &run.ran)? })
+        anyhow::Ok(Cost {
+            executed: run.instructions,
+            sass: assembly.size(&kernel, &run.ran)?,
+        })
     };
     let overheads = [whole("ours", "none")?, whole("ours", "nonef")?];
     let mut cost = |side, name: &str| {
@@ -126,15 +162,28 @@ fn measure(compiler: &Path) -> Result<Vec<Row>> {
         cost.sass.total -= overhead.sass.total;
         anyhow::Ok(cost)
     };
-    let names = ptx.lines().filter_map(|line| line.split_once(".entry ours_")?.1.strip_suffix('('));
-    let row = |name: &str| Ok(Row { name: name.into(), ours: cost("ours", name)?, peer: cost("peer", name)? });
-    names.filter(|name| !name.starts_with("none")).map(row).collect()
+    let names = ptx
+        .lines()
+        .filter_map(|line| line.split_once(".entry ours_")?.1.strip_suffix('('));
+    let row = |name: &str| {
+        Ok(Row {
+            name: name.into(),
+            ours: cost("ours", name)?,
+            peer: cost("peer", name)?,
+        })
+    };
+    names
+        .filter(|name| !name.starts_with("none"))
+        .map(row)
+        .collect()
 }
 
 /// Runs a program, and returns all that it printed.
 fn output(command: &mut Command) -> Result<String> {
     let program = Path::new(command.get_program()).display().to_string();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {program}"))?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     ensure!(output.status.success(), "{program} failed:\n{text}");
     Ok(text)

@@ -44,7 +44,10 @@ fn error_cells(name: &str) -> Result<String> {
         tried if tried >= 1_000_000 => format!("{} million", tried / 1_000_000),
         tried => tried.to_string(),
     };
-    Ok(format!("{:.3} | {inputs}", (worst.ulps * 1000.0).ceil() / 1000.0))
+    Ok(format!(
+        "{:.3} | {inputs}",
+        (worst.ulps * 1000.0).ceil() / 1000.0
+    ))
 }
 
 fn errors(tier: Tier) -> Result<String> {
@@ -52,17 +55,28 @@ fn errors(tier: Tier) -> Result<String> {
     let doubles = all.iter().filter(|it| it.tier == tier && !it.is_single());
     let row = |function: &Function| {
         let name = function.base;
-        let cuda = |index: usize| cuda_ulps(name).map_or(String::new(), |ulps| ulps[index].to_string());
+        let cuda =
+            |index: usize| cuda_ulps(name).map_or(String::new(), |ulps| ulps[index].to_string());
         let (single, double) = (error_cells(&format!("{name}f"))?, error_cells(name)?);
-        Ok(format!("`{name}` | {single} | {} | {double} | {}", cuda(0), cuda(1)))
+        Ok(format!(
+            "`{name}` | {single} | {} | {double} | {}",
+            cuda(0),
+            cuda(1)
+        ))
     };
     let rows = doubles.map(row).collect::<Result<Vec<_>>>()?;
-    Ok(table("Function | Float | Inputs | CUDA | Double | Inputs | CUDA", rows))
+    Ok(table(
+        "Function | Float | Inputs | CUDA | Double | Inputs | CUDA",
+        rows,
+    ))
 }
 
 fn plain_errors<'a>(names: impl Iterator<Item = &'a str>) -> Result<String> {
     let rows = names.map(|name| Ok(format!("`{name}` | {}", error_cells(name)?)));
-    Ok(table("Function | Error | Inputs", rows.collect::<Result<Vec<_>>>()?))
+    Ok(table(
+        "Function | Error | Inputs",
+        rows.collect::<Result<Vec<_>>>()?,
+    ))
 }
 
 pub fn costs(rows: &[Row]) -> String {
@@ -81,13 +95,22 @@ pub fn costs(rows: &[Row]) -> String {
         ];
         cells.join(" | ")
     };
-    let header = "Function | PTX | Ratio | SASS path | Ratio | FP64 | SASS size | Registers | Stack";
+    let header =
+        "Function | PTX | Ratio | SASS path | Ratio | FP64 | SASS size | Registers | Stack";
     table(header, rows.iter().map(row))
 }
 
 pub fn means(means: &[Mean]) -> String {
-    let row = |it: &Mean| format!("In {} | {:.2} | {:.1} | {:.2}", it.group, it.executed, it.target, it.sass);
-    table("Ours over libdevice's | PTX | Target | SASS path", means.iter().map(row))
+    let row = |it: &Mean| {
+        format!(
+            "In {} | {:.2} | {:.1} | {:.2}",
+            it.group, it.executed, it.target, it.sass
+        )
+    };
+    table(
+        "Ours over libdevice's | PTX | Target | SASS path",
+        means.iter().map(row),
+    )
 }
 
 pub fn whole(rows: &[Row], geometric_means: &[Mean]) -> Result<String> {

@@ -31,12 +31,18 @@ struct Instruction<'a> {
 
 impl Instruction<'_> {
     fn opcode(&self) -> &str {
-        self.text.split([' ', ';']).find(|word| !word.starts_with('@')).unwrap_or_default()
+        self.text
+            .split([' ', ';'])
+            .find(|word| !word.starts_with('@'))
+            .unwrap_or_default()
     }
 
     fn is_fp64(&self) -> bool {
         let opcode = self.opcode();
-        ["DADD", "DMUL", "DFMA", "DSETP"].iter().any(|name| opcode.starts_with(name)) || opcode.contains("F64")
+        ["DADD", "DMUL", "DFMA", "DSETP"]
+            .iter()
+            .any(|name| opcode.starts_with(name))
+            || opcode.contains("F64")
     }
 }
 
@@ -47,19 +53,34 @@ impl Assembly {
     pub fn new(cuda: &Cuda, ptx: &Path) -> Result<Self> {
         let cubin = ptx.with_extension("cubin");
         let mut ptxas = Command::new(cuda.tool("ptxas"));
-        let report = output(ptxas.args(["-v", "-lineinfo", "-arch", CHIP, "-o"]).arg(&cubin).arg(ptx))?;
-        let listing = output(Command::new(cuda.tool("nvdisasm")).args(["--print-code", "--print-line-info-ptx"]).arg(&cubin))?;
+        let report = output(
+            ptxas
+                .args(["-v", "-lineinfo", "-arch", CHIP, "-o"])
+                .arg(&cubin)
+                .arg(ptx),
+        )?;
+        let listing = output(
+            Command::new(cuda.tool("nvdisasm"))
+                .args(["--print-code", "--print-line-info-ptx"])
+                .arg(&cubin),
+        )?;
         Ok(Assembly { report, listing })
     }
 
     /// `ran` says which lines of the PTX the simulator ran. A basic block is on the common path
     /// if most of its instructions come from those; predicated ones count, since they are issued.
     pub fn size(&self, kernel: &str, ran: &[bool]) -> Result<Size> {
-        let blocks = self.blocks(kernel).with_context(|| format!("nvdisasm did not list {kernel}"))?;
+        let blocks = self
+            .blocks(kernel)
+            .with_context(|| format!("nvdisasm did not list {kernel}"))?;
         let is_common = |(routine, block): &&(&str, Vec<Instruction>)| {
-            let sure = block.iter().filter(|it| !it.text.starts_with('@') || it.opcode() == "BRA");
+            let sure = block
+                .iter()
+                .filter(|it| !it.text.starts_with('@') || it.opcode() == "BRA");
             let votes: i32 = sure.map(|it| if ran[it.ptx_line] { 1 } else { -1 }).sum();
-            votes > 0 && !routine.contains(SLOW_PATH) && !block.iter().any(|it| it.text.contains(SLOW_PATH))
+            votes > 0
+                && !routine.contains(SLOW_PATH)
+                && !block.iter().any(|it| it.text.contains(SLOW_PATH))
         };
         let common = || blocks.iter().filter(is_common).flat_map(|(_, block)| block);
         Ok(Size {
@@ -74,7 +95,9 @@ impl Assembly {
     /// The number before `unit`, in what `ptxas -v` says of `kernel`.
     fn reported(&self, kernel: &str, unit: &str) -> Result<u64> {
         let number = || {
-            let (_, about) = self.report.split_once(&format!("entry function '{kernel}'"))?;
+            let (_, about) = self
+                .report
+                .split_once(&format!("entry function '{kernel}'"))?;
             about.split_once(unit)?.0.rsplit(' ').next()?.parse().ok()
         };
         number().with_context(|| format!("ptxas did not report the{unit} of {kernel}"))
@@ -85,14 +108,23 @@ impl Assembly {
         let (_, rest) = self.listing.split_once(&format!("\n.text.{kernel}:\n"))?;
         let (mut blocks, mut block) = (Vec::new(), Vec::new());
         let (mut routine, mut ptx_line) = ("", 0);
-        for line in rest.lines().map(str::trim).take_while(|line| !line.starts_with(".section")) {
+        for line in rest
+            .lines()
+            .map(str::trim)
+            .take_while(|line| !line.starts_with(".section"))
+        {
             let mut ends_block = line.ends_with(':');
             if let Some((_, number)) = line.split_once("_ptx_txt\", line ") {
                 ptx_line = number.parse().ok()?;
             } else if let Some((_, text)) = line.split_once("*/") {
-                let instruction = Instruction { text: text.trim(), ptx_line };
+                let instruction = Instruction {
+                    text: text.trim(),
+                    ptx_line,
+                };
                 let opcode = instruction.opcode();
-                ends_block = ["BRA", "EXIT", "RET"].iter().any(|name| opcode.starts_with(name));
+                ends_block = ["BRA", "EXIT", "RET"]
+                    .iter()
+                    .any(|name| opcode.starts_with(name));
                 // A kernel ends with padding, and with a branch to itself, which has no space.
                 if opcode != "NOP" && !text.ends_with(");") {
                     block.push(instruction);

@@ -35,26 +35,46 @@ impl Simulator {
             block_of_line.push(blocks);
         }
         let machine = |ptx: &str| anyhow::Ok(Machine::new(Module::parse(ptx)?, Config::default())?);
-        Ok(Simulator { plain: machine(ptx)?, marking: machine(&marked)?, block_of_line })
+        Ok(Simulator {
+            plain: machine(ptx)?,
+            marking: machine(&marked)?,
+            block_of_line,
+        })
     }
 
     /// Runs `kernel` on what the kernel `inputs` writes.
     pub fn run(&mut self, inputs: &str, kernel: &str) -> Result<Run> {
         let instructions = count(&mut self.plain, inputs, kernel)?;
-        let (address, size) = self.marking.global(COVERED).context("the PTX has no header")?;
+        let (address, size) = self
+            .marking
+            .global(COVERED)
+            .context("the PTX has no header")?;
         let mut covered = vec![0; size as usize];
         self.marking.write(address, &covered)?;
         count(&mut self.marking, inputs, kernel)?;
         self.marking.read(address, &mut covered)?;
-        let ran = self.block_of_line.iter().map(|&block| covered[block] != 0).collect();
+        let ran = self
+            .block_of_line
+            .iter()
+            .map(|&block| covered[block] != 0)
+            .collect();
         Ok(Run { instructions, ran })
     }
 }
 
 fn count(machine: &mut Machine, inputs: &str, kernel: &str) -> Result<u64> {
-    let data = machine.alloc(u64::from(LANES) * 16, Fill::Zero)?.to_le_bytes();
+    let data = machine
+        .alloc(u64::from(LANES) * 16, Fill::Zero)?
+        .to_le_bytes();
     let mut launch = |kernel| {
-        let launch = Launch { kernel, blocks: [1; 3], threads: [LANES, 1, 1], params: &[&data], dynamic_shared: 0, stack: 4096 };
+        let launch = Launch {
+            kernel,
+            blocks: [1; 3],
+            threads: [LANES, 1, 1],
+            params: &[&data],
+            dynamic_shared: 0,
+            stack: 4096,
+        };
         machine.launch(&launch, &AtomicBool::new(false))?;
         anyhow::Ok(machine.stats().warp_instructions)
     };

@@ -24,6 +24,11 @@ macro_rules! replacements {
     };
 }
 
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub fn __gpuc_fast_sincosf(x: f32) -> (f32, f32) {
+    (math::fast::sin(x), math::fast::cos(x))
+}
+
 replacements! {
     [__gpuc_sincosf __gpuc_sincos] (x: F) -> (F, F) = math::sincos(x);
     [__gpuc_sincospif __gpuc_sincospi] (x: F) -> (F, F) = math::sincospi(x);
