@@ -70,18 +70,6 @@ impl<'c> Module<'c> {
         Value::new(unsafe { LLVMGetNamedGlobal(self.raw, c_string(name).as_ptr()) })
     }
 
-    /// The function called `name`, which is declared with the type of `model` if it is missing.
-    pub fn declare_like(&self, name: &str, model: Value<'c>) -> Value<'c> {
-        self.function(name).unwrap_or_else(|| {
-            let name = c_string(name);
-            // SAFETY: `model` is a function of this context.
-            let raw = unsafe {
-                LLVMAddFunction(self.raw, name.as_ptr(), LLVMGlobalGetValueType(model.raw))
-            };
-            Value::new(raw).expect("LLVM adds the function")
-        })
-    }
-
     /// Merges `other` in. Its `linkonce` and local symbols come only if they are used.
     pub fn link(&mut self, other: Module<'c>) -> Result<()> {
         let other = ManuallyDrop::new(other);

@@ -2,12 +2,7 @@
 
 use core::f32::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
 
-pub use crate::arch::float::approximate::{cos, exp2, log2, reciprocal, rsqrt, sin, sqrt};
-
-#[inline]
-pub fn div(x: f32, y: f32) -> f32 {
-    x * reciprocal(y)
-}
+pub use crate::arch::float::approximate::{cos, div, exp2, log2, rsqrt, sin, sqrt};
 
 #[inline]
 pub fn tan(x: f32) -> f32 {

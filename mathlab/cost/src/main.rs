@@ -137,7 +137,7 @@ fn means(rows: &[Row]) -> [Mean; 3] {
 fn measure(compiler: &Path) -> Result<Vec<Row>> {
     let (cuda, folder) = (Cuda::find_or_fetch()?, tempfile::tempdir()?);
     let path = folder.path().join("cost.ptx");
-    let source = Path::new(WORKSPACE).join("bench/math/cost.c");
+    let source = Path::new(WORKSPACE).join("bench/programs/math/cost.c");
     let mut build = Command::new(compiler);
     build
         .args(["-O3", "--emit=ptx", "--offload-arch", CHIP, "-o"])

@@ -116,7 +116,8 @@ pub fn svg(rows: &[Row]) -> Result<String> {
             );
         }
         let row = rows.iter().find(|row| row.name == function.name);
-        let row = row.with_context(|| format!("bench/math/cases.h lacks {}", function.name))?;
+        let row =
+            row.with_context(|| format!("bench/programs/math/cases.h lacks {}", function.name))?;
         let values = [
             measured(&function.name)?.ulps,
             row.executed_ratio(),

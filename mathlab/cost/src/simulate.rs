@@ -24,15 +24,24 @@ pub struct Simulator {
 impl Simulator {
     pub fn new(ptx: &str) -> Result<Self> {
         let (mut marked, mut block_of_line, mut blocks) = (String::new(), vec![0], 0);
+        let mut needs_mark = false;
         for line in ptx.lines() {
-            marked += &format!("{line}\n");
-            if line.starts_with(".address_size") {
-                marked += &format!(".global .b8 {COVERED}[{}];\n", ptx.lines().count());
-            } else if line.starts_with("// %bb.") || line.starts_with("$L__BB") {
-                blocks += 1;
+            if line == "{" || line.starts_with("$L__BB") {
+                (blocks, needs_mark) = (blocks + 1, true);
+            }
+            let is_instruction = line
+                .strip_prefix('\t')
+                .is_some_and(|text| text.starts_with(|c: char| c == '@' || c.is_ascii_lowercase()));
+            if is_instruction && std::mem::take(&mut needs_mark) {
                 marked += &format!("st.global.u8 [{COVERED}+{blocks}], 1;\n");
             }
+            marked += &format!("{line}\n");
             block_of_line.push(blocks);
+            if line.starts_with(".address_size") {
+                marked += &format!(".global .b8 {COVERED}[{}];\n", ptx.lines().count());
+            } else if line.contains(" bra ") {
+                (blocks, needs_mark) = (blocks + 1, true);
+            }
         }
         let machine = |ptx: &str| anyhow::Ok(Machine::new(Module::parse(ptx)?, Config::default())?);
         Ok(Simulator {

@@ -10,7 +10,7 @@ unsafe extern "C" {
     #[link_name = "llvm.amdgcn.log.f32"]
     pub safe fn log2(x: f32) -> f32;
     #[link_name = "llvm.amdgcn.rcp.f32"]
-    pub safe fn reciprocal(x: f32) -> f32;
+    safe fn reciprocal(x: f32) -> f32;
     #[link_name = "llvm.amdgcn.rsq.f32"]
     pub safe fn rsqrt(x: f32) -> f32;
     #[link_name = "llvm.amdgcn.sqrt.f32"]
@@ -27,4 +27,9 @@ pub fn sin(x: f32) -> f32 {
 #[inline]
 pub fn cos(x: f32) -> f32 {
     cos_of_turns(x * TURNS_PER_RADIAN)
+}
+
+#[inline]
+pub fn div(x: f32, y: f32) -> f32 {
+    x * reciprocal(y)
 }

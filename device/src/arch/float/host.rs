@@ -16,8 +16,8 @@ pub fn log2(x: f32) -> f32 {
     x.log2()
 }
 
-pub fn reciprocal(x: f32) -> f32 {
-    x.recip()
+pub fn div(x: f32, y: f32) -> f32 {
+    x / y
 }
 
 pub fn rsqrt(x: f32) -> f32 {

@@ -1,0 +1,101 @@
+// Prints a digest of each function's results on fixed inputs. The host build must give the same,
+// also where the program around the calls fuses and approximates its own arithmetic.
+//
+// build: -O2
+// build: -O3 -ffp-contract=fast -fgpu-approx-div -freciprocal-math
+// run: --threads 256
+#include <gpuc/math.h>
+#include <gpuintrin.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define INPUTS 8192
+
+static uint64_t mix(uint64_t x) {
+  x = (x ^ x >> 31) * 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9;
+  return x ^ x >> 32;
+}
+
+/* Each run of 32 inputs is of one kind, so that a warp mostly stays together: any bits, the least
+ * and the greatest exponents, numbers of few bits, and ordinary ones. */
+static uint64_t input(unsigned index, unsigned salt, int fraction_bits, int bias) {
+  uint64_t random = mix(2 * index + salt + 1), fraction = random & ((1ull << fraction_bits) - 1);
+  uint64_t pick = random >> 52 & 2047, sign = random >> 63, top = 2 * bias + 1, exponent;
+  unsigned kind = index / 32 % 8;
+  if (kind == 0) {
+    exponent = pick & top;
+  } else if (kind == 1) {
+    exponent = pick % 4 == 0 ? top - pick / 4 % 2 : pick / 4 % 3;
+  } else {
+    exponent = kind < 5 ? bias - 8 + pick % 19 : bias - 2 + pick % 4;
+  }
+  if (kind == 2 || (kind == 1 && index % 2)) {
+    fraction &= 1ull << (fraction_bits - 1);
+  }
+  return (sign * (top + 1) + exponent) << fraction_bits | fraction;
+}
+
+static float input_float(unsigned index, unsigned salt) {
+  return __builtin_bit_cast(float, (uint32_t)input(index, salt, 23, 127));
+}
+
+static double input_double(unsigned index, unsigned salt) {
+  return __builtin_bit_cast(double, input(index, salt, 52, 1023));
+}
+
+/* Chips differ in a NaN's sign and payload. */
+static uint64_t digest(unsigned index, double result) {
+  return mix((isnan(result) ? 1 : __builtin_bit_cast(uint64_t, result)) + mix(index));
+}
+
+static unsigned long long total;
+
+static void report(const char *name, uint64_t sum) {
+  __atomic_fetch_add(&total, sum, __ATOMIC_RELAXED);
+  __gpu_sync_threads();
+  if (__gpu_thread_id_x() == 0) {
+    printf("%s %016llx\n", name, __atomic_exchange_n(&total, 0, __ATOMIC_RELAXED));
+  }
+  __gpu_sync_threads();
+}
+
+#define ONE(type, name, ...)                                                                       \
+  __attribute__((noinline)) static void check_##name(void) {                                       \
+    uint64_t sum = 0;                                                                              \
+    for (unsigned i = __gpu_thread_id_x(); i < INPUTS; i += __gpu_num_threads_x()) {               \
+      type x = input_##type(i, 0), y = input_##type(i, 1);                                         \
+      (void)y;                                                                                     \
+      sum += digest(i, name(__VA_ARGS__));                                                         \
+    }                                                                                              \
+    report(#name, sum);                                                                            \
+  }
+
+#define BOTH(EACH, name, ...) EACH(float, name##f, __VA_ARGS__) EACH(double, name, __VA_ARGS__)
+
+#define ALL(EACH) \
+  BOTH(EACH, sin, x) BOTH(EACH, cos, x) BOTH(EACH, tan, x) BOTH(EACH, exp, x) \
+  BOTH(EACH, exp2, x) BOTH(EACH, exp10, x) BOTH(EACH, expm1, x) BOTH(EACH, sinh, x) \
+  BOTH(EACH, cosh, x) BOTH(EACH, tanh, x) BOTH(EACH, log, x) BOTH(EACH, log2, x) \
+  BOTH(EACH, log10, x) BOTH(EACH, log1p, x) BOTH(EACH, acosh, x) BOTH(EACH, asinh, x) \
+  BOTH(EACH, cbrt, x) BOTH(EACH, asin, x) BOTH(EACH, acos, x) BOTH(EACH, atanh, x) \
+  BOTH(EACH, atan, x) BOTH(EACH, erf, x) BOTH(EACH, sinpi, x) BOTH(EACH, cospi, x) \
+  BOTH(EACH, tanpi, x) BOTH(EACH, tgamma, x) BOTH(EACH, lgamma, x) BOTH(EACH, exp2m1, x) \
+  BOTH(EACH, exp10m1, x) BOTH(EACH, log2p1, x) BOTH(EACH, log10p1, x) BOTH(EACH, rsqrt, x) \
+  BOTH(EACH, asinpi, x) BOTH(EACH, acospi, x) BOTH(EACH, erfinv, x) BOTH(EACH, atanpi, x) \
+  BOTH(EACH, erfc, x) BOTH(EACH, sqrt, x) BOTH(EACH, round, x) BOTH(EACH, rint, x) \
+  BOTH(EACH, floor, x) BOTH(EACH, logb, x) \
+  BOTH(EACH, pow, x, y) BOTH(EACH, atan2, x, y) BOTH(EACH, hypot, x, y) \
+  BOTH(EACH, atan2pi, x, y) BOTH(EACH, fmod, x, y) BOTH(EACH, remainder, x, y) \
+  BOTH(EACH, fminimum, x, y) \
+  EACH(float, cr_expf, x) EACH(float, cr_exp2f, x) EACH(float, cr_tanhf, x) \
+  EACH(float, cr_logf, x) EACH(float, cr_log2f, x) EACH(float, cr_sinf, x) \
+  EACH(float, cr_cosf, x) EACH(float, cr_tanf, x) EACH(float, cr_atanf, x)
+
+ALL(ONE)
+
+int main(void) {
+#define CALL(type, name, ...) check_##name();
+  ALL(CALL)
+}
