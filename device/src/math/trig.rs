@@ -3,6 +3,8 @@
 //! The lanes of a warp fall in different quadrants, so every lane computes both polynomials and
 //! selects. That is no dearer than selecting the coefficients, and gives `sincos` for nothing.
 
+use core::hint::select_unpredictable;
+
 use super::angle::Angle;
 use super::coefficients::{COS, COT, SIN};
 use super::float::{Float, fma, lift, polynomial};
@@ -57,13 +59,12 @@ fn tan_of<F: Float>(angle: Angle<F>) -> F {
     let slope = polynomial(&COT, square.hi);
     let g = Pair::mul_add(square.hi, slope, F::ONE);
     let g = Pair::new(g.hi, fma(fma(r.hi + r.hi, r.lo, square.lo), slope, g.lo));
+    // The lanes of a warp differ here, so these must be selects and not branches.
+    let pick = |even: F, odd: F| select_unpredictable(angle.quadrant & 1 == 0, even, odd);
+    let top = Pair::new(pick(r.hi, -g.hi), pick(r.lo, -g.lo));
+    let bottom = Pair::new(pick(g.hi, r.hi), pick(g.lo, r.lo));
     // Near a multiple of pi/2 the low part of r is large enough to matter to the reciprocal.
-    let (top, bottom, rounded) = if angle.quadrant & 1 == 0 {
-        (r, g, g.hi)
-    } else {
-        (-g, r, r.round())
-    };
-    top.round_quotient(bottom, F::ONE / rounded)
+    top.round_quotient(bottom, F::ONE / pick(g.hi, r.round()))
 }
 
 #[cold]
