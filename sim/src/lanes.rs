@@ -60,7 +60,7 @@ pub struct Activity {
     pub outside_reads: u64,
     /// Set when the running lanes have polled an address again and nothing has changed.
     pub spinning: bool,
-    /// Recent polls: the instruction, the address and `changes` at the time.
+    /// Recent polls: the line of the PTX, the address and `changes` at the time.
     polls: [(u32, u64, u64); 4],
 }
 

@@ -1,7 +1,6 @@
 //! Logic, shifts and bit fields.
 
 use super::{Decoded, Decoder};
-use crate::op::Slot;
 use crate::syntax::Operand;
 use crate::types::Type;
 
@@ -75,7 +74,7 @@ fn shift(d: &mut Decoder, ty: Type) -> Decoded {
         && let amount = amount.bits(U32) as u32
         && amount < ty.bits
     {
-        let (output, value): (Slot, Slot) = (d.output(output)?, d.input(value, ty)?);
+        let (output, value) = (d.output(output)?, d.input(value, ty)?);
         if left {
             d.assign(output, [value], move |[a]| a << amount & mask);
         } else {

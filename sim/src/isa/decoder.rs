@@ -2,7 +2,7 @@
 
 use super::special;
 use crate::error::Checked;
-use crate::lanes::{Lanes, WARP_SIZE, lanes_of};
+use crate::lanes::{Lanes, lanes_of};
 use crate::lower::{Builder, Name};
 use crate::op::{Action, Guard, Op, Slot};
 use crate::syntax::{Instruction, Operand};
@@ -294,7 +294,7 @@ impl<'d, 'a, 'b> Decoder<'d, 'a, 'b> {
     ) {
         self.compute(&[output], &[input], move |lanes, slots| {
             for lane in lanes_of(lanes.mask) {
-                let value = f(lanes, lane % WARP_SIZE, lanes.get(slots[1], lane));
+                let value = f(lanes, lane, lanes.get(slots[1], lane));
                 lanes.set(slots[0], lane, value);
             }
             Ok(())

@@ -43,8 +43,6 @@ pub struct Data {
 }
 
 impl Data {
-    pub const MAX_SHARED: u64 = MAX_SHARED;
-
     /// Gives a variable its address.
     pub fn declare(&mut self, variable: &Variable, space: Space) -> Result<Symbol, ParseError> {
         let (name, size) = (variable.name.to_owned(), variable.bytes);

@@ -5,14 +5,14 @@ mod stack;
 
 use std::collections::HashMap;
 
-pub(crate) use data::{Data, Symbol};
+pub(crate) use data::{Data, MAX_SHARED, Symbol};
 pub(crate) use stack::CALL_OVERHEAD;
 pub use stack::StackNeed;
 
 use crate::lanes::WARP_SIZE;
 use crate::memory::{FUNCTION_STRIDE, FUNCTIONS};
-use crate::op::Op;
-use crate::{ParseError, lower, syntax};
+use crate::op::{Action, Op};
+use crate::{ParseError, StopKind, lower, syntax};
 
 /// A variable in a frame or in a kernel's parameter space.
 #[derive(Clone, Copy)]
@@ -85,9 +85,7 @@ impl Module {
     /// The line of each instruction that would stop a launch as unsupported, and the reason.
     pub fn unsupported(&self) -> impl Iterator<Item = (u32, &str)> {
         self.code.iter().filter_map(|op| match &op.action {
-            crate::op::Action::Stop(crate::StopKind::Unsupported, reason) => {
-                Some((op.origin.ptx_line, &**reason))
-            }
+            Action::Stop(StopKind::Unsupported, reason) => Some((op.origin.ptx_line, &**reason)),
             _ => None,
         })
     }

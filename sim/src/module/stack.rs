@@ -1,7 +1,8 @@
 //! How much stack a kernel's call graph needs.
 
 use super::Module;
-use crate::op::Action;
+use crate::lower::components;
+use crate::op::{Action, Op};
 
 /// What each call costs beyond the callee's local variables, so that endless recursion overflows.
 pub const CALL_OVERHEAD: u64 = 16;
@@ -28,7 +29,7 @@ impl Module {
         let mut need = vec![0; callees.len()];
         let mut unbounded = false;
         // Callees come first. A path may visit every function of a cycle before it leaves.
-        for cycle in crate::lower::components(&callees, root).iter().rev() {
+        for cycle in components(&callees, root).iter().rev() {
             let deepest = cycle
                 .iter()
                 .flat_map(|&node| &callees[node])
@@ -60,7 +61,7 @@ impl Module {
             .skip(1)
             .map(|next| next.entry as usize)
             .chain([self.code.len()]);
-        let callee = |op: &crate::op::Op| match op.action {
+        let callee = |op: &Op| match op.action {
             Action::Call(callee) => Some(callee as usize),
             Action::CallIndirect => Some(self.functions.len()),
             _ => None,

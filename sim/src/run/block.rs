@@ -1,6 +1,7 @@
 //! A resident block and its warps.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::barrier::Barriers;
 use super::calls::{NO_CALLER, call_site};
@@ -64,8 +65,15 @@ pub struct Context<'a> {
     pub kernel: &'a Function,
     pub chip: &'a mut Chip,
     pub rng: fastrand::Rng,
+    pub stop: &'a AtomicBool,
     pub vectors: Option<Vectors>,
     pub shared: Arc<[SharedVariable]>,
+}
+
+impl Context<'_> {
+    pub fn must_stop(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
 }
 
 impl Block {

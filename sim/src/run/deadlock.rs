@@ -37,19 +37,16 @@ impl Block {
 
     /// Brent's cycle detection, over rounds in which each warp takes one turn.
     fn repeats(&mut self, context: &mut Context, policy: Policy, budget: &mut u64) -> Blamed<bool> {
-        let events =
-            |context: &Context| context.chip.activity.changes + context.chip.activity.outside_reads;
-        let events_before = events(context);
         let (mut landmark, mut rounds) = (None, 0u64);
         while let Some(left) = budget.checked_sub(self.digest_cost()) {
             *budget = left;
             for index in 0..self.warps.len() {
-                if self.warps[index].groups.can_run() {
-                    *budget = budget.saturating_sub(
-                        self.take_turn(context, index, policy, SLICE)?.instructions,
-                    );
+                if !self.warps[index].groups.can_run() {
+                    continue;
                 }
-                if events(context) != events_before {
+                let outcome = self.take_turn(context, index, policy, SLICE)?;
+                *budget = budget.saturating_sub(outcome.instructions);
+                if outcome.changed || outcome.looked_outside || context.must_stop() {
                     return Ok(false);
                 }
             }

@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
 
 use super::block::{Block, Context};
-use super::turn::{Outcome, Policy};
+use super::pacing::{Idleness, Pace};
 use super::{berths, report};
 use crate::lanes::Chip;
 use crate::memory::{DYNAMIC_SHARED, SharedVariable};
@@ -14,30 +13,20 @@ use crate::module::{Function, Module};
 use crate::vector::Vectors;
 use crate::{Schedule, StopKind, Stopped};
 
-/// Instructions in a turn.
-const SLICE: u64 = 2048;
-/// Under `converged`, one in this many full slices is shared between all of a warp's groups.
-const SLICES_PER_FAIR_TURN: u32 = 256;
-/// A warp that keeps waiting in vain falls behind by this many cycles, doubled each time up to
-/// the limit, so that the warps that have work get the host's core.
-const FIRST_BACKOFF: u64 = 64;
-const MAX_BACKOFF_DOUBLINGS: u32 = 8;
+/// Under `random`, a warp may start up to this many cycles late.
+const JITTER: u64 = 1024;
 /// How many instructions may pass with nothing happening before the first search for a deadlock.
 const FIRST_PATIENCE: u64 = 1 << 16;
 /// Instructions spent in waiting count this many times, as a deadlock is then more likely.
 const WAITING_WEIGHT: u64 = 16;
 /// A search may cost one instruction for this many quiet ones.
 const SEARCH_SHARE: u64 = 64;
-/// Rounds of nothing but waiting for the host before the simulator's thread starts to sleep.
-const EAGER_ROUNDS: u64 = 64;
-const MAX_REST: Duration = Duration::from_micros(500);
 
 /// The scheduler's view of one warp's place on the chip.
 #[derive(Clone, Copy, Default)]
 struct Record {
     is_queued: bool,
-    full_slices: u32,
-    vain_waits: u32,
+    pace: Pace,
 }
 
 pub struct Grid<'a> {
@@ -48,23 +37,19 @@ pub struct Grid<'a> {
     records: Vec<Vec<Record>>,
     /// Warps that can run, by their clock: then their berth, and their index in the block.
     queue: BinaryHeap<Reverse<(u64, u32, u32)>>,
-    /// Turns in a row that only waited, and whether any of them slept or read from outside.
-    idle: Idle,
+    idleness: Idleness,
     /// Instructions since anything happened, and how many prompt a search for a deadlock.
     quiet: u64,
     patience: u64,
 }
 
-#[derive(Default)]
-struct Idle {
-    turns: usize,
-    rounds: u64,
-    slept: bool,
-    looked_outside: bool,
-}
-
 impl<'a> Grid<'a> {
-    pub fn new(module: &'a Module, kernel: &'a Function, chip: &'a mut Chip) -> Self {
+    pub fn new(
+        module: &'a Module,
+        kernel: &'a Function,
+        chip: &'a mut Chip,
+        stop: &'a AtomicBool,
+    ) -> Self {
         let dynamic = SharedVariable {
             name: String::new(),
             address: DYNAMIC_SHARED,
@@ -87,6 +72,7 @@ impl<'a> Grid<'a> {
             kernel,
             chip,
             rng,
+            stop,
             vectors: Vectors::detect(),
             shared,
         };
@@ -98,16 +84,16 @@ impl<'a> Grid<'a> {
             started,
             records: vec![vec![Record::default(); warps as usize]; started as usize],
             queue: BinaryHeap::new(),
-            idle: Idle::default(),
+            idleness: Idleness::default(),
             quiet: 0,
             patience: FIRST_PATIENCE,
         }
     }
 
-    pub fn run(mut self, stop: &AtomicBool) -> Result<(), Stopped> {
+    pub fn run(mut self) -> Result<(), Stopped> {
         (0..self.blocks.len()).for_each(|berth| self.refresh(berth));
         while let Some(Reverse((_, berth, warp))) = self.queue.pop() {
-            if stop.load(Ordering::Relaxed) {
+            if self.context.must_stop() {
                 return Err(self.survey(StopKind::Interrupted, "the kernel was interrupted"));
             }
             self.step(berth as usize, warp as usize)?;
@@ -138,43 +124,14 @@ impl<'a> Grid<'a> {
         if !block.warps[index].groups.can_run() {
             return Ok(());
         }
-        let (policy, slice) = match context.chip.config.schedule {
-            Schedule::Lockstep => (Policy::Strict, SLICE),
-            Schedule::Random => (Policy::Random, {
-                let scale = context.rng.u32(2..10);
-                context.rng.u64(1..=1 << scale)
-            }),
-            Schedule::Converged if record.full_slices == SLICES_PER_FAIR_TURN => {
-                (Policy::Fair, SLICE)
-            }
-            Schedule::Converged => (Policy::Yielding, SLICE),
-        };
-        let (changes, outside_reads) = (
-            context.chip.activity.changes,
-            context.chip.activity.outside_reads,
-        );
+        let (policy, slice) = record
+            .pace
+            .plan(context.chip.config.schedule, &mut context.rng);
         let outcome = block
             .take_turn(context, index, policy, slice)
             .map_err(|blame| report::blame(context, block, blame))?;
-        let changed = context.chip.activity.changes != changes;
-        let looked_outside = context.chip.activity.outside_reads != outside_reads;
-
         let warp = &mut block.warps[index];
-        record.full_slices = if warp.groups.0.len() > 1 && policy != Policy::Fair {
-            record.full_slices + u32::from(outcome.preempted)
-        } else {
-            0
-        };
-        if changed || outcome.preempted && slice >= FIRST_BACKOFF {
-            record.vain_waits = 0;
-        }
-        if outcome.waited && !outcome.preempted {
-            warp.clock += outcome
-                .sleep
-                .unwrap_or(0)
-                .max(FIRST_BACKOFF << record.vain_waits);
-            record.vain_waits = (record.vain_waits + 1).min(MAX_BACKOFF_DOUBLINGS);
-        }
+        record.pace.note(warp, outcome);
         context.chip.clock = context.chip.clock.max(warp.clock);
         if outcome.blocked {
             self.refresh(berth);
@@ -182,12 +139,12 @@ impl<'a> Grid<'a> {
             self.enqueue(berth, index);
         }
 
-        if changed || looked_outside {
+        if outcome.changed || outcome.looked_outside {
             (self.quiet, self.patience) = (0, FIRST_PATIENCE);
         } else {
             self.quiet += outcome.instructions * if outcome.waited { WAITING_WEIGHT } else { 1 };
         }
-        self.rest_if_idle(outcome, changed, looked_outside, slice);
+        self.idleness.note(outcome, self.queue.len());
         Ok(())
     }
 
@@ -198,7 +155,7 @@ impl<'a> Grid<'a> {
         );
         if warp.groups.can_run() && !std::mem::replace(&mut record.is_queued, true) {
             let jitter = if self.context.chip.config.schedule == Schedule::Random {
-                self.context.rng.u64(..1024)
+                self.context.rng.u64(..JITTER)
             } else {
                 0
             };
@@ -216,30 +173,6 @@ impl<'a> Grid<'a> {
             self.started += 1;
         }
         (0..block.warps.len()).for_each(|index| self.enqueue(berth, index));
-    }
-
-    /// Gives the core away while all warps wait for the host or for a clock.
-    fn rest_if_idle(&mut self, outcome: Outcome, changed: bool, looked_outside: bool, slice: u64) {
-        let idle = &mut self.idle;
-        if changed || outcome.preempted && !outcome.waited && slice >= 256 {
-            *idle = Idle::default();
-            return;
-        }
-        idle.turns += usize::from(outcome.waited);
-        idle.slept |= outcome.sleep.is_some();
-        idle.looked_outside |= looked_outside;
-        if idle.looked_outside && idle.turns > self.queue.len() {
-            match idle.rounds.checked_sub(EAGER_ROUNDS) {
-                Some(late) if idle.slept => {
-                    std::thread::sleep(Duration::from_micros(late).min(MAX_REST))
-                }
-                _ => std::thread::yield_now(),
-            }
-            *idle = Idle {
-                rounds: idle.rounds + 1,
-                ..Idle::default()
-            };
-        }
     }
 
     /// Each search that fails doubles the wait for the next, so searching costs a small share.

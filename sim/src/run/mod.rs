@@ -6,6 +6,7 @@ mod calls;
 mod deadlock;
 mod grid;
 mod groups;
+mod pacing;
 mod rendezvous;
 mod report;
 mod turn;
@@ -15,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 pub use report::demangle;
 
 use crate::lanes::{Chip, GridShape, Seat, WARP_SIZE};
-use crate::module::{Data, Function, Kernel, Module};
+use crate::module::{Function, Kernel, MAX_SHARED, Module};
 use crate::{Launch, MAX_STACK, StopKind, Stopped};
 
 pub const THREADS_PER_MULTIPROCESSOR: u32 = 1024;
@@ -68,7 +69,7 @@ pub fn launch(
         cause: format!("cannot launch `{}`: {reason}", launch.kernel),
         whereabouts: String::new(),
     })?;
-    grid::Grid::new(module, function, chip).run(stop)
+    grid::Grid::new(module, function, chip, stop).run()
 }
 
 /// Checks a launch, and sets the chip up for it.
@@ -106,10 +107,9 @@ fn prepare<'a>(
             "a thread can have at most {MAX_STACK} bytes of stack, not {stack}"
         ));
     }
-    if u64::from(dynamic_shared) > Data::MAX_SHARED {
+    if u64::from(dynamic_shared) > MAX_SHARED {
         return Err(format!(
-            "a block can have at most {} bytes of shared memory, not {dynamic_shared}",
-            Data::MAX_SHARED
+            "a block can have at most {MAX_SHARED} bytes of shared memory, not {dynamic_shared}"
         ));
     }
     let wanted: Vec<_> = kernel

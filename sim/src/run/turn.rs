@@ -2,7 +2,7 @@
 
 use super::groups::{Group, Groups, State};
 use crate::error::{Checked, Fault};
-use crate::lanes::{Lanes, first_lane, lanes_of};
+use crate::lanes::{Activity, Lanes, first_lane, lanes_of};
 use crate::module::Module;
 use crate::op::{Action, Op};
 
@@ -33,6 +33,10 @@ pub struct Outcome {
     pub waited: bool,
     /// Whether it was left with no lane that could run.
     pub blocked: bool,
+    /// Whether it did anything that another thread could notice.
+    pub changed: bool,
+    /// Whether it read host memory or a clock.
+    pub looked_outside: bool,
     /// The shortest `nanosleep` that it ran.
     pub sleep: Option<u64>,
 }
@@ -58,6 +62,11 @@ impl Turn<'_> {
     /// Runs about `slice` instructions. After a fault, the groups say where every lane stood.
     pub fn take(&mut self, slice: u64) -> Checked {
         let mut deadline = slice;
+        let Activity {
+            changes,
+            outside_reads,
+            ..
+        } = self.lanes.chip.activity;
         self.lanes.chip.activity.forget_polls();
         while let Some(mut group) = self.pick() {
             let (group, preempted) = match self
@@ -82,6 +91,8 @@ impl Turn<'_> {
             }
         }
         self.groups.wake();
+        self.outcome.changed = self.lanes.chip.activity.changes != changes;
+        self.outcome.looked_outside = self.lanes.chip.activity.outside_reads != outside_reads;
         self.outcome.blocked = !self.groups.can_run();
         Ok(())
     }

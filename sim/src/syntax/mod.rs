@@ -6,7 +6,7 @@ mod lexer;
 
 pub use declarations::parse;
 
-use crate::types::Space;
+use crate::types::{Space, Type};
 
 #[derive(Default)]
 pub struct Unit<'a> {
@@ -36,7 +36,7 @@ pub struct Variable<'a> {
     /// None for a register.
     pub space: Option<Space>,
     pub is_extern: bool,
-    pub element: crate::types::Type,
+    pub element: Type,
     pub align: u64,
     pub bytes: u64,
     /// The `N` of `%r<N>`.
@@ -65,7 +65,7 @@ pub enum Literal {
 
 impl Literal {
     /// The literal as an operand or initialiser of a given type.
-    pub fn bits(self, ty: crate::types::Type) -> u64 {
+    pub fn bits(self, ty: Type) -> u64 {
         match (self, ty.format().map(|_| ty.bits)) {
             (Self::Single(value), Some(64)) => f64::from(value).to_bits(),
             (Self::Double(value), Some(32)) => (value as f32).to_bits().into(),

@@ -71,6 +71,25 @@ fn the_stop_flag_ends_a_wait_and_says_where_threads_stand() {
 }
 
 #[test]
+fn warps_that_wait_for_the_host_leave_the_core_to_one_that_works() {
+    let body = format!(
+        "setp.lt.u32 %p1, %t, 992; @%p1 bra WAITER; mov.b32 %r1, 0;
+        WORK: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 300000; @%p1 bra WORK; st.u32 [%data+4], 1; WAITER: {WAIT_FOR_HOST}"
+    );
+    for schedule in SCHEDULES {
+        let kernel = kernel(&body).grid(1, 1024).under(schedule, 0);
+        let (results, stats) = run_with(
+            &kernel,
+            &[0, 0].map(AtomicU32::new),
+            &AtomicBool::new(false),
+        );
+        assert_eq!(results.unwrap(), [1; 1024]);
+        // In the worker's 900,000 cycles, plain sleeps would allow over 100,000 polls.
+        assert!(stats.host_reads < 20_000, "{schedule:?}: {stats:?}");
+    }
+}
+
+#[test]
 fn host_memory_refuses_atomics_and_has_bounds() {
     for (body, phrase) in [
         (

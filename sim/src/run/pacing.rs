@@ -1,0 +1,104 @@
+//! How long each warp runs, how long it stays away when it waits, and when the simulator rests.
+
+use std::time::Duration;
+
+use super::block::Warp;
+use super::turn::{Outcome, Policy};
+use crate::Schedule;
+
+/// Instructions in a turn, under the schedules that do not draw it at random.
+const SLICE: u64 = 2048;
+/// A warp that runs this many instructions without waiting is taken to have work.
+const BUSY: u64 = 256;
+/// Under `converged`, one in this many full slices is shared between all of a warp's groups.
+const SLICES_PER_FAIR_TURN: u32 = 256;
+/// A warp that keeps waiting in vain falls behind by this many cycles, doubled each time up to
+/// the limit, so that the warps that have work get the host's core.
+const FIRST_BACKOFF: u64 = 64;
+const MAX_BACKOFF_DOUBLINGS: u32 = 8;
+/// Rounds of nothing but waiting for the host before the simulator's thread starts to sleep.
+const EAGER_ROUNDS: u64 = 64;
+const MAX_REST: Duration = Duration::from_micros(500);
+
+fn has_work(outcome: Outcome) -> bool {
+    outcome.changed || outcome.preempted && outcome.instructions >= BUSY
+}
+
+/// What one warp has lately done with its turns.
+#[derive(Clone, Copy, Default)]
+pub struct Pace {
+    /// Full slices in a row while it was divided.
+    full_slices: u32,
+    vain_waits: u32,
+}
+
+impl Pace {
+    /// The policy and the length of the next turn.
+    pub fn plan(self, schedule: Schedule, rng: &mut fastrand::Rng) -> (Policy, u64) {
+        match schedule {
+            Schedule::Lockstep => (Policy::Strict, SLICE),
+            Schedule::Converged if self.full_slices == SLICES_PER_FAIR_TURN => {
+                (Policy::Fair, SLICE)
+            }
+            Schedule::Converged => (Policy::Yielding, SLICE),
+            Schedule::Random => {
+                let scale = rng.u32(2..10);
+                (Policy::Random, rng.u64(1..=1 << scale))
+            }
+        }
+    }
+
+    /// Takes note of a turn, and sets the warp back if it only waited.
+    pub fn note(&mut self, warp: &mut Warp, outcome: Outcome) {
+        if warp.groups.0.len() > 1 && self.full_slices < SLICES_PER_FAIR_TURN {
+            self.full_slices += u32::from(outcome.preempted);
+        } else {
+            self.full_slices = 0;
+        }
+        if has_work(outcome) {
+            self.vain_waits = 0;
+        }
+        if outcome.waited && !outcome.preempted {
+            warp.clock += outcome
+                .sleep
+                .unwrap_or(0)
+                .max(FIRST_BACKOFF << self.vain_waits);
+            self.vain_waits = (self.vain_waits + 1).min(MAX_BACKOFF_DOUBLINGS);
+        }
+    }
+}
+
+/// How long the whole chip has done nothing but wait.
+#[derive(Default)]
+pub struct Idleness {
+    rounds: u64,
+    /// The turns of this round that waited, and what any of them did.
+    turns: usize,
+    slept: bool,
+    looked_outside: bool,
+}
+
+impl Idleness {
+    /// Gives the core away while all of the `warps` that can run wait for the host or a clock.
+    pub fn note(&mut self, outcome: Outcome, warps: usize) {
+        if has_work(outcome) {
+            *self = Self::default();
+            return;
+        }
+        self.turns += usize::from(outcome.waited);
+        self.slept |= outcome.sleep.is_some();
+        self.looked_outside |= outcome.looked_outside;
+        if self.looked_outside && self.turns > warps {
+            match self.rounds.checked_sub(EAGER_ROUNDS) {
+                Some(late) if self.slept => {
+                    std::thread::sleep(Duration::from_micros(late).min(MAX_REST))
+                }
+                _ => std::thread::yield_now(),
+            }
+            *self = Self {
+                rounds: self.rounds + 1,
+                ..Self::default()
+            };
+        }
+    }
+}
