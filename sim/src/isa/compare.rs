@@ -115,7 +115,7 @@ pub fn set(d: &mut Decoder) -> Decoded {
     }
     let table = combine.unwrap_or(0b1010);
     let combined = move |[first, second, c]: [u64; 3]| {
-        [first, second].map(|test| table >> (test + 2 * (c & 1)) & 1)
+        [first, second].map(|test| table >> ((test & 1) + 2 * (c & 1)) & 1)
     };
     let Some(result_type) = result_type else {
         let outputs = d.both_outputs(output)?;

@@ -1,6 +1,6 @@
 // Every way to pass arguments and to branch.
 //
-// build: -O0 -g
+// build: -O0
 // build: -O2
 // run:
 // compare: host

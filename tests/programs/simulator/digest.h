@@ -6,6 +6,9 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+// Inlining these at every use would multiply the time that ptxas takes.
+#define HELPER __attribute__((noinline, unused)) static
+
 static inline uint64_t scramble(uint64_t x) {
   x = (x ^ x >> 31) * 0x9e3779b97f4a7c15u;
   x = (x ^ x >> 29) * 0xd6e8feb86659fd93u;
@@ -15,7 +18,7 @@ static inline uint64_t scramble(uint64_t x) {
 // Volatile, so that the compiler cannot work the results out itself.
 static volatile uint64_t random_state = 1;
 
-static inline uint64_t random_bits(void) {
+HELPER uint64_t random_bits(void) {
   random_state = random_state + 1;
   return scramble(random_state);
 }
@@ -31,13 +34,13 @@ static inline uint64_t edgy_bits(uint64_t random) {
   }
 }
 
-static inline uint64_t random_integer(void) { return edgy_bits(random_bits()); }
+HELPER uint64_t random_integer(void) { return edgy_bits(random_bits()); }
 
 static uint64_t digest;
 
-static inline void absorb(uint64_t value) { digest = scramble(digest + value) + 1; }
+HELPER void absorb(uint64_t value) { digest = scramble(digest + value) + 1; }
 
-static inline void report(const char *name) {
+HELPER void report(const char *name) {
   printf("%-28s %016llx\n", name, (unsigned long long)digest);
   digest = 0;
 }
@@ -49,4 +52,4 @@ static inline uint64_t bits_of_double(double value) {
 }
 
 // Machines differ in which NaN they make.
-static inline void absorb_real(double value) { absorb(value != value ? 1 : bits_of_double(value)); }
+HELPER void absorb_real(double value) { absorb(value != value ? 1 : bits_of_double(value)); }

@@ -1,6 +1,6 @@
 // Floating-point operations and conversions that IEEE 754 defines to the last bit.
 //
-// build: -O0 -g
+// build: -O0
 // build: -O2
 // run:
 // compare: host
@@ -8,7 +8,7 @@
 
 enum { CASES = 500 };
 
-static double random_real(void) {
+HELPER double random_real(void) {
   static const double specials[] = {0, 0.5, 1, 2.5, 0x1p-149, 0x1p-126, 0x1.fffffep127, 0x1p-1074,
                                     0x1p1023, 0x1p31, 65520, __builtin_inf(), __builtin_nan("")};
   uint64_t choice = random_bits();

@@ -67,7 +67,7 @@ static uint64_t without_nan(enum Kind kind, uint64_t bits) {
 
 static uint64_t operands[3][ROUNDS][LANES], results[ROUNDS][LANES];
 
-__attribute__((noinline)) static void prepare(enum Kind a, enum Kind b, enum Kind c) {
+HELPER void prepare(enum Kind a, enum Kind b, enum Kind c) {
   static enum Kind prepared[LANES][3] = {[0 ... LANES - 1] = {-1u, -1u, -1u}};
   enum Kind kinds[] = {a, b, c};
   uint32_t lane = __gpu_lane_id();
@@ -78,7 +78,7 @@ __attribute__((noinline)) static void prepare(enum Kind a, enum Kind b, enum Kin
   }
 }
 
-__attribute__((noinline)) static void finish(const char *name, enum Kind kind) {
+HELPER void finish(const char *name, enum Kind kind) {
   uint32_t lane = __gpu_lane_id();
   uint64_t sum = lane;
   for (int round = 0; round < ROUNDS; round++)

@@ -1,6 +1,6 @@
 // Integer operations at every width.
 //
-// build: -O0 -g
+// build: -O0
 // build: -O2
 // run:
 // compare: host
@@ -10,12 +10,12 @@ enum { CASES = 200 };
 
 typedef unsigned __int128 uint128;
 
-static uint128 random_wide(void) {
+HELPER uint128 random_wide(void) {
   uint128 high = random_integer();
   return high << 64 | random_integer();
 }
 
-static void absorb_wide(uint128 value) {
+HELPER void absorb_wide(uint128 value) {
   absorb((uint64_t)value);
   absorb((uint64_t)(value >> 64));
 }

@@ -1,7 +1,7 @@
 // Runs NVIDIA's libdevice beside our math library. They share no code, and each is within a few
 // ulp of the truth, so a wrongly simulated instruction shows as a disagreement.
 //
-// build: -O2 -fno-builtin {libdevice}
+// build: -O2 -fno-builtin -fno-unroll-loops {libdevice}
 // nvidia-only: libdevice is for NVIDIA
 // run:
 // stdout-has: nextafter
@@ -30,7 +30,7 @@ UNARY(DECLARE_UNARY)
 BINARY(DECLARE_BINARY)
 
 // Half of the samples crowd towards the end of the interval that is nearer to zero.
-static double sample(double low, double high) {
+HELPER double sample(double low, double high) {
   uint64_t bits = random_bits();
   double origin = low > 0 ? low : 0, offset = low + (high - low) * (double)(bits >> 11) * 0x1p-53 - origin;
   return origin + (bits & 1 ? offset : offset / (double)(1 << (bits >> 1 & 15)));
@@ -38,7 +38,7 @@ static double sample(double low, double high) {
 
 static int failures;
 
-__attribute__((noinline)) static void compare(const char *name, double x, double y, double theirs, double ours, double tolerance) {
+HELPER void compare(const char *name, double x, double y, double theirs, double ours, double tolerance) {
   if (theirs == ours || fabs(theirs - ours) <= tolerance * fabs(ours))
     return;
   printf("%s(%a, %a) is %a in libdevice and %a here\n", name, x, y, theirs, ours);
