@@ -1,6 +1,9 @@
 //! Set-up, tests, benchmarks and packaging.
 
+mod demo;
 mod install;
+mod kit;
+mod lint;
 mod math;
 mod workspace;
 
@@ -14,6 +17,30 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build the examples and run them, on a GPU if there is one
+    Demo {
+        /// Use the tools that are installed here
+        #[arg(long, value_name = "DIR")]
+        prefix: Option<PathBuf>,
+    },
+    /// Run all the tests
+    Test {
+        /// Run only the end-to-end programs that have this in their names
+        filter: Option<String>,
+        /// With a filter, also assemble them with ptxas and link them for AMD
+        #[arg(long)]
+        every_chip: bool,
+    },
+    /// Run every benchmark that this machine can, each beside its peer
+    Bench {
+        /// Run only those whose names start with this
+        #[arg(default_value = "")]
+        filter: String,
+    },
+    /// Make target/gpu-kit, which checks and times everything on a machine with a GPU
+    GpuKit,
+    /// Check the formatting, and run clippy on all code, for the host and both GPU targets
+    Lint,
     /// Build the tools and the library into target/prefix
     Build,
     /// Install the tools, the headers and the library
@@ -41,6 +68,22 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> Result<()> {
     match task {
+        Task::Demo { prefix } => demo::run_examples(prefix),
+        Task::Test { filter: None, .. } => kit::test_all(),
+        Task::Test {
+            filter: Some(filter),
+            every_chip,
+        } => kit::test_programs(&filter, every_chip),
+        Task::Bench { filter } => kit::bench(&filter),
+        Task::GpuKit => {
+            let command = kit::build("", false)?;
+            println!(
+                "Copy the folder of {} to a machine with a GPU, and run that program.",
+                command.display()
+            );
+            Ok(())
+        }
+        Task::Lint => lint::check_all(),
         Task::Build => install::stage().map(drop),
         Task::Install { prefix } => install::install(&prefix).map(drop),
         Task::Ulp(arguments) => math::ulp(&arguments),

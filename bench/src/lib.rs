@@ -1,0 +1,22 @@
+//! Benchmarks. Each gives its figures beside a peer's from the same run.
+//!
+//! Device programs and CUDA peers are in `programs/`. `gpuc-kit` builds the first and runs these.
+
+mod context;
+mod printf;
+mod server;
+mod simulator;
+mod table;
+
+pub use context::{Context, Run};
+pub use table::Table;
+
+pub type Benchmark = fn(&Context) -> anyhow::Result<Table>;
+
+pub const ALL: &[(&str, Benchmark)] = &[
+    ("printf-cost", printf::cost),
+    ("printf-throughput", printf::throughput),
+    ("printf-latency", printf::latency),
+    ("server", server::rate_and_idle_cost),
+    ("simulator", simulator::speed),
+];

@@ -1,0 +1,93 @@
+//! Builds the kit, and is the one command in it.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use gpuc_cc::prefix::Prefix;
+use gpuc_cc::toolchain::Cuda;
+use gpuc_tests::Kit;
+use gpuc_tests::build::Builder;
+use gpuc_tests::report::Report;
+
+/// Runs gpuc's end-to-end tests and benchmarks on this machine's GPU, and writes one report.
+#[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
+struct Options {
+    /// Run only what has one of these in its name, such as tests/, bench/ or tests/flood
+    #[arg(default_value = "")]
+    filters: Vec<String>,
+    #[arg(long, default_value = "auto", value_parser = ["auto", "cuda", "hip", "sim"])]
+    backend: String,
+    /// [default: report.md in the kit]
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    #[command(subcommand)]
+    task: Option<Task>,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Makes a kit. It needs gpuc's sources; `cargo xtask gpu-kit` calls it.
+    #[command(hide = true)]
+    Build {
+        prefix: PathBuf,
+        kit: PathBuf,
+        #[arg(default_value = "")]
+        filter: String,
+        #[arg(long)]
+        every_chip: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    match run(Options::parse()) {
+        Ok(true) => return ExitCode::SUCCESS,
+        Ok(false) => {}
+        Err(error) => eprintln!("gpuc-kit: {error:#}"),
+    }
+    ExitCode::FAILURE
+}
+
+fn run(options: Options) -> Result<bool> {
+    if let Some(Task::Build {
+        prefix,
+        kit,
+        filter,
+        every_chip,
+    }) = options.task
+    {
+        let (prefix, cuda) = (Prefix::new(prefix), Cuda::find_or_fetch()?);
+        let builder = Builder {
+            prefix,
+            cuda,
+            every_chip,
+        };
+        return builder.build_kit(&Kit(kit), &filter).map(|()| true);
+    }
+    let program = std::env::current_exe()?;
+    let kit = Kit(program
+        .parent()
+        .context("a program has a folder")?
+        .to_owned());
+    let path = options.report.unwrap_or_else(|| kit.0.join("report.md"));
+    let mut report = Report::start(kit, &options.backend)?;
+    // Saved after each part, so that what has run is kept if the rest is cut short.
+    let save = |report: &Report| {
+        std::fs::write(&path, &report.text)
+            .with_context(|| format!("cannot write {}", path.display()))
+    };
+    save(&report)?;
+    report.run_tests(&options.filters)?;
+    save(&report)?;
+    report.run_benchmarks(&options.filters)?;
+    save(&report)?;
+    anyhow::ensure!(
+        report.ran_anything,
+        "no test or benchmark matches {:?}",
+        options.filters
+    );
+    println!("The report is in {}", path.display());
+    Ok(report.passed)
+}

@@ -1,0 +1,193 @@
+//! Fills a kit with images, and checks that each program also builds for other chips.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, bail, ensure};
+use gpuc_cc::prefix::Prefix;
+use gpuc_cc::toolchain::Cuda;
+
+use crate::check::run_captured;
+use crate::program::{Program, files_below};
+use crate::{Kit, workspace};
+
+const NVIDIA_CHIPS: [&str; 2] = ["sm_75", "sm_90"];
+const AMD_CHIPS: &str = "gfx90a,gfx942,gfx1100";
+
+pub struct Builder {
+    pub prefix: Prefix,
+    pub cuda: Cuda,
+    /// Also assemble each test for [`NVIDIA_CHIPS`], and link it for [`AMD_CHIPS`].
+    pub every_chip: bool,
+}
+
+impl Builder {
+    /// Builds the programs whose paths in the kit contain `filter`, into an emptied kit.
+    pub fn build_kit(&self, kit: &Kit, filter: &str) -> Result<()> {
+        if kit.0.exists() {
+            fs::remove_dir_all(&kit.0)?;
+        }
+        let mut jobs = Vec::new();
+        for (name, folder) in [("tests", kit.tests()), ("bench", kit.benchmarks())] {
+            let sources = workspace().join(name).join("programs");
+            for file in files_below(&sources)? {
+                let copy = folder.join(file.strip_prefix(&sources)?);
+                fs::create_dir_all(copy.parent().context("a file has a folder")?)?;
+                fs::copy(file, copy)?;
+            }
+            for program in Program::find_all(&sources)? {
+                if format!("{name}/{}", program.name).contains(filter) {
+                    jobs.push((program, folder.clone()));
+                } else {
+                    fs::remove_file(folder.join(program.name))?;
+                }
+            }
+        }
+        ensure!(!jobs.is_empty(), "no program's name contains {filter:?}");
+        fs::copy(self.prefix.tool("gpu-loader"), kit.loader())?;
+        fs::copy(std::env::current_exe()?, kit.0.join("gpuc-kit"))?;
+        let empty = workspace().join("tests/programs/empty.c");
+        succeed(
+            Command::new(self.prefix.tool("gpuc-cc"))
+                .arg(empty)
+                .arg("-o")
+                .arg(kit.probe()),
+        )?;
+
+        eprintln!("Building {} device programs", jobs.len());
+        let (jobs, errors) = (Mutex::new(jobs), Mutex::new(Vec::new()));
+        let next = || jobs.lock().unwrap().pop();
+        std::thread::scope(|scope| {
+            for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+                scope.spawn(|| {
+                    while let Some((program, folder)) = next() {
+                        if let Err(error) = self.build(&program, &folder) {
+                            errors
+                                .lock()
+                                .unwrap()
+                                .push(format!("{}: {error:#}", program.name));
+                        }
+                    }
+                });
+            }
+        });
+        let errors = errors.into_inner()?;
+        ensure!(errors.is_empty(), errors.join("\n"));
+        Ok(())
+    }
+
+    fn build(&self, program: &Program, folder: &Path) -> Result<()> {
+        for (index, flags) in program.builds.iter().enumerate() {
+            let image = program.image(folder, index);
+            succeed(self.driver(program, flags).arg("-o").arg(&image))?;
+            if self.every_chip && !program.cases.is_empty() {
+                self.build_for_other_chips(program, flags, &image)?;
+            }
+        }
+        record_host_output(program, folder)
+    }
+
+    fn driver(&self, program: &Program, flags: &[String]) -> Command {
+        let mut driver = Command::new(self.prefix.tool(if program.is_cxx() {
+            "gpuc-c++"
+        } else {
+            "gpuc-cc"
+        }));
+        in_its_folder(&mut driver, program).args(["-Wall", "-Wextra", "-Werror"]);
+        for flag in flags {
+            match flag.as_str() {
+                "{libdevice}" => driver.arg(self.cuda.libdevice()),
+                _ => driver.arg(flag),
+            };
+        }
+        driver
+    }
+
+    fn build_for_other_chips(
+        &self,
+        program: &Program,
+        flags: &[String],
+        image: &Path,
+    ) -> Result<()> {
+        let (scratch, image) = (tempfile::tempdir()?, fs::read(image)?);
+        let entries = gpuc_image::read(&image)?;
+        let entry = entries
+            .iter()
+            .find(|entry| entry.kind == gpuc_image::Kind::Ptx);
+        let (entry, ptx) = (
+            entry.context("the image has no PTX")?,
+            scratch.path().join("program.ptx"),
+        );
+        fs::write(&ptx, entry.code)?;
+        // A program that is built for a later chip skips the earlier one.
+        for chip in NVIDIA_CHIPS.into_iter().filter(|&chip| chip >= entry.arch) {
+            succeed(
+                Command::new(self.cuda.tool("ptxas"))
+                    .args(["-arch", chip, "-o", "/dev/null"])
+                    .arg(&ptx),
+            )?;
+        }
+        if program.nvidia_only.is_none() {
+            let chips = format!("--offload-arch={AMD_CHIPS}");
+            succeed(
+                self.driver(program, flags)
+                    .args([&chips, "-o"])
+                    .arg(scratch.path().join("amd.elf")),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Names the source without its folder, so that `__FILE__` is the same in every checkout.
+fn in_its_folder<'c>(compiler: &'c mut Command, program: &Program) -> &'c mut Command {
+    let (folder, file) = (program.source.parent(), program.source.file_name());
+    compiler
+        .current_dir(folder.expect("a source has a folder"))
+        .args(file)
+}
+
+/// Builds the program with the host's compiler and C library, as the reference for its output.
+fn record_host_output(program: &Program, folder: &Path) -> Result<()> {
+    let mut cases = program
+        .cases
+        .iter()
+        .enumerate()
+        .filter(|(_, case)| case.same_as_host)
+        .peekable();
+    if cases.peek().is_none() {
+        return Ok(());
+    }
+    let scratch = tempfile::tempdir()?;
+    let binary = scratch.path().join("reference");
+    let mut compiler = Command::new(if program.is_cxx() { "c++" } else { "cc" });
+    in_its_folder(&mut compiler, program)
+        .args(["-O1", "-w"])
+        .args(&program.host_flags);
+    succeed(compiler.args(["-lm", "-o"]).arg(&binary))?;
+    for (index, case) in cases {
+        let output = run_captured(Command::new(&binary).args(&case.arguments), case)?;
+        ensure!(
+            output.status.code() == Some(case.status),
+            "on the host it ends with {}",
+            output.status
+        );
+        fs::write(program.host_output(folder, index), output.stdout)?;
+    }
+    Ok(())
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {command:?}"))?;
+    if !output.status.success() {
+        bail!(
+            "{command:?} failed:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+    Ok(())
+}

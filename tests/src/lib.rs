@@ -1,0 +1,41 @@
+//! The end-to-end tests, as a kit that needs no compiler to run.
+//!
+//! Each file in `programs/` says in its comments how it is built and run: see [`program`].
+
+pub mod build;
+pub mod check;
+pub mod program;
+pub mod report;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+/// A folder with the loader, and the built test and benchmark programs beside their sources.
+#[derive(Clone)]
+pub struct Kit(pub PathBuf);
+
+impl Kit {
+    pub fn loader(&self) -> PathBuf {
+        self.0.join("gpu-loader")
+    }
+
+    /// An image that does nothing.
+    pub fn probe(&self) -> PathBuf {
+        self.0.join("probe.elf")
+    }
+
+    pub fn tests(&self) -> PathBuf {
+        self.0.join("tests")
+    }
+
+    pub fn benchmarks(&self) -> PathBuf {
+        self.0.join("bench")
+    }
+}
+
+/// The checkout that this was built from.
+pub fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("this crate is in the workspace")
+}

@@ -1,0 +1,178 @@
+//! A test program, and the comments that say what to do with it. `docs/developing.md` lists them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The source's path below its folder of programs.
+    pub name: String,
+    pub source: PathBuf,
+    /// The driver's flags for each image. Every case runs on each.
+    pub builds: Vec<Vec<String>>,
+    pub host_flags: Vec<String>,
+    /// Why the program is not also linked for AMD.
+    pub nvidia_only: Option<String>,
+    pub cases: Vec<Case>,
+}
+
+/// One run, and what must come of it.
+#[derive(Clone, Debug, Default)]
+pub struct Case {
+    pub line: String,
+    pub options: Vec<String>,
+    pub arguments: Vec<String>,
+    pub stdin: String,
+    pub status: i32,
+    pub stdout: Option<String>,
+    pub stdout_has: Vec<String>,
+    pub stderr_has: Vec<String>,
+    pub sim_stderr_has: Vec<String>,
+    /// Upper bounds on what `--stats` gives.
+    pub at_most: Vec<(String, f64)>,
+    pub verifier: Option<String>,
+    pub same_as_host: bool,
+    pub any_order: bool,
+    pub all_schedules: bool,
+    pub slow_reader: bool,
+    /// Why its output cannot be compared with the simulator's.
+    pub varies: Option<String>,
+    pub sim_only: Option<String>,
+    pub gpu_only: Option<String>,
+}
+
+impl Program {
+    /// Every source below `folder` that has a `build:` or a `run:` comment.
+    pub fn find_all(folder: &Path) -> Result<Vec<Self>> {
+        let mut programs = Vec::new();
+        for source in files_below(folder)? {
+            if source
+                .extension()
+                .is_some_and(|extension| extension == "c" || extension == "cpp")
+            {
+                let name = source.strip_prefix(folder)?.display().to_string();
+                let program = Self::parse(name, &source);
+                programs.push(program.with_context(|| source.display().to_string())?);
+            }
+        }
+        programs.retain(|program| !program.builds.is_empty());
+        Ok(programs)
+    }
+
+    pub fn is_cxx(&self) -> bool {
+        self.name.ends_with(".cpp")
+    }
+
+    pub fn image(&self, folder: &Path, build: usize) -> PathBuf {
+        folder.join(format!("{}.{build}.elf", self.name))
+    }
+
+    /// Where the output of the host's build of the program is kept.
+    pub fn host_output(&self, folder: &Path, case: usize) -> PathBuf {
+        folder.join(format!("{}.{case}.host", self.name))
+    }
+
+    fn parse(name: String, source: &Path) -> Result<Self> {
+        let mut program = Self {
+            name,
+            source: source.to_owned(),
+            ..Self::default()
+        };
+        let text = fs::read_to_string(source)?;
+        for comment in text.lines().map_while(|line| line.strip_prefix("//")) {
+            // Prose has capitals or spaces before any colon.
+            let is_key = |key: &str| {
+                key.bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+            };
+            if let Some((key, value)) = comment
+                .trim_start()
+                .split_once(':')
+                .filter(|(key, _)| is_key(key))
+            {
+                let value = value.strip_prefix(' ').unwrap_or(value);
+                program
+                    .apply(key, value)
+                    .with_context(|| format!("in `//{comment}`"))?;
+            }
+        }
+        if program.builds.is_empty() && !program.cases.is_empty() {
+            program.builds.push(Vec::new());
+        }
+        Ok(program)
+    }
+
+    fn apply(&mut self, key: &str, value: &str) -> Result<()> {
+        match key {
+            "build" => self.builds.push(words(value)?),
+            "host-build" => self.host_flags = words(value)?,
+            "nvidia-only" => self.nvidia_only = Some(value.to_owned()),
+            "run" => {
+                let words = words(value)?;
+                let mut halves = words.splitn(2, |word| word == "--").map(<[_]>::to_vec);
+                self.cases.push(Case {
+                    line: value.to_owned(),
+                    options: halves.next().unwrap_or_default(),
+                    arguments: halves.next().unwrap_or_default(),
+                    ..Case::default()
+                });
+            }
+            _ => self
+                .cases
+                .last_mut()
+                .context("a `run:` must come first")?
+                .apply(key, value)?,
+        }
+        Ok(())
+    }
+}
+
+impl Case {
+    fn apply(&mut self, key: &str, value: &str) -> Result<()> {
+        let text = value.to_owned();
+        match (key, value) {
+            ("stdin", _) => self.stdin += &(text + "\n"),
+            ("status", _) => self.status = value.parse()?,
+            ("stdout", _) => *self.stdout.get_or_insert_default() += &(text + "\n"),
+            ("stdout-has", _) => self.stdout_has.push(text),
+            ("stderr-has", _) => self.stderr_has.push(text),
+            ("sim-stderr-has", _) => self.sim_stderr_has.push(text),
+            ("stats", _) => {
+                let (key, bound) = value.split_once(" <= ").context("write KEY <= NUMBER")?;
+                self.at_most.push((key.to_owned(), bound.parse()?));
+            }
+            ("verify", _) => self.verifier = Some(text),
+            ("compare", "host") => self.same_as_host = true,
+            ("order", "any") => self.any_order = true,
+            ("schedules", "all") => self.all_schedules = true,
+            ("reader", "slow") => self.slow_reader = true,
+            ("varies", _) => self.varies = Some(text),
+            ("sim-only", _) => self.sim_only = Some(text),
+            ("gpu-only", _) => self.gpu_only = Some(text),
+            _ => bail!("unknown directive"),
+        }
+        Ok(())
+    }
+}
+
+fn words(text: &str) -> Result<Vec<String>> {
+    shlex::split(text).context("a quote is not closed")
+}
+
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in
+        fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?
+    {
+        let path = entry?.path();
+        files.extend(if path.is_dir() {
+            files_below(&path)?
+        } else {
+            vec![path]
+        });
+    }
+    files.sort();
+    Ok(files)
+}

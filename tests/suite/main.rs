@@ -1,0 +1,1 @@
+//! Tests that need more than one run of one image: the tools as processes, and the warp model.

@@ -1,0 +1,36 @@
+//! The end-to-end tests and the benchmarks, which always run from a kit.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::install;
+use crate::workspace::{self, cargo, run};
+
+/// Builds a kit of the programs whose names contain `filter`, and returns its one command.
+pub fn build(filter: &str, every_chip: bool) -> Result<PathBuf> {
+    let prefix = install::stage()?;
+    run(cargo("build").args(["--package", "gpuc-tests"]))?;
+    let kit = workspace::target().join("gpu-kit");
+    let mut builder = Command::new(workspace::binary("gpuc-kit"));
+    builder.arg("build").args([prefix.root(), &kit]).arg(filter);
+    run(builder.args(every_chip.then_some("--every-chip")))?;
+    Ok(kit.join("gpuc-kit"))
+}
+
+/// Runs the test programs whose names contain `filter` in the simulator.
+pub fn test_programs(filter: &str, every_chip: bool) -> Result<()> {
+    run(Command::new(build(filter, every_chip)?).args(["--backend", "sim", "tests/"]))
+}
+
+/// Runs everything: the crates' own tests, and then the whole kit in the simulator.
+pub fn test_all() -> Result<()> {
+    let kit = build("", true)?;
+    run(cargo("test").arg("--workspace"))?;
+    run(Command::new(kit).args(["--backend", "sim"]))
+}
+
+pub fn bench(filter: &str) -> Result<()> {
+    run(Command::new(build("bench/", false)?).arg(format!("bench/{filter}")))
+}

@@ -1,0 +1,38 @@
+//! Formatting and clippy.
+
+use std::process::Command;
+
+use anyhow::Result;
+use gpuc_cc::library::device_cargo;
+use gpuc_cc::toolchain::Rust;
+
+use crate::workspace::{self, cargo, run};
+
+const DENY: [&str; 3] = ["--", "-D", "warnings"];
+/// It is a workspace of its own.
+const FETCHER: [&str; 2] = ["--manifest-path", "cc/fetch/Cargo.toml"];
+
+pub fn check_all() -> Result<()> {
+    for packages in [&["--all"][..], &FETCHER] {
+        run(Command::new(cargo("fmt").get_program())
+            .current_dir(workspace::root())
+            .args(["fmt", "--check"])
+            .args(packages))?;
+    }
+    run(cargo("clippy")
+        .args(["--workspace", "--all-targets"])
+        .args(DENY))?;
+    let rust = Rust::find_or_fetch()?;
+    run(device_cargo(
+        &rust,
+        workspace::root(),
+        &workspace::device_target(),
+        "clippy",
+    )
+    .args(DENY))?;
+    run(cargo("clippy")
+        .args(FETCHER)
+        .arg("--target-dir")
+        .arg(workspace::target())
+        .args(DENY))
+}
