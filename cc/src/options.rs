@@ -56,7 +56,18 @@ const IGNORED: &[&str] = &[
 ];
 const IGNORED_FAMILIES: &[&str] = &["-flto", "-fuse-ld=", "-fstack-protector"];
 /// Libraries that are all part of `libgpuc.a`, which is always linked.
-const BUILT_IN_LIBRARIES: &[&str] = &["c", "m", "gpuc", "pthread", "dl", "rt", "stdc++", "c++"];
+const BUILT_IN_LIBRARIES: &[&str] = &[
+    "c",
+    "m",
+    "gpuc",
+    "pthread",
+    "dl",
+    "rt",
+    "stdc++",
+    "c++",
+    "gtest",
+    "gtest_main",
+];
 const SOURCE_EXTENSIONS: &[&str] = &["c", "i", "cc", "cpp", "cxx", "c++", "cp", "C", "ii"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

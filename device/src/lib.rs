@@ -38,6 +38,8 @@ pub mod sort;
 mod start;
 pub mod stdio;
 pub mod string;
+#[cfg(gpu)]
+mod testing;
 pub mod thread_state;
 pub mod time;
 pub mod utf8;

@@ -39,7 +39,13 @@ impl<T: Zeroable> PerThread<T> {
     /// The calling thread's entry.
     #[inline]
     pub fn get(&self) -> *mut T {
-        let (table, index) = (self.table.get(), arch::global_thread_index());
+        self.of(arch::global_thread_index())
+    }
+
+    /// The entry of the thread with this index in the grid.
+    #[inline]
+    pub fn of(&self, index: u64) -> *mut T {
+        let table = self.table.get();
         if index < table.entries {
             (table.address as *mut T).wrapping_add(index as usize)
         } else {

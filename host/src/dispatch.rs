@@ -1,6 +1,6 @@
 //! Serves each message of a record.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use gpuc_proto::format::Sink;
 use gpuc_proto::message::Opcode;
@@ -11,12 +11,14 @@ use crate::printf::Formatter;
 use crate::record::{Message, Record};
 use crate::ring::BadRecord;
 use crate::system::System;
+use crate::testing::Log;
 use crate::{Assertion, Ending, Layout, Mailbox, State};
 
 pub(crate) struct Services {
     pub output: Output,
     /// Records that were answered, or whose sender found the ring full.
     pub host_waits: u64,
+    pub test_log: Arc<Mutex<Log>>,
     mailbox: Arc<Mailbox>,
     state: watch::Sender<State>,
     formatter: Formatter,
@@ -35,6 +37,7 @@ impl Services {
         Self {
             output,
             host_waits: 0,
+            test_log: Arc::default(),
             mailbox,
             state,
             formatter: Formatter::default(),
@@ -74,6 +77,7 @@ impl Services {
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
             Opcode::Abort => self.end(Ending::Abort(message.sender())),
             Opcode::Assert => self.end(Ending::Assert(Assertion::read(message))),
+            Opcode::Test => lock(&self.test_log).receive(message)?,
             Opcode::Heap => {
                 let mut outcome = Ok(());
                 self.state
@@ -109,6 +113,10 @@ impl Services {
             state.ending.get_or_insert(ending);
         });
     }
+}
+
+pub(crate) fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+    log.lock().expect("no holder of the log panics")
 }
 
 fn stream(message: &Message) -> Result<Stream, BadRecord> {

@@ -13,6 +13,7 @@ mod record;
 pub mod ring;
 mod server;
 mod system;
+pub mod testing;
 
 pub use ending::{Assertion, Ending};
 pub use heap::{HeapFault, HeapReports, Leak};

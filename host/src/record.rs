@@ -7,7 +7,7 @@ use gpuc_proto::message::{Head, NULL_TEXT};
 use gpuc_proto::ring::RunHeader;
 
 /// A thread of a grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ThreadId {
     pub block: [u32; 3],
     pub thread: [u32; 3],

@@ -1,7 +1,7 @@
 //! The thread that polls the ring.
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -11,6 +11,7 @@ use crate::dispatch::Services;
 use crate::output::{Destination, Output, Stream};
 use crate::ring::{BadRecord, Reader};
 use crate::system::{Access, Handles, Reopenable, System};
+use crate::testing::Log;
 use crate::{Ending, HeapReports, Mailbox};
 
 /// How long the thread polls without sleeping after the last record, so that a caller who waits
@@ -59,6 +60,7 @@ struct Drain {
 pub struct Server {
     drains: mpsc::Sender<Drain>,
     state: watch::Receiver<State>,
+    test_log: Arc<Mutex<Log>>,
 }
 
 impl Server {
@@ -91,13 +93,20 @@ impl Server {
             services: Services::new(mailbox, output, system, state.clone()),
             state,
         };
+        let test_log = Arc::clone(&poller.services.test_log);
         thread::Builder::new()
             .name("gpuc-server".into())
             .spawn(move || poller.run(&requests))?;
         Ok(Self {
             drains,
             state: watcher,
+            test_log,
         })
+    }
+
+    /// What a test image has sent. Serving waits while this is held.
+    pub fn test_log(&self) -> MutexGuard<'_, Log> {
+        crate::dispatch::lock(&self.test_log)
     }
 
     /// Completes when the kernel should be stopped: it has asked to end, or serving has failed.

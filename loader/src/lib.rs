@@ -11,6 +11,7 @@ mod options;
 mod program;
 mod session;
 mod stats;
+mod testing;
 mod worker;
 
 use std::io::Write;
@@ -22,6 +23,7 @@ use options::Options;
 
 /// Exit statuses, other than a program's own.
 mod status {
+    pub const TESTS_FAILED: u8 = 1;
     pub const TIMED_OUT: u8 = 124;
     pub const LOADER_FAILED: u8 = 125;
     pub const CRASHED: u8 = 134;

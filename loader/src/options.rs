@@ -119,6 +119,27 @@ impl Grid {
         self.threads.into_iter().map(u64::from).product()
     }
 
+    /// For a grid that has not come from the command line.
+    pub fn checked(self) -> Result<Self> {
+        let most = [
+            MAX_BLOCKS_X,
+            MAX_BLOCKS_YZ,
+            MAX_BLOCKS_YZ,
+            MAX_THREADS,
+            MAX_THREADS,
+            MAX_THREADS_Z,
+        ];
+        let mut axes = self.blocks.into_iter().chain(self.threads).zip(most);
+        ensure!(
+            axes.all(|(size, most)| (1..=most).contains(&size.into()))
+                && self.threads_per_block() <= MAX_THREADS,
+            "no GPU runs {:?} blocks of {:?} threads; a block has from 1 to {MAX_THREADS} threads",
+            self.blocks,
+            self.threads
+        );
+        Ok(self)
+    }
+
     pub fn total_threads(&self) -> u64 {
         let blocks = self.blocks.into_iter().map(u64::from);
         blocks.fold(self.threads_per_block(), u64::saturating_mul)

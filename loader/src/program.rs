@@ -18,6 +18,9 @@ pub async fn run(options: &Options) -> Result<u8> {
     if options.backend == Backend::Auto && session.device().backend == Backend::Sim {
         say("no GPU found, so simulating on the CPU");
     }
+    if session.has_tests {
+        return crate::testing::run(options, session, stats_file).await;
+    }
     let end = launch_all(&mut session, options, grid).await;
     stats_file.write(&session.close().await?)?;
     Ok(report(end?, options))
@@ -36,10 +39,20 @@ async fn launch_all(session: &mut Session, options: &Options, grid: Grid) -> Res
     Ok(End::Returned(status))
 }
 
-fn report(end: End, options: &Options) -> u8 {
-    let (message, status) = match end {
-        End::Returned(status) => return status as u8,
-        End::Requested(Ending::Exit(status)) => return status,
+pub fn report(end: End, options: &Options) -> u8 {
+    let is_normal = matches!(end, End::Returned(_) | End::Requested(Ending::Exit(_)));
+    let (message, status) = describe(end, options);
+    if !is_normal {
+        say(message);
+    }
+    status
+}
+
+/// What has happened, and the exit status for it.
+pub fn describe(end: End, options: &Options) -> (String, u8) {
+    match end {
+        End::Returned(status) => (format!("main returned {status}"), status as u8),
+        End::Requested(ending @ Ending::Exit(status)) => (ending.to_string(), status),
         End::Requested(ending) => (ending.to_string(), status::CRASHED),
         End::Crashed(report) => (report, status::CRASHED),
         End::Deadlocked(report) => (report, status::TIMED_OUT),
@@ -52,7 +65,5 @@ fn report(end: End, options: &Options) -> u8 {
             )
         }
         End::Signalled(number) => (format!("stopped by signal {number}"), 128 + number as u8),
-    };
-    say(message);
-    status
+    }
 }

@@ -23,7 +23,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use crate::backend::{Description, Stop};
 use crate::options::{Backend, Grid, Options};
 use crate::stats::Stats;
-use crate::worker::protocol::{self, Launched, Loaded, Reply, Request};
+use crate::worker::protocol::{self, Job, Launched, Loaded, Reply, Request};
 
 /// How long the simulator may take to say where its threads stand.
 const GRACE: Duration = Duration::from_secs(5);
@@ -46,8 +46,9 @@ pub enum End {
 
 pub struct Session {
     worker: Worker,
-    server: Server,
+    pub server: Server,
     signals: [(SignalKind, Signal); 2],
+    pub has_tests: bool,
     pub stats: Stats,
 }
 
@@ -62,10 +63,10 @@ impl Session {
             mailbox: mailbox.descriptor().as_raw_fd(),
         };
         worker.send(&load).await;
-        let Some(device) = worker.receive::<Loaded>().await else {
+        let Some(loaded) = worker.receive::<Loaded>().await else {
             return Err(worker_died(worker.kill().await?));
         };
-        let device = device?;
+        let Loaded { device, has_tests } = loaded?;
         let listen = |kind| signal(kind).map(|signal| (kind, signal));
         Ok(Self {
             server: Server::start_with(mailbox, destination, options.access())
@@ -74,6 +75,7 @@ impl Session {
                 listen(SignalKind::interrupt())?,
                 listen(SignalKind::terminate())?,
             ],
+            has_tests,
             stats: Stats::new(device),
             worker,
         })
@@ -90,21 +92,25 @@ impl Session {
         grid: Grid,
         deadline: Option<Instant>,
     ) -> Result<End> {
-        let (start, kernel) = (Instant::now(), kernel.to_owned());
-        self.worker.send(&Request::Launch { kernel, grid }).await;
-        let expiry = async {
-            match deadline {
-                Some(deadline) => sleep_until(deadline).await,
-                None => pending().await,
-            }
-        };
+        self.launch_until(Job::new(kernel, grid), async |_| until(deadline).await)
+            .await
+    }
+
+    /// As [`launch`](Self::launch), but it times out when `expiry` completes.
+    pub async fn launch_until(
+        &mut self,
+        job: Job,
+        expiry: impl AsyncFnOnce(&Server),
+    ) -> Result<End> {
+        let start = Instant::now();
+        self.worker.send(&Request::Launch(job)).await;
         let (mut reply, mut cause, mut stopping) = (None, None, true);
         tokio::select! {
             biased;
             answer = self.worker.receive::<Launched>() => (reply, stopping) = (answer, false),
             () = self.server.wants_stop() => {}
             number = next_signal(&mut self.signals) => cause = Some(End::Signalled(number)),
-            () = expiry => cause = Some(End::TimedOut(None)),
+            () = expiry(&self.server) => cause = Some(End::TimedOut(None)),
         }
         if stopping && self.device().backend == Backend::Sim {
             self.worker.send(&Request::Interrupt).await;
@@ -164,6 +170,13 @@ impl Session {
     pub async fn close(mut self) -> Result<Stats> {
         self.worker.kill().await?;
         Ok(self.stats)
+    }
+}
+
+pub async fn until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => sleep_until(deadline).await,
+        None => pending().await,
     }
 }
 

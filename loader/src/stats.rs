@@ -37,6 +37,18 @@ impl Stats {
             counters: None,
         }
     }
+
+    /// Adds what an earlier worker has counted.
+    pub fn add(&mut self, earlier: &Self) {
+        self.kernel_seconds += earlier.kernel_seconds;
+        self.seconds += earlier.seconds;
+        self.host_waits += earlier.host_waits;
+        if let (Some(sum), Some(earlier)) = (&mut self.counters, earlier.counters) {
+            sum.warp_instructions += earlier.warp_instructions;
+            sum.device_atomics += earlier.device_atomics;
+            sum.host_reads += earlier.host_reads;
+        }
+    }
 }
 
 /// Created before the program runs, so that a bad path does not waste the run.

@@ -9,6 +9,7 @@ pub mod ring;
 pub mod shape;
 pub mod symbols;
 pub mod system;
+pub mod testing;
 
 /// The version of the protocol: the ring, the messages and the symbols. Every program carries it,
 /// and a server refuses one that it does not know.

@@ -37,6 +37,8 @@ pub enum Opcode {
     Heap = 16,
     /// Answered: the [`Request`](crate::system::Request) in the detail.
     System = 7,
+    /// A piece of a failure or of a declaration: see [`testing`](crate::testing).
+    Test = 17,
 }
 
 impl Opcode {
@@ -50,6 +52,7 @@ impl Opcode {
             6 => Self::Assert,
             16 => Self::Heap,
             7 => Self::System,
+            17 => Self::Test,
             _ => return None,
         })
     }

@@ -24,6 +24,7 @@ pub const THREAD_TABLES: &[&str] = &[
     "__gpuc_strerror_table",
     "__gpuc_strtok_table",
     "__gpuc_tmpnam_table",
+    "__gpuc_test_table",
 ];
 
 /// The kernel that runs constructors, on one thread. All three kernels take the same parameters:

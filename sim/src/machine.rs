@@ -74,6 +74,12 @@ impl Machine {
         self.chip.memory.write(address, from)
     }
 
+    /// Schedules the next launch as if it were the first of a machine with this seed.
+    pub fn reseed(&mut self, seed: u64) {
+        self.chip.config.seed = seed;
+        self.chip.grid.serial = 0;
+    }
+
     /// Runs a kernel on the calling thread until it ends, goes wrong, or finds `stop` set.
     pub fn launch(&mut self, launch: &Launch, stop: &AtomicBool) -> Result<(), Stopped> {
         run::launch(&self.module, &mut self.chip, launch, stop)

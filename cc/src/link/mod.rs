@@ -5,6 +5,7 @@ mod facts;
 mod math;
 mod resolve;
 mod startup;
+mod test_image;
 
 use std::process::Command;
 use std::{fs, thread};

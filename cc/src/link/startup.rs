@@ -6,10 +6,14 @@
 use anyhow::{Result, ensure};
 use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL, PROTOCOL};
 
+use super::test_image;
 use crate::llvm::{Builder, Module, Value};
 
 /// What must come from the library although nothing in the program refers to it.
 pub(super) fn roots(module: &Module) -> Result<&'static [&'static str]> {
+    if test_image::are_in(module) {
+        return Ok(test_image::ROOTS);
+    }
     if main(module).is_some() {
         return Ok(&[PROTOCOL, INIT_KERNEL, MAIN_KERNEL, FINI_KERNEL]);
     }
@@ -40,10 +44,11 @@ pub(super) fn define(module: &Module) -> Result<()> {
         &take_list(module, CONSTRUCTORS),
     )?;
     define_calls(module, "__gpuc_call_destructors", &destructors)?;
-    define_calls(module, "__gpuc_call_main", main(module).as_slice())
+    let main = main(module).or_else(|| module.function(test_image::PAUSE));
+    define_calls(module, "__gpuc_call_main", main.as_slice())
 }
 
-fn main<'c>(module: &Module<'c>) -> Option<Value<'c>> {
+pub(super) fn main<'c>(module: &Module<'c>) -> Option<Value<'c>> {
     module
         .function("main")
         .filter(|main| !main.is_declaration())

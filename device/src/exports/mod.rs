@@ -11,6 +11,7 @@ pub mod calendar;
 pub mod clock;
 pub mod ctype;
 pub mod descriptor;
+pub mod cxx;
 pub mod environment;
 pub mod errno;
 pub mod exit;

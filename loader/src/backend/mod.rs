@@ -100,6 +100,8 @@ pub trait Device {
     fn clock_rate(&self) -> Option<u64> {
         None
     }
+    /// Makes the next launch depend on this seed, and not on earlier launches.
+    fn reseed(&mut self, _seed: u64) {}
     fn counters(&self) -> Option<SimCounters> {
         None
     }

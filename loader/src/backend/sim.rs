@@ -151,6 +151,10 @@ impl Device for Sim {
         }))
     }
 
+    fn reseed(&mut self, seed: u64) {
+        self.machine.reseed(seed);
+    }
+
     fn counters(&self) -> Option<SimCounters> {
         let stats = self.machine.stats();
         Some(SimCounters {

@@ -11,10 +11,10 @@ use gpuc_proto::ring::Counters;
 use gpuc_proto::symbols::{self, ThreadTable};
 
 use super::heap::Heap;
-use super::protocol::Launched;
-use crate::backend::{self, Description, Device, Launch, Parameter};
+use super::protocol::{Job, Launched, Loaded};
+use crate::backend::{self, Device, Launch, Parameter};
 use crate::image::Image;
-use crate::options::{Grid, Options};
+use crate::options::Options;
 
 pub struct Program {
     device: Box<dyn Device>,
@@ -74,22 +74,31 @@ impl Program {
         Ok(program)
     }
 
-    pub fn describe(&self) -> Description {
-        self.device.describe()
+    pub fn describe(&mut self) -> Result<Loaded> {
+        Ok(Loaded {
+            device: self.device.describe(),
+            has_tests: self.device.has_kernel(gpuc_proto::testing::KERNEL)?,
+        })
     }
 
-    pub fn launch(&mut self, kernel: &str, grid: Grid, interrupt: &AtomicBool) -> Result<Launched> {
-        self.reserve_thread_state(grid.total_threads())?;
+    pub fn launch(&mut self, job: &Job, interrupt: &AtomicBool) -> Result<Launched> {
+        self.reserve_thread_state(job.grid.total_threads())?;
         self.device.write_value(self.status, &0u32)?;
+        if let Some(seed) = job.seed {
+            self.device.reseed(seed);
+        }
+        let mut parameters = vec![Parameter::Int(self.argc)];
+        let words = [self.argv, self.envp, self.status];
+        parameters.extend(
+            words
+                .iter()
+                .chain(&job.arguments)
+                .map(|&word| Parameter::Long(word)),
+        );
         let launch = Launch {
-            kernel,
-            grid,
-            parameters: &[
-                Parameter::Int(self.argc),
-                Parameter::Long(self.argv),
-                Parameter::Long(self.envp),
-                Parameter::Long(self.status),
-            ],
+            kernel: &job.kernel,
+            grid: job.grid,
+            parameters: &parameters,
         };
         let start = Instant::now();
         let stop = self.device.launch(&launch, interrupt)?;

@@ -58,10 +58,10 @@ fn serve(requests: &mpsc::Receiver<Request>) -> Result<()> {
         Ok(program) => program,
         Err(error) => return reply(&socket, Err::<(), _>(error)),
     };
-    reply(&socket, Ok(program.describe()))?;
+    reply(&socket, program.describe())?;
     for request in requests {
-        if let Request::Launch { kernel, grid } = request {
-            reply(&socket, program.launch(&kernel, grid, &INTERRUPT))?;
+        if let Request::Launch(job) = request {
+            reply(&socket, program.launch(&job, &INTERRUPT))?;
         }
     }
     Ok(())

@@ -17,18 +17,40 @@ pub enum Request {
         options: Box<Options>,
         mailbox: RawFd,
     },
-    Launch {
-        kernel: String,
-        grid: Grid,
-    },
+    Launch(Job),
     /// Ends the running launch, on the simulator. It has no reply of its own.
     Interrupt,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub kernel: String,
+    pub grid: Grid,
+    /// Parameters after the four that every kernel takes.
+    pub arguments: Vec<u64>,
+    /// A new seed for the simulator.
+    pub seed: Option<u64>,
+}
+
+impl Job {
+    pub fn new(kernel: &str, grid: Grid) -> Self {
+        Self {
+            kernel: kernel.to_owned(),
+            grid,
+            arguments: Vec::new(),
+            seed: None,
+        }
+    }
 }
 
 /// An error is a message for the user.
 pub type Reply<T> = Result<T, String>;
 
-pub type Loaded = Description;
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Loaded {
+    pub device: Description,
+    pub has_tests: bool,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Launched {

@@ -1,0 +1,159 @@
+/* What <gtest/gtest.h> and <gpuc/test.h> share: the calls to the test runner, and the macros that
+ * only a GPU test needs. The numbers are those of gpuc_proto::testing. */
+#ifndef _GPUC_TEST_ABI_H
+#define _GPUC_TEST_ABI_H
+
+#include <gpuc/defs.h>
+
+__GPUC_BEGIN
+
+enum __gpuc_test_kind {
+  __GPUC_FAILURE,
+  __GPUC_FATAL_FAILURE,
+  __GPUC_SKIP,
+  __GPUC_PROPERTY,
+  __GPUC_TEST,
+  __GPUC_PATTERN,
+  __GPUC_GENERATOR,
+  __GPUC_PARAMETER,
+  __GPUC_GRID,
+  __GPUC_AFTER,
+  __GPUC_ENVIRONMENT,
+  __GPUC_MAY_BE_EMPTY
+};
+
+enum __gpuc_test_field { __GPUC_OPERAND = 3, __GPUC_MORE = 4, __GPUC_NOTE = 5, __GPUC_NUMBER = 8 };
+
+enum __gpuc_test_format {
+  __GPUC_TEXT,
+  __GPUC_QUOTED,
+  __GPUC_OBJECT,
+  __GPUC_SIGNED,
+  __GPUC_UNSIGNED,
+  __GPUC_ADDRESS,
+  __GPUC_CHARACTER,
+  __GPUC_FLOAT,
+  __GPUC_DOUBLE,
+  __GPUC_PRECISE
+};
+
+/* Separates the parts of a heading. */
+#define __GPUC_AND "\037"
+
+struct __gpuc_test_text {
+  char *data;
+  unsigned long size, capacity;
+};
+
+struct __gpuc_test_trace {
+  const struct __gpuc_test_trace *outer;
+  const char *file;
+  unsigned line;
+  struct __gpuc_test_text note;
+};
+
+typedef void __gpuc_test_function(void *);
+
+void __gpuc_test_open(unsigned __kind, const char *__file, unsigned __line, const char *__heading);
+void __gpuc_test_put(unsigned __field_and_format, unsigned long __word, const void *__bytes, unsigned long __size);
+void __gpuc_test_close(void);
+void __gpuc_test_append(struct __gpuc_test_text *, unsigned __format, unsigned long __word, const void *__bytes,
+                        unsigned long __size);
+void __gpuc_test_append_real(struct __gpuc_test_text *, unsigned __format, unsigned long __bits);
+const struct __gpuc_test_trace *__gpuc_test_set_trace(const struct __gpuc_test_trace *);
+/* A bit for each kind of result that this thread has had in this test. */
+unsigned __gpuc_test_results(void);
+unsigned __gpuc_test_fatal_failures(void);
+void *__gpuc_test_argument(void);
+void __gpuc_test_pause(void);
+int __gpuc_test_verdict(void);
+
+/* Out of line, as all that a passing test does not run: a driver compiles the whole image. */
+#define __GPUC_TEST_COLD __attribute__((__noinline__, __cold__))
+
+static __inline__ void __gpuc_test_number(unsigned long __number) { __gpuc_test_put(__GPUC_NUMBER, __number, 0, 0); }
+
+__GPUC_TEST_COLD static __inline__ void __gpuc_test_declare(unsigned __kind, const char *__file, unsigned __line,
+                                                            const char *__heading, __gpuc_test_function *__function) {
+  __gpuc_test_open(__kind, __file, __line, __heading);
+  __gpuc_test_number((unsigned long)__function);
+  __gpuc_test_close();
+}
+
+__GPUC_TEST_COLD static __inline__ void __gpuc_test_grid(const char *__file, unsigned __line, const char *__heading,
+                                                         const long *__axes) {
+  int __axis;
+  __gpuc_test_open(__GPUC_GRID, __file, __line, __heading);
+  for (__axis = 0; __axis < 6; __axis++) __gpuc_test_number((unsigned long)__axes[__axis]);
+  __gpuc_test_close();
+}
+
+/* How many values of its type lie after one number, up to the other. The zeros count as one. */
+static __inline__ unsigned long __gpuc_test_steps(unsigned long __a, unsigned long __b, unsigned long __sign) {
+  __a = __a & __sign ? __sign - (__a ^ __sign) : __sign + __a;
+  __b = __b & __sign ? __sign - (__b ^ __sign) : __sign + __b;
+  return __a > __b ? __a - __b : __b - __a;
+}
+
+/* A NaN is as far as can be from everything. */
+static __inline__ unsigned long __gpuc_test_float_ulps(float __a, float __b) {
+  unsigned __x = __builtin_bit_cast(unsigned, __a), __y = __builtin_bit_cast(unsigned, __b);
+  if (__x << 1 > 0xffu << 24 || __y << 1 > 0xffu << 24) return ~0ul;
+  return __gpuc_test_steps(__x, __y, 1ul << 31);
+}
+
+static __inline__ unsigned long __gpuc_test_double_ulps(double __a, double __b) {
+  unsigned long __x = __builtin_bit_cast(unsigned long, __a), __y = __builtin_bit_cast(unsigned long, __b);
+  if (__x << 1 > 0x7fful << 53 || __y << 1 > 0x7fful << 53) return ~0ul;
+  return __gpuc_test_steps(__x, __y, 1ul << 63);
+}
+
+/* Starts the operand that says how far apart two numbers are. */
+static __inline__ void __gpuc_test_put_ulps(unsigned long __ulps) {
+  if (__ulps == ~0ul)
+    __gpuc_test_put(__GPUC_OPERAND, 0, "nan", 3);
+  else
+    __gpuc_test_put(__GPUC_OPERAND | __GPUC_UNSIGNED << 8, __ulps, 0, 0);
+}
+
+static __inline__ int __gpuc_test_near(double __a, double __b, double __error) {
+  return __builtin_fabs(__a - __b) <= __error || (__a == __b && __error >= 0);
+}
+
+__attribute__((__noinline__)) static __inline__ int __gpuc_test_same_text(const char *__a, const char *__b,
+                                                                          int __ignore_case) {
+  if (!__a || !__b) return __a == __b;
+  for (;; __a++, __b++) {
+    int __is_letter = (unsigned)((*__a | 32) - 'a') < 26;
+    if (*__a != *__b && !(__ignore_case && __is_letter && (*__a ^ *__b) == 32)) return 0;
+    if (!*__a) return 1;
+  }
+}
+
+__GPUC_END
+
+#define __GPUC_TEST_GRID(id, heading, bx, by, bz, tx, ty, tz)                                \
+  __attribute__((__constructor__)) static void id(void) {                                    \
+    const long __axes[] = {(long)(bx), (long)(by), (long)(bz), (long)(tx), (long)(ty), (long)(tz)}; \
+    __gpuc_test_grid(__FILE__, __LINE__, heading, __axes);                                   \
+  }                                                                                          \
+  struct __gpuc_test_takes_a_semicolon
+
+/* The grid of one test, or of each test of a suite that has none of its own. */
+#define TEST_GRID_3D(suite, name, bx, by, bz, tx, ty, tz) \
+  __GPUC_TEST_GRID(suite##_##name##_Grid, #suite __GPUC_AND #name, bx, by, bz, tx, ty, tz)
+#define TEST_GRID(suite, name, blocks, threads) TEST_GRID_3D(suite, name, blocks, 1, 1, threads, 1, 1)
+#define TEST_SUITE_GRID(suite, blocks, threads) __GPUC_TEST_GRID(suite##_SuiteGrid, #suite, blocks, 1, 1, threads, 1, 1)
+
+#define __GPUC_TEST_FUNCTION(kind, id, heading)                            \
+  static void id(void);                                                    \
+  static void id##_Run(void *__argument) { (void)__argument, id(); }       \
+  __attribute__((__constructor__)) static void id##_Declare(void) {        \
+    __gpuc_test_declare(kind, __FILE__, __LINE__, heading, id##_Run);      \
+  }                                                                        \
+  static void id(void)
+
+/* A check that runs on one thread, once all the blocks of a test have ended. */
+#define TEST_AFTER(suite, name) __GPUC_TEST_FUNCTION(__GPUC_AFTER, suite##_##name##_After, #suite __GPUC_AND #name)
+
+#endif

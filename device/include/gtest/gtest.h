@@ -1,0 +1,26 @@
+// GoogleTest's interface, for tests that run on a GPU under gpu-loader. It needs no C++ library.
+#ifndef _GPUC_GTEST_H
+#define _GPUC_GTEST_H
+
+#ifndef __cplusplus
+#include <gpuc/test.h>
+#else
+
+// Test files count on GoogleTest to bring these.
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <initializer_list>
+
+#include <gtest/internal/assertions.h>
+#include <gtest/internal/parameters.h>
+#include <gtest/internal/test.h>
+#include <gtest/internal/typed.h>
+
+#endif
+#endif

@@ -1,0 +1,62 @@
+//! The C++ ABI's guards for function-local statics, and its virtual functions that must not run.
+
+use crate::arch::{self, Atomic32, Group, Mask};
+
+/// Compiled code tests the guard's first byte itself.
+const DONE: u32 = 1;
+const BUSY: u32 = 1 << 8;
+
+const NAP_NANOSECONDS: u32 = 256;
+
+/// Returns 1 to the one thread that is to initialise. `gpuc-cc` uses this and the next two in place
+/// of `__cxa_guard_acquire`: see its `link/guards.rs`.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __gpuc_guard_try(guard: &Atomic32) -> i32 {
+    (guard.load() == 0 && guard.compare_swap(0, BUSY) == 0).into()
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __gpuc_guard_group() -> Mask {
+    Group::active().mask()
+}
+
+/// Collective: whether the static is ready, once any of `lanes` that is initialising it has done so.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __gpuc_guard_wait(guard: &Atomic32, lanes: Mask) -> bool {
+    let group = Group::from_mask(lanes);
+    group.sync();
+    // Acquires from the fence in `__cxa_guard_release`.
+    let is_ready = group.all(guard.load_acquire() == DONE);
+    if !is_ready {
+        arch::sleep(NAP_NANOSECONDS);
+    }
+    is_ready
+}
+
+/// Safe only where a lane can wait for another of its warp.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __cxa_guard_acquire(guard: &Atomic32) -> i32 {
+    while guard.load_acquire() != DONE {
+        if __gpuc_guard_try(guard) != 0 {
+            return 1;
+        }
+        arch::sleep(NAP_NANOSECONDS);
+    }
+    0
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __cxa_guard_release(guard: &Atomic32) {
+    arch::fence_device();
+    guard.store(DONE);
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __cxa_pure_virtual() -> ! {
+    crate::exit::abort()
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn __cxa_deleted_virtual() -> ! {
+    crate::exit::abort()
+}

@@ -1,0 +1,74 @@
+//! Messages that a thread keeps for later, on the heap.
+
+use gpuc_proto::format::Sink;
+use gpuc_proto::testing::{Format, print_plain, print_real};
+
+use crate::allocator::realloc;
+
+const FIRST_CAPACITY: usize = 64;
+
+/// `struct __gpuc_test_text`. Its bytes, if it has any, are followed by a NUL.
+#[repr(C)]
+pub struct Text {
+    pub data: *mut u8,
+    pub size: usize,
+    capacity: usize,
+}
+
+impl Sink for Text {
+    /// What the heap has no room for is left out: the failure itself must still be reported.
+    #[inline(never)]
+    fn write(&mut self, bytes: &[u8]) {
+        let size = self.size + bytes.len();
+        if size >= self.capacity {
+            let capacity = (2 * size).max(FIRST_CAPACITY);
+            // SAFETY: `data` is null, or came from an earlier call here.
+            let data = unsafe { realloc(self.data.cast(), capacity) };
+            if data.is_null() {
+                return;
+            }
+            (self.data, self.capacity) = (data.cast(), capacity);
+        }
+        for (at, &byte) in (self.size..).zip(bytes.iter().chain(&[0])) {
+            // SAFETY: there is room for `size` bytes and a NUL.
+            unsafe { self.data.add(at).write(byte) };
+        }
+        self.size = size;
+    }
+
+    fn fill(&mut self, byte: u8, count: usize) {
+        (0..count).for_each(|_| self.write(&[byte]));
+    }
+}
+
+/// # Safety
+/// `bytes` is null, or can be read for `length` bytes.
+#[inline]
+pub unsafe fn slice<'a>(bytes: *const u8, length: usize) -> &'a [u8] {
+    if bytes.is_null() {
+        return &[];
+    }
+    // SAFETY: the caller's promise.
+    unsafe { core::slice::from_raw_parts(bytes, length) }
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+unsafe extern "C" fn __gpuc_test_append(
+    text: &mut Text,
+    format: u32,
+    word: u64,
+    bytes: *const u8,
+    length: usize,
+) {
+    let format = Format::from_byte(format as u8).unwrap_or(Format::Text);
+    // SAFETY: the header passes the bytes of an object or a string, or null.
+    print_plain(format, word, unsafe { slice(bytes, length) }, text);
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+extern "C" fn __gpuc_test_append_real(text: &mut Text, format: u32, bits: u64) {
+    let format = Format::from_byte(format as u8).unwrap_or(Format::Precise);
+    print_real(format, bits, text);
+}

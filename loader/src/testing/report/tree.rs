@@ -1,0 +1,158 @@
+//! What a report holds, under GoogleTest's names.
+
+use std::time::Duration;
+
+use crate::testing::catalog::{Suite, Test};
+use crate::testing::outcome::{Outcome, RunResult, Span, SuiteResult, TestResult};
+use crate::testing::plan::{Plan, PlannedSuite};
+
+pub enum Value {
+    Text(String),
+    /// Lower case in XML, and upper case in JSON.
+    Word(&'static str),
+    Count(usize),
+    Time(Duration),
+}
+
+/// The whole run, a suite or a test.
+#[derive(Default)]
+pub struct Node {
+    pub attributes: Vec<(&'static str, Value)>,
+    pub outcome: Outcome,
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    fn named(name: &str) -> Self {
+        Self::default().text("name", name)
+    }
+
+    fn with(mut self, key: &'static str, value: Value) -> Self {
+        self.attributes.push((key, value));
+        self
+    }
+
+    fn text(self, key: &'static str, text: &str) -> Self {
+        self.with(key, Value::Text(text.to_owned()))
+    }
+
+    fn count(self, key: &'static str, count: usize) -> Self {
+        self.with(key, Value::Count(count))
+    }
+
+    fn span(self, span: Span) -> Self {
+        let start = humantime::format_rfc3339_millis(span.start).to_string();
+        self.with("time", Value::Time(span.length))
+            .text("timestamp", &start)
+    }
+
+    fn ran(self, status: &'static str, result: &'static str, span: Span, class: &str) -> Self {
+        let node = self
+            .with("status", Value::Word(status))
+            .with("result", Value::Word(result));
+        node.span(span).text("classname", class)
+    }
+}
+
+pub fn of_list(plan: &Plan) -> Node {
+    let matching = |suite: &PlannedSuite| suite.count(|test| test.matches_filter);
+    let mut root = Node::named("AllTests").count("tests", plan.sum(matching));
+    for planned in plan.suites.iter().filter(|suite| matching(suite) != 0) {
+        let mut node = Node::named(&planned.suite.name).count("tests", matching(planned));
+        let tests = planned.tests.iter().filter(|test| test.matches_filter);
+        node.children = tests.map(|it| identity(planned.suite, it.test)).collect();
+        root.children.push(node);
+    }
+    root
+}
+
+pub fn of_run(result: &RunResult) -> Node {
+    let mut root = Node::named("AllTests")
+        .count(
+            "tests",
+            result.suites.iter().map(|suite| suite.tests.len()).sum(),
+        )
+        .count("failures", result.count(Outcome::failed))
+        .count("disabled", result.plan.sum(PlannedSuite::disabled))
+        .count("errors", 0)
+        .span(result.span);
+    if let Some(seed) = result.plan.shuffle_seed {
+        root = root.count("random_seed", seed as usize);
+    }
+    for (key, value) in result.device_facts() {
+        root = root.text(key, &value);
+    }
+    root.outcome.properties = result.outcome.properties.clone();
+    let suites = result.suites.iter().filter(|suite| !suite.tests.is_empty());
+    root.children = suites.map(of_suite).collect();
+    if result.outcome.failed() {
+        let counts = [1, 1, 0, 0];
+        let mut suite = suite_head("NonTestSuiteFailure", counts, result.span);
+        suite
+            .children
+            .push(outside_tests(&result.outcome, result.span));
+        root.children.push(suite);
+    }
+    root
+}
+
+fn suite_head(name: &str, [tests, failures, disabled, skipped]: [usize; 4], span: Span) -> Node {
+    Node::named(name)
+        .count("tests", tests)
+        .count("failures", failures)
+        .count("disabled", disabled)
+        .count("skipped", skipped)
+        .count("errors", 0)
+        .span(span)
+}
+
+fn of_suite(result: &SuiteResult) -> Node {
+    let suite = result.planned.suite;
+    let counts = [
+        result.tests.len(),
+        result.count(Outcome::failed),
+        result.planned.disabled(),
+        result.count(Outcome::skipped),
+    ];
+    let mut node = suite_head(&suite.name, counts, result.span);
+    node.outcome.properties = result.outcome.properties.clone();
+    node.children = result.tests.iter().map(|it| of_test(suite, it)).collect();
+    if result.outcome.failed() {
+        node.children
+            .push(outside_tests(&result.outcome, result.span));
+    }
+    node
+}
+
+fn identity(suite: &Suite, test: &Test) -> Node {
+    let mut node = Node::named(&test.name);
+    for (key, value) in [
+        ("value_param", &test.value_param),
+        ("type_param", &suite.type_param),
+    ] {
+        if let Some(value) = value {
+            node = node.text(key, value);
+        }
+    }
+    node.text("file", &test.file)
+        .count("line", test.line as usize)
+}
+
+fn of_test(suite: &Suite, result: &TestResult) -> Node {
+    let (status, verdict) = match result.planned.runs {
+        false => ("notrun", "suppressed"),
+        true if result.outcome.skipped() => ("run", "skipped"),
+        true => ("run", "completed"),
+    };
+    Node {
+        outcome: result.outcome.clone(),
+        ..identity(suite, result.planned.test).ran(status, verdict, result.span, &suite.name)
+    }
+}
+
+/// A failure in a set-up or a tear-down is shown as a test with no name.
+fn outside_tests(outcome: &Outcome, span: Span) -> Node {
+    let mut node = Node::named("").ran("run", "completed", span, "");
+    node.outcome.entries = outcome.entries.clone();
+    node
+}
