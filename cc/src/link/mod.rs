@@ -2,6 +2,7 @@
 
 mod checks;
 mod facts;
+mod guards;
 mod math;
 mod resolve;
 mod startup;
@@ -70,7 +71,10 @@ impl Linker<'_> {
         let pure_math = math::pure_imports(&program.module);
 
         let roots = startup::roots(&program.module)?;
+        test_image::make_main_resumable(&mut program)?;
         program.link_library(roots)?;
+        guards::rewrite(&mut program)?;
+        test_image::allow_any_block(&program);
         startup::define(&program.module)?;
         resolve::bind_aliases_and_weak_references(&program.module);
         program.internalise_and_prune()?;

@@ -179,6 +179,27 @@ functions! {
     fn LLVMBuildInsertValue(builder: Ref, structure: Ref, field: Ref, index: c_uint, name: Text) -> Ref;
     fn LLVMBuildIntCast2(builder: Ref, value: Ref, to: Ref, signed: Bool, name: Text) -> Ref;
 
+    fn LLVMIsAAllocaInst(value: Ref) -> Ref;
+    fn LLVMIsABranchInst(value: Ref) -> Ref;
+    fn LLVMIsAICmpInst(value: Ref) -> Ref;
+    fn LLVMGetICmpPredicate(comparison: Ref) -> c_int;
+    fn LLVMGetBasicBlockTerminator(block: Ref) -> Ref;
+    fn LLVMGetNumSuccessors(terminator: Ref) -> c_uint;
+    fn LLVMGetSuccessor(terminator: Ref, index: c_uint) -> Ref;
+    fn LLVMSetSuccessor(terminator: Ref, index: c_uint, block: Ref);
+    fn LLVMInstructionRemoveFromParent(instruction: Ref);
+    fn LLVMInsertIntoBuilder(builder: Ref, instruction: Ref);
+    fn LLVMBuildBr(builder: Ref, to: Ref) -> Ref;
+    fn LLVMBuildCondBr(builder: Ref, condition: Ref, then: Ref, otherwise: Ref) -> Ref;
+    fn LLVMBuildLoad2(builder: Ref, of_type: Ref, address: Ref, name: Text) -> Ref;
+    fn LLVMBuildStore(builder: Ref, value: Ref, address: Ref) -> Ref;
+    fn LLVMBuildMemCpy(builder: Ref, to: Ref, to_alignment: c_uint, from: Ref, from_alignment: c_uint, size: Ref) -> Ref;
+    fn LLVMInt1TypeInContext(context: Ref) -> Ref;
+    fn LLVMSizeOf(of_type: Ref) -> Ref;
+    fn LLVMGetAllocatedType(alloca: Ref) -> Ref;
+    fn LLVMAddGlobalInAddressSpace(module: Ref, of_type: Ref, name: Text, space: c_uint) -> Ref;
+    fn LLVMSetInitializer(variable: Ref, value: Ref);
+
     fn LLVMGetTargetFromTriple(triple: Text, target: *mut Ref, error: *mut *mut c_char) -> Bool;
     fn LLVMCreateTargetMachine(target: Ref, triple: Text, cpu: Text, features: Text, level: c_int, relocation: c_int, code_model: c_int) -> Ref;
     fn LLVMDisposeTargetMachine(machine: Ref);
@@ -188,5 +209,6 @@ functions! {
     fn LLVMCreatePassBuilderOptions() -> Ref;
     fn LLVMDisposePassBuilderOptions(options: Ref);
     fn LLVMPassBuilderOptionsSetLoopUnrolling(options: Ref, unroll: Bool);
+    fn LLVMRunPassesOnFunction(function: Ref, passes: Text, machine: Ref, options: Ref) -> Ref;
     fn LLVMRunPasses(module: Ref, passes: Text, machine: Ref, options: Ref) -> Ref;
 }

@@ -1,10 +1,10 @@
 //! Writing the body of a function.
 
 use super::api::*;
-use super::{Module, Value};
+use super::{Block, Module, Value};
 
 pub struct Builder<'c> {
-    raw: Ref,
+    pub(super) raw: Ref,
     context: Ref,
     function: Value<'c>,
 }
@@ -23,6 +23,64 @@ impl<'c> Builder<'c> {
                 context,
                 function,
             }
+        }
+    }
+
+    /// Adds to a block that has no terminator yet.
+    pub fn at_end(block: Block<'c>) -> Self {
+        // SAFETY: the block is in a function, which belongs to that context.
+        unsafe {
+            let function = Value::of(LLVMGetBasicBlockParent(block.0.raw));
+            let context = LLVMGetTypeContext(LLVMTypeOf(function.raw));
+            let raw = LLVMCreateBuilderInContext(context);
+            LLVMPositionBuilderAtEnd(raw, block.0.raw);
+            Self {
+                raw,
+                context,
+                function,
+            }
+        }
+    }
+
+    pub fn before(instruction: Value<'c>) -> Self {
+        let builder = Self::at_end(Block::holding(instruction));
+        // SAFETY: the instruction is in a block.
+        unsafe { LLVMPositionBuilderBefore(builder.raw, instruction.raw) };
+        builder
+    }
+
+    pub fn jump(&self, to: Block<'c>) {
+        // SAFETY: the block is alive.
+        unsafe { LLVMBuildBr(self.raw, to.0.raw) };
+    }
+
+    pub fn branch(&self, condition: Value<'c>, [then, otherwise]: [Block<'c>; 2]) {
+        // SAFETY: the condition and the blocks are alive.
+        unsafe { LLVMBuildCondBr(self.raw, condition.raw, then.0.raw, otherwise.0.raw) };
+    }
+
+    pub fn load(&self, variable: Value<'c>) -> Value<'c> {
+        // SAFETY: the variable is alive.
+        Value::of(unsafe {
+            let of_type = LLVMGlobalGetValueType(variable.raw);
+            LLVMBuildLoad2(self.raw, of_type, variable.raw, c"".as_ptr())
+        })
+    }
+
+    pub fn set_flag(&self, flag: Value<'c>) {
+        // SAFETY: the flag is alive.
+        unsafe {
+            let one = LLVMConstInt(LLVMGlobalGetValueType(flag.raw), 1, 0);
+            LLVMBuildStore(self.raw, one, flag.raw);
+        }
+    }
+
+    /// Copies as many bytes as the variable `like` has.
+    pub fn copy(&self, to: Value<'c>, from: Value<'c>, like: Value<'c>) {
+        // SAFETY: the values are alive.
+        unsafe {
+            let size = LLVMSizeOf(LLVMGlobalGetValueType(like.raw));
+            LLVMBuildMemCpy(self.raw, to.raw, 1, from.raw, 1, size);
         }
     }
 

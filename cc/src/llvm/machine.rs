@@ -62,11 +62,28 @@ impl Machine {
     /// Runs a pipeline, written as for `opt -passes`. It unrolls no loop unasked: clang has done
     /// that for the user's code, and in the library it would only cost registers.
     pub fn run(&self, module: &mut Module, passes: &str) -> Result<()> {
+        self.run_with(LLVMRunPasses, module.raw, passes)?;
+        module.context.check(false)
+    }
+
+    /// Leaves a function with no phi, and no value that is used outside its block, so that its
+    /// branches can be changed freely. Its other instructions stay valid.
+    pub fn demote_to_memory(&self, function: super::Value) -> Result<()> {
+        function.remove_attribute("optnone");
+        self.run_with(LLVMRunPassesOnFunction, function.raw, "reg2mem")
+    }
+
+    fn run_with(
+        &self,
+        run: unsafe fn(Ref, *const std::ffi::c_char, Ref, Ref) -> Ref,
+        code: Ref,
+        passes: &str,
+    ) -> Result<()> {
         // SAFETY: the handles are alive, and the error's message is freed once.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetLoopUnrolling(options, 0);
-            let error = LLVMRunPasses(module.raw, c_string(passes).as_ptr(), self.raw, options);
+            let error = run(code, c_string(passes).as_ptr(), self.raw, options);
             LLVMDisposePassBuilderOptions(options);
             if !error.is_null() {
                 let message = LLVMGetErrorMessage(error);
@@ -75,7 +92,7 @@ impl Machine {
                 bail!(text);
             }
         }
-        module.context.check(false)
+        Ok(())
     }
 
     /// PTX, or a relocatable AMD object.

@@ -7,6 +7,7 @@
 
 mod api;
 mod builder;
+mod flow;
 mod machine;
 mod module;
 mod rewrite;
@@ -22,6 +23,7 @@ use crate::toolchain::Llvm;
 use api::*;
 
 pub use builder::Builder;
+pub use flow::Block;
 pub use machine::Machine;
 pub use module::Module;
 pub use rewrite::{Opcode, Returns, Scalar};

@@ -46,7 +46,7 @@ impl<'c> Value<'c> {
         Self::new(raw).expect("LLVM gives a value")
     }
 
-    fn is(self, test: unsafe fn(Ref) -> Ref) -> bool {
+    pub(super) fn is(self, test: unsafe fn(Ref) -> Ref) -> bool {
         !unsafe { test(self.raw) }.is_null()
     }
 

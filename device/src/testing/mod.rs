@@ -29,7 +29,7 @@ struct Thread {
 #[unsafe(export_name = "__gpuc_test_table")]
 static THREADS: PerThread<Thread> = PerThread::zeroed();
 
-/// One more than what `RUN_ALL_TESTS` returns, once the tests have run.
+/// What `RUN_ALL_TESTS` returns, once the tests have run.
 static VERDICT: Atomic32 = Atomic32::new(0);
 
 const ENDS_EARLY: u32 = 1 << Kind::FatalFailure as u32 | 1 << Kind::Skip as u32;
@@ -40,20 +40,20 @@ unsafe extern "gpu-kernel" fn __gpuc_test(
     _argv: u64,
     _envp: u64,
     _status: u64,
-    function: Option<unsafe extern "C" fn(u64)>,
+    function: u64,
     argument: u64,
     launch: u64,
 ) {
-    let Some(function) = function else {
-        return VERDICT.store(argument as u32 + 1);
-    };
+    if function == 0 {
+        return VERDICT.store(argument as u32);
+    }
     let thread = THREADS.get();
     // SAFETY: only this thread uses these fields, and the image has declared the function.
     unsafe {
         (*thread).argument = argument;
         (*thread).trace = core::ptr::null();
         (*thread).results = 0;
-        function(argument);
+        core::mem::transmute::<u64, unsafe extern "C" fn(u64)>(function)(argument);
     }
     finished(thread).store(launch as u32);
     // Where lanes share a program counter, all must have stored before any waits.
@@ -112,11 +112,6 @@ extern "C" fn __gpuc_test_pause() {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __gpuc_test_have_run() -> bool {
-    VERDICT.load() != 0
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn __gpuc_test_verdict() -> i32 {
-    (VERDICT.load() > 1).into()
+    VERDICT.load() as i32
 }
