@@ -37,8 +37,15 @@ impl Class {
     #[inline]
     pub fn of(bytes: u32) -> Self {
         let last = bytes.saturating_sub(1);
-        let step = 28 - (last | 128).leading_zeros();
+        let step = step_bits(last);
         Self((step - 4) * 8 + (last >> step) + 1)
+    }
+
+    /// The same as `of(bytes).bytes()`, in fewer steps.
+    #[inline]
+    pub fn round_up(bytes: u32) -> u32 {
+        let last = bytes.saturating_sub(1);
+        ((last >> step_bits(last)) + 1) << step_bits(last)
     }
 
     #[inline]
@@ -46,6 +53,12 @@ impl Class {
         let doublings = (self.0.wrapping_sub(1) >> 3).max(1) - 1;
         (self.0 - doublings * 8) << (doublings + 4)
     }
+}
+
+/// The logarithm of the step between classes, for a block whose last byte is at this offset.
+#[inline]
+fn step_bits(last: u32) -> u32 {
+    28 - (last | 128).leading_zeros()
 }
 
 /// Words that are shared by the whole heap. No call touches them on its common path.
@@ -92,12 +105,12 @@ pub struct Descriptor {
     /// A `u64` for large blocks and one for each class: the last search that found no room.
     pub refusals: u64,
     /// Requests below this size are served from slabs.
-    pub slab_limit: u64,
+    pub slab_limit: u32,
     pub segment_count: u32,
     /// The base-2 logarithm of the size of a segment.
     pub segment_bits: u32,
-    /// The base-2 logarithm of the size of a ledger.
-    pub ledger_bits: u32,
+    pub segment_bytes: u32,
+    pub ledger_bytes: u32,
     pub state_row_bytes: u32,
     pub summary_bytes: u32,
     /// Warps are spread over this many sets of slabs. A power of two.
@@ -149,10 +162,11 @@ impl Descriptor {
             summaries,
             granules,
             refusals,
-            slab_limit: u64::from(largest_in_slab) + 1,
+            slab_limit: largest_in_slab + 1,
             segment_count: ((base + bytes - segments) >> segment_bits) as u32,
             segment_bits,
-            ledger_bits,
+            segment_bytes: 1 << segment_bits,
+            ledger_bytes: 1 << ledger_bits,
             state_row_bytes: state_row_bytes as u32,
             summary_bytes: summary_bytes as u32,
             streams: streams as u32,

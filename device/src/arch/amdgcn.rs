@@ -183,6 +183,14 @@ pub unsafe fn rmw64(word: *mut u64, operation: Rmw, operand: u64) -> u64 {
 }
 
 #[inline]
+pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
+    // SAFETY: the caller passes a valid, aligned word.
+    let old = unsafe { rmw64(word, Rmw::Add, operand) };
+    fence_device();
+    old
+}
+
+#[inline]
 pub unsafe fn host_write(word: *mut u64, value: u64) {
     // SAFETY: the caller passes a valid, aligned word.
     unsafe { word.write(value) }

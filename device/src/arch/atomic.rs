@@ -71,6 +71,15 @@ macro_rules! device_atomic {
 device_atomic!(Atomic32, u32, load32, acquire32, store32, rmw32, cas32);
 device_atomic!(Atomic64, u64, load64, acquire64, store64, rmw64, cas64);
 
+impl Atomic64 {
+    /// An addition that acquires, and returns the old value.
+    #[inline]
+    pub fn add_acquire(&self, operand: u64) -> u64 {
+        // SAFETY: the pointer comes from a reference.
+        unsafe { target::add_acquire64(self.0.get(), operand) }
+    }
+}
+
 /// The address of a word of pinned host memory.
 ///
 /// Only loads and stores are safe across PCIe, so this type has no read-modify-write.

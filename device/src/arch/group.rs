@@ -48,7 +48,8 @@ impl Group {
     /// The lowest lane of a group that is not empty.
     #[inline]
     pub fn leader(self) -> u32 {
-        self.0.trailing_zeros()
+        // The top bit spares NVPTX a branch for zero.
+        (self.0 | 1 << (Mask::BITS - 1)).trailing_zeros()
     }
 
     #[inline]

@@ -235,6 +235,17 @@ atomics!(u32, reg32, "32", load32, acquire32, store32, rmw32, cas32);
 atomics!(u64, reg64, "64", load64, acquire64, store64, rmw64, cas64);
 
 #[inline]
+pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
+    let old;
+    // SAFETY: the caller passes a valid, aligned word.
+    unsafe {
+        asm!("atom.acquire.gpu.add.u64 {}, [{}], {};",
+            out(reg64) old, in(reg64) word, in(reg64) operand, options(nostack));
+    }
+    old
+}
+
+#[inline]
 pub unsafe fn host_write(word: *mut u64, value: u64) {
     // SAFETY: the caller passes a valid, aligned word.
     unsafe { word.write(value) }

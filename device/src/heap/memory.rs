@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
+use core::marker::PhantomData;
 use core::mem::offset_of;
-use core::ops::Range;
+use core::ops::{Deref, Range};
 
 use gpuc_proto::heap::{Class, Counters, Descriptor, GRANULE_BITS, STATE_ROWS};
 
@@ -15,7 +16,22 @@ static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
 
 /// A heap that the host has laid out.
 #[derive(Clone, Copy)]
-pub struct Heap<'a>(pub(super) &'a Descriptor);
+pub struct Heap<'a>(pub(super) Fields<'a>);
+
+/// A reference that the optimiser does not know to be constant. It would load every field ahead of
+/// a search's loops, and the registers for that would count against each kernel that allocates.
+#[derive(Clone, Copy)]
+pub(super) struct Fields<'a>(*const Descriptor, PhantomData<&'a Descriptor>);
+
+impl Deref for Fields<'_> {
+    type Target = Descriptor;
+
+    #[inline(always)]
+    fn deref(&self) -> &Descriptor {
+        // SAFETY: it was made from a reference that lives as long.
+        unsafe { &*self.0 }
+    }
+}
 
 /// The index of a segment, which is below the heap's count of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,19 +42,24 @@ impl<'a> Heap<'a> {
     #[inline]
     pub fn attached() -> Self {
         link_time::heap::mark();
-        Self(HEAP.get())
+        Self::of(HEAP.get())
     }
 
     /// The program's own heap, for code that runs whether or not the program allocates.
     #[inline]
     pub fn if_used() -> Option<Self> {
-        link_time::heap::is_used().then(|| Self(HEAP.get()))
+        link_time::heap::is_used().then(|| Self::of(HEAP.get()))
     }
 
     /// # Safety
     /// The memory that `descriptor` names has its header written, and outlives the heap.
     pub unsafe fn new(descriptor: &'a Descriptor) -> Self {
-        Self(descriptor)
+        Self::of(descriptor)
+    }
+
+    #[inline]
+    fn of(descriptor: &'a Descriptor) -> Self {
+        Self(Fields(descriptor, PhantomData))
     }
 
     /// The addresses of all the segments.
@@ -49,21 +70,21 @@ impl<'a> Heap<'a> {
 
     #[inline]
     pub(super) fn start_of(self, segment: Segment) -> u64 {
-        self.0.segments + (u64::from(segment.0) << self.0.segment_bits)
+        self.0.segments + u64::from(segment.0) * u64::from(self.0.segment_bytes)
     }
 
     /// The segment of an address in the heap, and the offset within it.
     #[inline]
     pub(super) fn locate(self, address: u64) -> (Segment, u32) {
         let segment = (address - self.0.segments) >> self.0.segment_bits;
-        let offset = address as u32 & ((1 << self.0.segment_bits) - 1);
+        let offset = address as u32 & (self.0.segment_bytes - 1);
         (Segment(segment as u32), offset)
     }
 
     /// How many blocks a slab holds.
     #[inline]
     pub(super) fn capacity(self, class: Class) -> u32 {
-        blocks_in(1 << self.0.segment_bits, class)
+        blocks_in(self.0.segment_bytes, class)
     }
 
     #[inline]
@@ -94,7 +115,7 @@ impl<'a> Heap<'a> {
     /// Tells one word of the ledgers from every other.
     #[inline]
     pub(super) fn ledger_offset(self, segment: Segment, index: u32) -> u32 {
-        (segment.0 << self.0.ledger_bits) + index * 4
+        segment.0 * self.0.ledger_bytes + index * 4
     }
 
     /// Clears the bits of `blocks` blocks, in a segment that no other thread is using.

@@ -11,6 +11,7 @@ mod contents;
 mod large;
 mod memory;
 mod pressure;
+mod quick;
 mod report;
 mod search;
 mod slab;
@@ -28,13 +29,13 @@ impl Heap<'_> {
     /// A block of at least `bytes`, or null.
     #[inline]
     pub fn allocate(self, bytes: usize) -> *mut u8 {
-        self.allocate_block(bytes as u64, ALIGNMENT.into()) as *mut u8
+        self.allocate_plain(bytes as u64) as *mut u8
     }
 
     /// Like [`allocate`](Self::allocate), at a multiple of `alignment`, which is a power of two.
     #[inline]
     pub fn allocate_aligned(self, bytes: usize, alignment: usize) -> *mut u8 {
-        self.allocate_block(bytes as u64, alignment as u64) as *mut u8
+        self.allocate_any(Group::active(), bytes as u64, alignment as u64) as *mut u8
     }
 
     #[inline]
@@ -86,18 +87,38 @@ impl Heap<'_> {
         self.block_bytes(block as u64) as usize
     }
 
+    /// The common case, which is kept apart so that it costs few instructions.
     #[inline(never)]
-    fn allocate_block(self, bytes: u64, alignment: u64) -> u64 {
+    fn allocate_plain(self, bytes: u64) -> u64 {
         let active = Group::active();
+        let mut address = 0;
+        let is_plain = bytes < self.0.slab_limit.into() && !self.is_checked();
+        let (class, rounded) = (Class::of(bytes as u32), Class::round_up(bytes as u32));
+        let group = active.matching(class.0 * u32::from(is_plain));
+        if is_plain {
+            address = self.allocate_side_by_side(group, class, rounded);
+        }
+        // This also brings the lanes back together for the caller's next call.
+        let unserved = active.those(address == 0);
+        if !unserved.is_empty() {
+            if address == 0 {
+                address = self.allocate_any(unserved, bytes, ALIGNMENT.into());
+            }
+            active.sync();
+        }
+        address
+    }
+
+    /// Collective.
+    #[inline(never)]
+    fn allocate_any(self, active: Group, bytes: u64, alignment: u64) -> u64 {
         let mut outer = bytes;
         if self.is_checked() {
             outer = check::wrapped_bytes(bytes, alignment);
         }
-        if alignment > ALIGNMENT.into() {
-            // Segments are aligned to their size, and the class of a multiple is such a multiple.
-            outer = outer.max(1).saturating_add(alignment - 1) & !(alignment - 1);
-        }
-        let class = if outer < self.0.slab_limit {
+        // Segments are aligned to their size, and the class of a multiple is such a multiple.
+        outer = outer.max(1).saturating_add(alignment - 1) & !(alignment - 1);
+        let class = if outer < self.0.slab_limit.into() {
             Class::of(outer as u32)
         } else {
             State::LARGE
@@ -108,7 +129,6 @@ impl Heap<'_> {
         } else {
             self.allocate_in_slab(group, class)
         };
-        // This also brings the lanes back together for the caller's next call.
         let failed = active.those(address == 0);
         if address == 0 {
             self.note_failure(failed, bytes);
@@ -153,7 +173,7 @@ impl Heap<'_> {
         if self.is_checked() {
             // Moving it shows up every use of the old pointer.
             false
-        } else if usable.min(bytes) >= self.0.slab_limit {
+        } else if usable.min(bytes) >= self.0.slab_limit.into() {
             let (segment, offset) = self.locate(address);
             self.resize_large(segment, offset, bytes)
         } else {

@@ -4,69 +4,96 @@
 //! of one stream choose alike, so that a crowd of them starts one slab and not one each. Only warps
 //! that keep finding their choice filled by others fan out.
 
+use gpuc_proto::heap::Class;
+
 use super::memory::{Heap, Segment};
 use super::slab::{Grant, Request, scatter, stream};
 use super::state::{State, roomy_limit};
 use crate::arch::{self, Rmw};
 
-/// How often a lane looks at a slab that another is forming, before it goes elsewhere. Waiting only
-/// saves memory, and is bounded because the other may be a stalled lane of the same wave.
-const PATIENCE: u32 = 2048;
-const NAP_NANOSECONDS: u32 = 100;
+/// What has gone wrong so far in one search.
+#[derive(Clone, Copy, Default)]
+struct Setbacks {
+    /// How often others filled the chosen slab.
+    crowded: u32,
+    /// How often another class got the chosen segment.
+    beaten: u32,
+}
 
+/// A number that tells the calling warp from those that run beside it.
+#[inline]
+fn this_warp() -> u32 {
+    scatter(arch::warp_index())
+}
+
+// The steps are kept as separate functions, since every kernel that allocates needs the registers
+// of the deepest chain of calls, and inlining would keep each step's constants live in the others.
 impl Heap<'_> {
     /// Reserves at least one block of `request`, unless the heap has no room for it.
-    #[inline(never)]
+    #[inline]
     pub(super) fn search(self, request: Request) -> Grant {
-        let warp = scatter(arch::warp_index());
-        self.search_summaries(request, warp)
-            .or_else(|| {
-                self.search_until_sure(request.class.0, 0..=0, || self.search_states(request, warp))
-            })
-            .unwrap_or(Grant::NONE)
+        let grant = self.search_summaries(request);
+        if grant.is_none() {
+            self.search_everywhere(request)
+        } else {
+            grant
+        }
     }
 
-    #[inline]
-    fn search_summaries(self, request: Request, warp: u32) -> Option<Grant> {
-        let hint = self.hint_for(request);
-        let mut tried = None;
-        // How often others filled the chosen slab, and how often another class got the segment.
-        let (mut crowded, mut beaten) = (0, 0);
-        loop {
-            let hinted = Segment(hint.load());
-            let state = self.state(hinted);
-            let untried = tried.replace(hinted) != Some(hinted);
-            let segment = if untried && crowded < 2 && self.has_room(state, request) {
-                hinted
-            } else if let Some(segment) = self.pick_roomy(request, warp) {
-                segment
-            } else {
-                let segment = self.pick_vacant(request, warp, crowded, beaten)?;
-                let state = self.state(segment);
-                if crowded < 2 && Segment(hint.load()) != hinted {
-                    continue;
-                }
-                let joinable = state.class() == request.class
-                    && state.is_for_whole_warps() == request.is_whole_warp()
-                    && self.has_room(state, request);
-                if !state.is_vacant() && !joinable {
-                    self.strike_off(segment);
-                    beaten += 1;
-                    continue;
-                }
-                segment
-            };
-            if let Some(grant) = self.adopt(segment, request) {
-                return Some(grant);
+    #[inline(never)]
+    fn search_summaries(self, request: Request) -> Grant {
+        let mut setbacks = Setbacks::default();
+        while let Some(segment) = self.choose(request, setbacks) {
+            let grant = self.adopt(segment, request);
+            if !grant.is_none() {
+                return grant;
             }
-            self.roomy(request.class).remove(segment);
-            if self.state(segment).class() == request.class {
-                crowded += 1;
-            } else {
-                beaten += 1;
+            setbacks = self.pass_over(segment, request.class, setbacks);
+        }
+        Grant::NONE
+    }
+
+    /// A segment that looks as if it has room for `request`.
+    #[inline(never)]
+    fn choose(self, request: Request, mut setbacks: Setbacks) -> Option<Segment> {
+        let follows_stream = setbacks.crowded < 2;
+        loop {
+            let hinted = Segment(self.hint_for(request).load());
+            let (state, recycles) = (self.state(hinted), !self.is_nearly_empty());
+            let is_fit = recycles || self.is_fresh(state, request.class);
+            if follows_stream && is_fit && self.has_room(state, request) {
+                return Some(hinted);
+            }
+            if recycles && let Some(segment) = self.pick_roomy(request) {
+                return Some(segment);
+            }
+            let segment = self.pick_vacant(request, setbacks)?;
+            let state = self.state(segment);
+            if follows_stream && Segment(self.hint_for(request).load()) != hinted {
+                continue;
+            }
+            let joinable = self.is_fresh(state, request.class)
+                && state.is_for_whole_warps() == request.is_whole_warp()
+                && self.has_room(state, request);
+            if state.is_vacant() || joinable {
+                return Some(segment);
             }
             self.strike_off(segment);
+            setbacks.beaten += 1;
         }
+    }
+
+    /// Keeps a segment that has let a search down from being chosen again.
+    #[inline(never)]
+    fn pass_over(self, segment: Segment, class: Class, mut setbacks: Setbacks) -> Setbacks {
+        self.roomy(class).remove(segment);
+        if self.state(segment).class() == class {
+            setbacks.crowded += 1;
+        } else {
+            setbacks.beaten += 1;
+        }
+        self.strike_off(segment);
+        setbacks
     }
 
     /// Whether this is a slab in use that has, or is about to have, a block for `request`.
@@ -78,6 +105,12 @@ impl Heap<'_> {
             && state.live() < self.capacity(request.class)
     }
 
+    /// Whether a slab has blocks that were never handed out.
+    #[inline]
+    fn is_fresh(self, state: State, class: Class) -> bool {
+        state.is_forming() || state.cursor() < self.capacity(class)
+    }
+
     #[inline]
     fn is_roomy(self, segment: Segment, request: Request) -> bool {
         let state = self.state(segment);
@@ -85,8 +118,8 @@ impl Heap<'_> {
     }
 
     #[inline]
-    fn pick_roomy(self, request: Request, warp: u32) -> Option<Segment> {
-        let roomy = self.roomy(request.class);
+    fn pick_roomy(self, request: Request) -> Option<Segment> {
+        let (roomy, warp) = (self.roomy(request.class), this_warp());
         loop {
             let segment = roomy.pick(warp >> 26, warp % 64)?;
             if self.is_roomy(segment, request) {
@@ -97,16 +130,11 @@ impl Heap<'_> {
     }
 
     #[inline]
-    fn pick_vacant(
-        self,
-        request: Request,
-        warp: u32,
-        crowded: u32,
-        beaten: u32,
-    ) -> Option<Segment> {
+    fn pick_vacant(self, request: Request, setbacks: Setbacks) -> Option<Segment> {
+        let Setbacks { crowded, beaten } = setbacks;
         let streams = self.0.streams;
         let kind = request.class.0 * 2 + u32::from(request.is_whole_warp());
-        let variant = warp & ((1 << (2 * crowded).min(8)) - 1);
+        let variant = this_warp() & ((1 << (2 * crowded).min(8)) - 1);
         let key = scatter(kind << 8 | variant);
         let turn = (stream(self) * 4 + key) & (streams * 4 - 1);
         let reach = (1 << (crowded + beaten).min(4)).min(streams);
@@ -115,7 +143,7 @@ impl Heap<'_> {
     }
 
     /// Takes a segment that was seen in use out of the vacant ones.
-    #[inline]
+    #[inline(never)]
     fn strike_off(self, segment: Segment) {
         if self.vacant().remove(segment) {
             self.count_as_held(1);
@@ -125,79 +153,87 @@ impl Heap<'_> {
         }
     }
 
-    /// Looks at every segment, starting at a different one in each warp.
-    #[inline]
-    fn search_states(self, request: Request, warp: u32) -> Option<Grant> {
-        let (count, capacity) = (self.0.segment_count, self.capacity(request.class));
-        let hinted = Segment(self.hint_for(request).load());
-        let mut index = warp.wrapping_add(scatter(hinted.0)) % count.max(1);
-        for _ in 0..count {
-            let state = self.state(Segment(index));
-            if (state.is_vacant() || state.class() == request.class && state.live() < capacity)
-                && let Some(grant) = self.adopt(Segment(index), request)
-            {
-                return Some(grant);
+    #[inline(never)]
+    fn search_everywhere(self, request: Request) -> Grant {
+        let search = || {
+            // Each warp starts elsewhere, and elsewhere again once it has used up what it found.
+            let origin = this_warp() ^ scatter(self.hint_for(request).load());
+            let count = self.0.segment_count;
+            let mut steps = (origin >> 1)..(origin >> 1) + count;
+            loop {
+                steps.start = self.next_with_room(request.class, steps.start, steps.end)? + 1;
+                let grant = self.adopt(
+                    Segment((steps.start - 1) % self.0.segment_count.max(1)),
+                    request,
+                );
+                if !grant.is_none() {
+                    return Some(grant);
+                }
             }
-            index = if index == 0 { count } else { index } - 1;
-        }
-        None
+        };
+        self.search_until_sure(request.class.0, 0..=0, search)
+            .unwrap_or(Grant::NONE)
+    }
+
+    /// The first of these numbers that, modulo the count of segments, is one with room for `class`.
+    #[inline(never)]
+    fn next_with_room(self, class: Class, start: u32, end: u32) -> Option<u32> {
+        let (count, capacity) = (self.0.segment_count.max(1), self.capacity(class));
+        (start..end).find(|number| {
+            let state = self.state(Segment(number % count));
+            state.is_vacant() || state.class() == class && state.live() < capacity
+        })
     }
 
     /// Takes blocks from `segment`, making it a slab if it is vacant, and points the stream at it.
     #[inline(never)]
-    fn adopt(self, segment: Segment, request: Request) -> Option<Grant> {
-        let mut naps = 0;
+    fn adopt(self, segment: Segment, request: Request) -> Grant {
         loop {
-            let mut state = self.state(segment);
+            let mut state = State::once_formed(self.state_word(segment));
             let is_new = state.class() == request.class && state.cursor() == 0;
-            let mut formed = false;
-            if state.is_vacant() && !is_new {
-                let forming = State::forming(request.class, request.is_whole_warp());
-                if self.state_word(segment).compare_swap(state.0, forming.0) != state.0 {
+            let forms = state.is_vacant() && !is_new;
+            if forms {
+                if !self.form(segment, state, request) {
                     continue;
                 }
-                self.point_stream(segment, request);
-                self.form(segment, request);
-                (state, formed) = (State(forming.0 & State::OPEN), true);
+                state = State(u64::from(request.class.0));
             }
-            if state.class() != request.class || naps == PATIENCE {
-                return None;
-            }
-            if state.is_forming() {
-                naps += 1;
-                arch::sleep(NAP_NANOSECONDS);
-                continue;
-            }
-            if state.live() >= self.capacity(request.class) {
-                return None;
+            if !state.is_open_for(request.class) || state.live() >= self.capacity(request.class) {
+                return Grant::NONE;
             }
             let grant = self.take(segment, state, request);
-            if formed {
+            if forms {
                 self.note_opening();
                 self.strike_off(segment);
+            } else if !grant.is_none() {
+                self.point_stream(segment, request);
             }
             if !grant.is_none() {
-                if !formed {
-                    self.point_stream(segment, request);
-                }
-                return Some(grant);
+                return grant;
             }
         }
     }
 
-    /// Clears the bitmap of a forming slab, and opens it.
-    #[inline]
-    fn form(self, segment: Segment, request: Request) {
+    /// Makes an empty slab of a segment that was `seen` vacant, unless it has changed since.
+    #[inline(never)]
+    fn form(self, segment: Segment, seen: State, request: Request) -> bool {
+        let forming = State::forming(request.class, request.is_whole_warp());
         let word = self.state_word(segment);
+        if word.compare_swap(seen.0, forming.0) != seen.0 {
+            return false;
+        }
+        // At once, so that the stream's other warps wait for this slab and do not form their own.
+        self.point_stream(segment, request);
         // Acquires from the last fence of each free in the segment, so their writes come first.
         word.load_acquire();
         self.clear_ledger(segment, self.capacity(request.class));
-        // Releases the bitmap to the acquiring load in `take`.
+        // Releases the bitmap to `State::reserve`.
         arch::fence_device();
         word.fetch(Rmw::And, State::OPEN);
+        true
     }
 
-    #[inline]
+    #[inline(never)]
     fn point_stream(self, segment: Segment, request: Request) {
         let hint = self.hint_for(request);
         if hint.load() == segment.0 {

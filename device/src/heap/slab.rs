@@ -85,10 +85,7 @@ impl<'a> Heap<'a> {
             let rank = waiting.rank();
             let mut grant = Grant::NONE;
             if rank == 0 {
-                grant = self.take_hinted(request);
-                if grant.is_none() {
-                    grant = self.search(request);
-                }
+                grant = self.search(request);
             }
             let grant = Grant {
                 segment_and_count: waiting.broadcast(grant.segment_and_count),
@@ -118,22 +115,8 @@ impl<'a> Heap<'a> {
         self.hint(request.class, stream(self), request.is_whole_warp())
     }
 
-    #[inline]
-    fn take_hinted(self, request: Request) -> Grant {
-        let segment = Segment(self.hint_for(request).load());
-        let state = self.state(segment);
-        // An empty slab is better started afresh than recycled, or left to large blocks.
-        let unwanted = state.is_vacant()
-            && (state.cursor() >= self.capacity(request.class)
-                || self.vacant().has_any_before(segment));
-        if !state.is_open_for(request.class) || unwanted {
-            return Grant::NONE;
-        }
-        self.take(segment, state, request)
-    }
-
     /// Reserves what it can of `request`, in a slab that was `seen` open for its class.
-    #[inline]
+    #[inline(never)]
     pub(super) fn take(self, segment: Segment, seen: State, request: Request) -> Grant {
         let capacity = self.capacity(request.class);
         let in_order = seen.cursor() < capacity;
@@ -149,11 +132,7 @@ impl<'a> Heap<'a> {
             return Grant::NONE;
         }
         let advance = if in_order { asked } else { 0 };
-        let word = self.state_word(segment);
-        let old = State(word.fetch(Rmw::Add, State::step(asked, advance)));
-        // Acquires from the fences in `form` and in the frees of the segment's earlier blocks.
-        word.load_acquire();
-
+        let old = State::reserve(self.state_word(segment), asked, advance);
         let unchanged = old.is_open_for(request.class) && (in_order || old.cursor() >= capacity);
         let room = capacity.saturating_sub(used(old));
         let count = if unchanged { asked.min(room) } else { 0 };
@@ -171,7 +150,7 @@ impl<'a> Heap<'a> {
     /// add may have moved another slab's cursor over `strayed` blocks, which are freed here.
     #[cold]
     #[inline(never)]
-    fn give_back(self, segment: Segment, old: State, excess: u32, strayed: u32) {
+    pub(super) fn give_back(self, segment: Segment, old: State, excess: u32, strayed: u32) {
         if old.class() == State::LARGE {
             return self.release(segment, excess, 0);
         }
@@ -181,15 +160,15 @@ impl<'a> Heap<'a> {
                 self.ledger(segment, index / 32)
                     .fetch(Rmw::Or, 1 << (index % 32));
             }
-            // As in `free_in_slab`.
-            arch::fence_device();
         }
+        // As in `free_in_slab`.
+        arch::fence_device();
         self.release(segment, excess, capacity);
     }
 
     /// Collective: the index of a freed block for each lane. The grant has reserved them, so the
     /// bitmap holds enough, though other warps may get to any one of them first.
-    #[inline]
+    #[inline(never)]
     fn collect(self, mut waiting: Group, grant: Grant, class: Class) -> u32 {
         let segment = grant.segment();
         let words = self.capacity(class).div_ceil(32).max(1);
@@ -207,10 +186,7 @@ impl<'a> Heap<'a> {
             let wanted = lowest_set_bits(waiting.shuffle(bits, finders.leader()), waiting.size());
             let mut won = 0;
             if rank == 0 {
-                let word = self.ledger(segment, start);
-                won = word.fetch(Rmw::And, !wanted) & wanted;
-                // Acquires from the first fence in `free_in_slab`.
-                word.load_acquire();
+                won = self.take_bits(segment, start, wanted);
             }
             let won = waiting.broadcast(won);
             let served = rank < won.count_ones();
@@ -221,6 +197,16 @@ impl<'a> Heap<'a> {
             }
             start += 1;
         }
+    }
+
+    /// Clears the `wanted` bits in a word of the bitmap, and returns those that were set.
+    #[inline]
+    pub(super) fn take_bits(self, segment: Segment, word: u32, wanted: u32) -> u32 {
+        let word = self.ledger(segment, word);
+        let won = word.fetch(Rmw::And, !wanted) & wanted;
+        // Acquires from the first fence in `free_in_slab`.
+        word.load_acquire();
+        won
     }
 
     /// The first block in use that starts at or after `offset`, in a slab with this `state`.

@@ -3,7 +3,7 @@
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use crate::arch::Rmw;
+use crate::arch::{self, Atomic64, Rmw};
 
 /// From the lowest bit: a class (8 bits), two flags, `live` (27) and `cursor` (27).
 ///
@@ -18,6 +18,9 @@ const FORMING: u64 = 1 << 9;
 const LIVE_SHIFT: u32 = 10;
 const CURSOR_SHIFT: u32 = 37;
 const LIVE_MASK: u64 = (1 << CURSOR_SHIFT) - (1 << LIVE_SHIFT);
+
+const FIRST_NAP_NANOSECONDS: u32 = 250;
+const LAST_NAP_NANOSECONDS: u32 = 100_000;
 
 impl State {
     /// The class of a segment that holds large blocks.
@@ -41,6 +44,40 @@ impl State {
     #[inline]
     pub fn step(live: u32, cursor: u32) -> u64 {
         u64::from(live) << LIVE_SHIFT | u64::from(cursor) << CURSOR_SHIFT
+    }
+
+    /// Loads a segment's word, and waits a while if a slab is being formed there.
+    #[inline]
+    pub fn once_formed(word: &Atomic64) -> Self {
+        let state = Self(word.load());
+        if state.is_forming() {
+            Self::wait(word)
+        } else {
+            state
+        }
+    }
+
+    /// Waiting only saves memory and time. It is bounded because the lane that forms the slab may
+    /// be of the same wave, and so not running.
+    #[cold]
+    #[inline(never)]
+    fn wait(word: &Atomic64) -> Self {
+        let mut nap = FIRST_NAP_NANOSECONDS;
+        loop {
+            arch::sleep(nap);
+            nap += nap / 4;
+            let state = Self(word.load());
+            if !state.is_forming() || nap > LAST_NAP_NANOSECONDS {
+                return state;
+            }
+        }
+    }
+
+    /// Raises the counts in a segment's word, and returns the state from before.
+    #[inline]
+    pub fn reserve(word: &Atomic64, live: u32, cursor: u32) -> Self {
+        // Acquires from the fences in `form` and in the frees of the segment's earlier blocks.
+        Self(word.add_acquire(Self::step(live, cursor)))
     }
 
     #[inline]
@@ -95,7 +132,7 @@ impl Heap<'_> {
     }
 
     /// Lowers a segment's `live`, and lets searches know of the room that this makes. `capacity`
-    /// is the slab's, or 0 for a segment that is not an open slab.
+    /// is the slab's, or 0 for a segment of large blocks.
     #[inline]
     pub(super) fn release(self, segment: Segment, count: u32, capacity: u32) {
         let step = State::step(count, 0).wrapping_neg();

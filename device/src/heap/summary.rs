@@ -42,6 +42,13 @@ impl<'a> Heap<'a> {
         }
     }
 
+    /// Whether so little of the heap is held that a new slab, which is quicker to take blocks from,
+    /// is better than the freed blocks of an old one.
+    #[inline]
+    pub(super) fn is_nearly_empty(self) -> bool {
+        (self.held_segments().load() as i32) < (self.0.segment_count / 16) as i32
+    }
+
     /// Counts segments that the caller has removed from the vacant ones.
     #[inline]
     pub(super) fn count_as_held(self, segments: u32) {

@@ -7,6 +7,7 @@ fn each_size_gets_the_smallest_class_that_holds_it() {
         let class = Class::of(bytes);
         assert!(class.bytes() >= bytes && class.bytes().is_multiple_of(16));
         assert!(class.bytes() - bytes < (bytes / 8).max(16));
+        assert_eq!(Class::round_up(bytes), class.bytes());
         assert!(class.0 == 1 || Class(class.0 - 1).bytes() < bytes);
     }
 }

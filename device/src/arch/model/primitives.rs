@@ -145,6 +145,13 @@ macro_rules! atomics {
 atomics!(u32, Word::Narrow, load32, acquire32, store32, rmw32, cas32);
 atomics!(u64, Word::Wide, load64, acquire64, store64, rmw64, cas64);
 
+pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
+    // SAFETY: the caller passes a valid, aligned word.
+    let old = unsafe { rmw64(word, Rmw::Add, operand) };
+    fence_device();
+    old
+}
+
 pub use {acquire64 as host_load, store64 as host_store, store64 as host_write};
 
 /// Loads a word that may reach beyond its object, in a way that the optimiser cannot see into.

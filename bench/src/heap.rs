@@ -1,0 +1,190 @@
+//! `malloc` and `free` beside CUDA's. `programs/heap_work.h` has the work that both do.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+use crate::context::number_after;
+use crate::{Context, Table};
+
+// As in `heap_work.h`.
+const PHASES: usize = 5;
+const BLOCK_THREADS: u64 = 256;
+const CHURN_ROUNDS: u64 = 4;
+const EDGES: u64 = 4;
+const FILL: u64 = 25;
+
+const HEAP_BYTES: u64 = 4 << 30;
+/// What CUDA's side may take in all, and for one job.
+const PEER_SECONDS: f64 = 19.0;
+const PEER_JOB_SECONDS: f64 = 6.0;
+
+/// What one full warp's calls cost, counted in the simulator.
+pub fn cost(context: &Context) -> Result<Table> {
+    let image = context.image("heap_once.c", 0);
+    let mut table = Table::new(&["For a full warp", "Threads", "Atomics", "Warp instructions", "Host waits"]);
+    for blocks in [4, 400] {
+        let options = format!("--threads 256 --blocks {blocks}");
+        let [none, malloc, both] = ["", "malloc", "malloc free"].map(|calls| context.simulate(&image, &options, calls));
+        let (none, malloc, both) = (none?, malloc?, both?);
+        for (name, with, without) in [("`malloc(64)`", &malloc, &none), ("`free`", &both, &malloc)] {
+            let each = |key| -> Result<String> {
+                let total = with.stat(key)? - without.stat(key)?;
+                Ok(format!("{:.2}", total / f64::from(8 * blocks)))
+            };
+            table.row(&[&name, &(256 * blocks), &each("device_atomics")?, &each("warp_instructions")?, &each("host_waits")?]);
+        }
+    }
+    table.note("Means in the simulator, from an empty heap of the default size.");
+    Ok(table)
+}
+
+#[derive(Clone, Copy)]
+struct Workload {
+    name: &'static str,
+    kind: char,
+    bytes: u64,
+    most_threads: u64,
+}
+
+const fn workload(name: &'static str, kind: char, bytes: u64, most_threads: u64) -> Workload {
+    Workload { name, kind, bytes, most_threads }
+}
+
+/// The first is the one that the target is stated for, so it is the last to lose its peer.
+const WORKLOADS: [Workload; 7] = [
+    workload("64 B", 's', 64, 1_000_000),
+    workload("16 B", 's', 16, 1_000_000),
+    workload("1 KB", 's', 1024, 1_000_000),
+    workload("8 KB", 's', 8192, 400_000),
+    workload("16 B to 8 KB", 's', 0, 1_000_000),
+    workload("Graph", 'g', 16, 1_000_000),
+    workload("256 B, 90% full", 'f', 256, 100_000),
+];
+
+impl Workload {
+    fn heap_bytes(self, threads: u64) -> u64 {
+        match self.kind {
+            'f' => FILL * threads * self.bytes * 100 / 95,
+            _ => HEAP_BYTES,
+        }
+    }
+
+    /// How many calls a thread makes in a phase that is shown.
+    fn calls(self, phase: usize) -> Option<u64> {
+        match (self.kind, phase) {
+            (_, 1) | ('f', 0) | ('g', 4) => None,
+            ('g', _) => Some(EDGES),
+            (_, 4) => Some(2 * CHURN_ROUNDS),
+            _ => Some(1),
+        }
+    }
+}
+
+struct Timing {
+    seconds: [f64; PHASES],
+    failures: f64,
+}
+
+impl Timing {
+    fn parse(output: &[u8]) -> Result<Self> {
+        ensure!(number_after(output, "stalled")? == 0.0, "a phase did not end in time");
+        let mut seconds = [0.0; PHASES];
+        for (phase, seconds) in seconds.iter_mut().enumerate() {
+            *seconds = number_after(output, &format!("phase{phase}"))? / 1e9;
+        }
+        Ok(Self { seconds, failures: number_after(output, "failures")? })
+    }
+}
+
+/// CUDA's side, which skips a job that its last one of that workload shows would take too long.
+struct Peer<'a> {
+    context: &'a Context,
+    program: Option<&'a Path>,
+    seconds_left: f64,
+    seconds_per_thread: [f64; WORKLOADS.len()],
+}
+
+impl Peer<'_> {
+    fn run(&mut self, workload: usize, threads: u64, arguments: &str) -> Result<Option<Timing>> {
+        let expected = 1.0 + 1.5 * self.seconds_per_thread[workload] * threads as f64;
+        let in_time = expected < self.seconds_left.min(PEER_JOB_SECONDS);
+        let Some(program) = self.program.filter(|_| in_time) else {
+            return Ok(None);
+        };
+        let start = Instant::now();
+        let timing = Timing::parse(&self.context.run_peer(program, arguments)?.stdout)?;
+        self.seconds_left -= start.elapsed().as_secs_f64();
+        self.seconds_per_thread[workload] = timing.seconds.iter().sum::<f64>() / threads as f64;
+        Ok(Some(timing))
+    }
+}
+
+pub fn rate(context: &Context) -> Result<Table> {
+    let program = context.peer("heap_rate.cu")?;
+    let image = context.image("heap_rate.c", 0);
+    let ours = |workload: Workload, threads: u64| -> Result<(String, Timing)> {
+        let blocks = PHASES as u64 * threads.div_ceil(BLOCK_THREADS);
+        let heap = workload.heap_bytes(threads);
+        let arguments = format!("{} {} {threads}", workload.kind, workload.bytes);
+        let options = format!("--threads {BLOCK_THREADS} --blocks {blocks} --heap {heap}");
+        let timing = Timing::parse(&context.run(&image, &options, &arguments)?.stdout)?;
+        Ok((format!("{arguments} {heap}"), timing))
+    };
+    if !context.on_nvidia_gpu() {
+        for workload in WORKLOADS {
+            ensure!(ours(workload, 1000)?.1.failures == 0.0, "{} ran out of memory", workload.name);
+        }
+        return Ok(Table::skipped("each job ran with 1,000 threads, but timing them needs an NVIDIA GPU"));
+    }
+
+    let mut peer = Peer {
+        context,
+        program: program.as_deref(),
+        seconds_left: PEER_SECONDS,
+        seconds_per_thread: [0.0; WORKLOADS.len()],
+    };
+    let mut rows = Vec::new();
+    for size in [1000, 10_000, 100_000, 1_000_000] {
+        for (index, workload) in WORKLOADS.into_iter().enumerate() {
+            let threads = workload.most_threads.min(size);
+            if threads > size / 10 {
+                let (arguments, ours) = ours(workload, threads)?;
+                rows.push((index, threads, ours, peer.run(index, threads, &arguments)?));
+            }
+        }
+    }
+    rows.sort_by_key(|&(index, ..)| index);
+    let mut table = Table::new(&["Blocks", "Threads", "First malloc", "malloc", "free", "Churn", "Failed"]);
+    for (index, threads, ours, theirs) in rows {
+        add_row(&mut table, WORKLOADS[index], threads, &ours, theirs.as_ref());
+    }
+    table.note(
+        "Million calls a second: gpuc / CUDA (ratio), by the device's clock and so without the \
+         launch. The first malloc finds the heap untouched and the code not yet cached.",
+    );
+    table.note(format!(
+        "A lone figure is gpuc's: CUDA's side is left out where it would take over \
+         {PEER_JOB_SECONDS} s, or over {PEER_SECONDS} s in all."
+    ));
+    Ok(table)
+}
+
+fn add_row(table: &mut Table, workload: Workload, threads: u64, ours: &Timing, theirs: Option<&Timing>) {
+    let [first, malloc, free, churn] = [0, 2, 3, 4].map(|phase| {
+        let Some(calls) = workload.calls(phase) else {
+            return String::new();
+        };
+        let rate = |timing: &Timing| (calls * threads) as f64 / timing.seconds[phase] / 1e6;
+        match (rate(ours), theirs.map(rate)) {
+            (ours, Some(theirs)) => format!("{ours:.0} / {theirs:.2} ({:.0}x)", ours / theirs),
+            (ours, None) => format!("{ours:.0}"),
+        }
+    });
+    let failed = match theirs {
+        Some(theirs) => format!("{} / {}", ours.failures, theirs.failures),
+        None => ours.failures.to_string(),
+    };
+    table.row(&[&workload.name, &threads, &first, &malloc, &free, &churn, &failed]);
+}

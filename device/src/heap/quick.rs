@@ -1,0 +1,112 @@
+//! The common case: the slab that a warp tries first has all its blocks side by side.
+
+use gpuc_proto::heap::Class;
+
+use super::memory::{Heap, Segment};
+use super::slab::{Request, scatter};
+use super::state::State;
+use crate::arch::{self, Group, Rmw};
+
+/// How many words of a bitmap are tried for a run of freed blocks.
+const PROBES: u32 = 4;
+
+impl Heap<'_> {
+    /// Collective, for lanes that all pass one class and its `bytes`: a block for each, or 0 for all.
+    #[inline]
+    pub(super) fn allocate_side_by_side(self, group: Group, class: Class, bytes: u32) -> u64 {
+        let request = Request {
+            class,
+            count: group.size(),
+        };
+        let (rank, mut first) = (group.rank(), 0);
+        if rank == 0 {
+            let segment = Segment(self.hint_for(request).load());
+            let start = self.start_of(segment);
+            if let Some(index) =
+                self.take_run(segment, request, self.0.segment_bytes / bytes.max(1))
+            {
+                first = start + u64::from(index * bytes);
+            }
+        }
+        let first = group.broadcast64(first);
+        // Passes on what the leader has acquired.
+        group.sync();
+        if first == 0 {
+            0
+        } else {
+            first + u64::from(rank * bytes)
+        }
+    }
+
+    /// The index of the first block.
+    #[inline]
+    fn take_run(self, segment: Segment, request: Request, capacity: u32) -> Option<u32> {
+        let Request { class, count } = request;
+        let fits = |state: State| state.is_open_for(class) && state.cursor() + count <= capacity;
+        let word = self.state_word(segment);
+        let seen = State::once_formed(word);
+        if !fits(seen) {
+            return self.take_freed_run(segment, seen, request, capacity);
+        }
+        // An empty slab among vacant segments is better left to large blocks.
+        if seen.live() == 0 && self.vacant().has_any_before(segment) {
+            return None;
+        }
+        let old = State::reserve(word, count, count);
+        if !fits(old) {
+            self.give_back(segment, old, count, count);
+            return None;
+        }
+        Some(old.cursor())
+    }
+
+    #[inline]
+    fn take_freed_run(
+        self,
+        segment: Segment,
+        seen: State,
+        request: Request,
+        capacity: u32,
+    ) -> Option<u32> {
+        let Request { class, count } = request;
+        let fits = |state: State| {
+            state.is_open_for(class)
+                && state.cursor() >= capacity
+                && state.live() + count <= capacity
+        };
+        // An empty slab is better started afresh.
+        if !fits(seen) || seen.live() == 0 || count > 32 || self.is_nearly_empty() {
+            return None;
+        }
+        // A warp that frees and allocates by turns finds its own blocks at the first try.
+        let mut word = arch::block_id()[0]
+            .wrapping_mul(arch::block_size()[0])
+            .wrapping_add(arch::thread_id()[0])
+            / 32;
+        let mut probes = 0;
+        let (first, run) = loop {
+            word %= capacity.div_ceil(32).max(1);
+            let bits = self.ledger(segment, word).load();
+            let first = (bits | 1 << 31).trailing_zeros();
+            let run = u32::MAX >> (32 - count) << first;
+            if (bits & run).count_ones() == count {
+                break (first, run);
+            }
+            probes += 1;
+            if probes == PROBES {
+                return None;
+            }
+            word += scatter(seen.live() + probes) >> 8;
+        };
+        let old = State::reserve(self.state_word(segment), count, 0);
+        if fits(old) {
+            let won = self.take_bits(segment, word, run);
+            if won == run {
+                return Some(word * 32 + first);
+            }
+            self.ledger(segment, word).fetch(Rmw::Or, won);
+        }
+        self.give_back(segment, old, count, 0);
+        None
+    }
+}
