@@ -52,6 +52,11 @@ impl Context {
         self.backend != "sim"
     }
 
+    /// Whether the device's steady clock counts nanoseconds, and CUDA's peers can run.
+    pub fn on_nvidia_gpu(&self) -> bool {
+        self.backend == "cuda"
+    }
+
     pub fn cuda(&self) -> Option<&Cuda> {
         self.cuda.as_ref()
     }
@@ -116,7 +121,7 @@ impl Context {
     /// A peer that is ready to run, or `None` without an NVIDIA GPU and nvcc. Where there is only
     /// nvcc the peer is still compiled, so that it is known to build.
     pub fn peer(&self, source: &str) -> Result<Option<PathBuf>> {
-        let runs = self.backend == "cuda";
+        let runs = self.on_nvidia_gpu();
         let built = self.compile_peer(source, if runs { &["-arch=native"] } else { &["-ptx"] })?;
         Ok(built.filter(|_| runs).map(|(program, _)| program))
     }

@@ -23,17 +23,31 @@ const PEER_JOB_SECONDS: f64 = 6.0;
 /// What one full warp's calls cost, counted in the simulator.
 pub fn cost(context: &Context) -> Result<Table> {
     let image = context.image("heap_once.c", 0);
-    let mut table = Table::new(&["For a full warp", "Threads", "Atomics", "Warp instructions", "Host waits"]);
+    let mut table = Table::new(&[
+        "For a full warp",
+        "Threads",
+        "Atomics",
+        "Warp instructions",
+        "Host waits",
+    ]);
     for blocks in [4, 400] {
         let options = format!("--threads 256 --blocks {blocks}");
-        let [none, malloc, both] = ["", "malloc", "malloc free"].map(|calls| context.simulate(&image, &options, calls));
+        let [none, malloc, both] =
+            ["", "malloc", "malloc free"].map(|calls| context.simulate(&image, &options, calls));
         let (none, malloc, both) = (none?, malloc?, both?);
-        for (name, with, without) in [("`malloc(64)`", &malloc, &none), ("`free`", &both, &malloc)] {
+        for (name, with, without) in [("`malloc(64)`", &malloc, &none), ("`free`", &both, &malloc)]
+        {
             let each = |key| -> Result<String> {
                 let total = with.stat(key)? - without.stat(key)?;
                 Ok(format!("{:.2}", total / f64::from(8 * blocks)))
             };
-            table.row(&[&name, &(256 * blocks), &each("device_atomics")?, &each("warp_instructions")?, &each("host_waits")?]);
+            table.row(&[
+                &name,
+                &(256 * blocks),
+                &each("device_atomics")?,
+                &each("warp_instructions")?,
+                &each("host_waits")?,
+            ]);
         }
     }
     table.note("Means in the simulator, from an empty heap of the default size.");
@@ -49,7 +63,12 @@ struct Workload {
 }
 
 const fn workload(name: &'static str, kind: char, bytes: u64, most_threads: u64) -> Workload {
-    Workload { name, kind, bytes, most_threads }
+    Workload {
+        name,
+        kind,
+        bytes,
+        most_threads,
+    }
 }
 
 /// The first is the one that the target is stated for, so it is the last to lose its peer.
@@ -89,12 +108,18 @@ struct Timing {
 
 impl Timing {
     fn parse(output: &[u8]) -> Result<Self> {
-        ensure!(number_after(output, "stalled")? == 0.0, "a phase did not end in time");
+        ensure!(
+            number_after(output, "stalled")? == 0.0,
+            "a phase did not end in time"
+        );
         let mut seconds = [0.0; PHASES];
         for (phase, seconds) in seconds.iter_mut().enumerate() {
             *seconds = number_after(output, &format!("phase{phase}"))? / 1e9;
         }
-        Ok(Self { seconds, failures: number_after(output, "failures")? })
+        Ok(Self {
+            seconds,
+            failures: number_after(output, "failures")?,
+        })
     }
 }
 
@@ -134,9 +159,15 @@ pub fn rate(context: &Context) -> Result<Table> {
     };
     if !context.on_nvidia_gpu() {
         for workload in WORKLOADS {
-            ensure!(ours(workload, 1000)?.1.failures == 0.0, "{} ran out of memory", workload.name);
+            ensure!(
+                ours(workload, 1000)?.1.failures == 0.0,
+                "{} ran out of memory",
+                workload.name
+            );
         }
-        return Ok(Table::skipped("each job ran with 1,000 threads, but timing them needs an NVIDIA GPU"));
+        return Ok(Table::skipped(
+            "each job ran with 1,000 threads, but timing them needs an NVIDIA GPU",
+        ));
     }
 
     let mut peer = Peer {
@@ -156,9 +187,23 @@ pub fn rate(context: &Context) -> Result<Table> {
         }
     }
     rows.sort_by_key(|&(index, ..)| index);
-    let mut table = Table::new(&["Blocks", "Threads", "First malloc", "malloc", "free", "Churn", "Failed"]);
+    let mut table = Table::new(&[
+        "Blocks",
+        "Threads",
+        "First malloc",
+        "malloc",
+        "free",
+        "Churn",
+        "Failed",
+    ]);
     for (index, threads, ours, theirs) in rows {
-        add_row(&mut table, WORKLOADS[index], threads, &ours, theirs.as_ref());
+        add_row(
+            &mut table,
+            WORKLOADS[index],
+            threads,
+            &ours,
+            theirs.as_ref(),
+        );
     }
     table.note(
         "Million calls a second: gpuc / CUDA (ratio), by the device's clock and so without the \
@@ -171,7 +216,13 @@ pub fn rate(context: &Context) -> Result<Table> {
     Ok(table)
 }
 
-fn add_row(table: &mut Table, workload: Workload, threads: u64, ours: &Timing, theirs: Option<&Timing>) {
+fn add_row(
+    table: &mut Table,
+    workload: Workload,
+    threads: u64,
+    ours: &Timing,
+    theirs: Option<&Timing>,
+) {
     let [first, malloc, free, churn] = [0, 2, 3, 4].map(|phase| {
         let Some(calls) = workload.calls(phase) else {
             return String::new();
@@ -186,5 +237,13 @@ fn add_row(table: &mut Table, workload: Workload, threads: u64, ours: &Timing, t
         Some(theirs) => format!("{} / {}", ours.failures, theirs.failures),
         None => ours.failures.to_string(),
     };
-    table.row(&[&workload.name, &threads, &first, &malloc, &free, &churn, &failed]);
+    table.row(&[
+        &workload.name,
+        &threads,
+        &first,
+        &malloc,
+        &free,
+        &churn,
+        &failed,
+    ]);
 }

@@ -3,6 +3,7 @@
 //! Device programs and CUDA peers are in `programs/`. `gpuc-kit` builds the first and runs these.
 
 mod context;
+mod heap;
 mod printf;
 mod server;
 mod simulator;
@@ -17,6 +18,8 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("printf-cost", printf::cost),
     ("printf-throughput", printf::throughput),
     ("printf-latency", printf::latency),
+    ("heap-cost", heap::cost),
+    ("heap-rate", heap::rate),
     ("server", server::rate_and_idle_cost),
     ("simulator", simulator::speed),
 ];

@@ -66,11 +66,12 @@ pub fn clean_up() {
         DESTRUCTORS_STARTED.store(1);
         // SAFETY: the program is ending, and this runs once.
         unsafe { __gpuc_call_destructors() };
-        if let Some(heap) = Heap::if_used() {
-            heap.finish();
-        }
     }
     if link_time::files::is_used() {
         crate::file::table::flush_all(true);
+    }
+    // Last, so that the library's own buffers are not taken for leaks.
+    if let Some(heap) = Heap::if_used() {
+        heap.finish();
     }
 }

@@ -1,10 +1,11 @@
 // What a full warp's calls cost, this program's own instructions included. The bounds are 2 atomics
-// and 150 instructions for each call, over 32 warps and over 3,200.
+// and 150 instructions for each call, over 32 warps and over 3,200. The small run gets 350 more
+// for the kernels that start and end a program.
 //
 // build: -O2
 // run: --threads 256 --blocks 4
 // stats: device_atomics <= 64
-// stats: warp_instructions <= 4800
+// stats: warp_instructions <= 5150
 // stats: host_waits <= 0
 // sim-only: only the simulator counts
 //
