@@ -4,6 +4,7 @@ mod checks;
 mod facts;
 mod guards;
 mod math;
+mod memory;
 mod resolve;
 mod startup;
 mod test_image;
@@ -90,6 +91,7 @@ impl Linker<'_> {
         };
         program.run(&format!("default<O{level}>"))?;
         math::lower(&mut program)?;
+        memory::lower(&mut program)?;
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;
 

@@ -118,6 +118,7 @@ functions! {
     fn LLVMIsAFunction(value: Ref) -> Ref;
     fn LLVMIsAGlobalValue(value: Ref) -> Ref;
     fn LLVMIsAGlobalVariable(value: Ref) -> Ref;
+    fn LLVMIsAConstantInt(value: Ref) -> Ref;
     fn LLVMIsAConstantExpr(value: Ref) -> Ref;
     fn LLVMIsAConstantDataArray(value: Ref) -> Ref;
     fn LLVMGetConstOpcode(expression: Ref) -> c_int;

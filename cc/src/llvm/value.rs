@@ -162,6 +162,10 @@ impl<'c> Value<'c> {
         unsafe { LLVMDeleteGlobal(self.raw) }
     }
 
+    pub fn is_integer(self) -> bool {
+        self.is(LLVMIsAConstantInt)
+    }
+
     pub fn integer(self) -> u64 {
         unsafe { LLVMConstIntGetZExtValue(self.raw) }
     }

@@ -53,6 +53,7 @@ pub extern "C" fn ungetc(character: i32, file: &File) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
+#[inline(never)]
 pub unsafe extern "C" fn fread(to: *mut u8, size: usize, count: usize, file: &File) -> usize {
     let (len, mut done) = (size.saturating_mul(count), 0);
     table::turns(file.number, true, |group, stream| {

@@ -101,6 +101,7 @@ impl Stream {
     }
 
     /// Makes sure of a buffer, if the stream allows the access.
+    #[inline(never)]
     pub(super) fn prepare(&mut self, allowed: bool) -> Option<()> {
         if self.closed || !allowed {
             return self.fail(EBADF);
@@ -136,6 +137,7 @@ impl Stream {
 
     /// Empties the buffer, and moves the host's position to the stream's. Input that cannot be
     /// read again stays.
+    #[inline(never)]
     pub fn sync(&mut self) -> Option<()> {
         self.flush()?;
         if self.unread() != 0 {
@@ -176,6 +178,7 @@ impl Stream {
     }
 
     /// Gives the buffer back to the heap, with whatever it holds.
+    #[inline(never)]
     pub fn release(&mut self) {
         // SAFETY: the block is this stream's, or null.
         unsafe { free(self.buffer.cast()) };

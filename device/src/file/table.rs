@@ -106,7 +106,7 @@ pub fn turns(handle: u32, patient: bool, mut body: impl FnMut(Group, Option<&mut
 }
 
 /// Calls `body` with the stream locked.
-#[inline(always)]
+#[inline(never)]
 pub fn with<R: Default>(handle: u32, body: impl FnOnce(&mut Stream) -> R) -> R {
     let (mut body, mut result) = (Some(body), R::default());
     turns(handle, true, |_, stream| {

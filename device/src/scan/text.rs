@@ -52,19 +52,25 @@ impl Text {
 
     fn store<T>(&mut self, unit: T) -> Result<(), i32> {
         if self.capacity == Some(self.used) {
-            let capacity = (2 * self.used).max(32);
-            // SAFETY: the block is ours, or null.
-            let block = unsafe { realloc(self.start.cast(), capacity) };
-            if block.is_null() {
-                return Err(ENOMEM);
-            }
-            (self.start, self.capacity) = (block.cast(), Some(capacity));
+            self.grow()?;
         }
         if !self.start.is_null() {
             // SAFETY: the block has grown, or the promise made to `new` holds.
             unsafe { self.start.add(self.used).cast::<T>().write(unit) };
             self.used += size_of::<T>();
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn grow(&mut self) -> Result<(), i32> {
+        let capacity = (2 * self.used).max(32);
+        // SAFETY: the block is ours, or null.
+        let block = unsafe { realloc(self.start.cast(), capacity) };
+        if block.is_null() {
+            return Err(ENOMEM);
+        }
+        (self.start, self.capacity) = (block.cast(), Some(capacity));
         Ok(())
     }
 

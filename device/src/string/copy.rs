@@ -9,9 +9,7 @@ use core::mem::MaybeUninit;
 use crate::arch::Group;
 
 /// The widest access that both vendors have. Padding may be copied, so it need not be initialised.
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-struct Wide(MaybeUninit<u128>);
+type Wide = MaybeUninit<u128>;
 
 /// Which of a job's units this lane does: every `lanes`th, from `rank` on.
 #[derive(Clone, Copy)]
@@ -41,7 +39,7 @@ impl Share {
         }
     }
 
-    /// Moves `count` units, with several loads in flight before the first store: the compiler
+    /// Moves `count` units, with 4 or 8 loads in flight before the first store: the compiler
     /// cannot reorder them itself, and a load from the host takes microseconds.
     #[inline(always)]
     fn batches<const BATCH: usize, T>(
@@ -52,10 +50,26 @@ impl Share {
     ) {
         let mut rest = self;
         while rest.rank + (BATCH - 1) * self.lanes < count {
-            let index = |step: usize| rest.rank + step * self.lanes;
-            let units: [T; BATCH] = core::array::from_fn(|step| load(index(step)));
-            for (step, unit) in units.into_iter().enumerate() {
-                store(index(step), unit);
+            // Written out, because the library's loops are not unrolled.
+            let at = |step: usize| rest.rank + step * self.lanes;
+            let load_four = |first| {
+                (
+                    load(at(first)),
+                    load(at(first + 1)),
+                    load(at(first + 2)),
+                    load(at(first + 3)),
+                )
+            };
+            let store_four = |first, (a, b, c, d)| {
+                store(at(first), a);
+                store(at(first + 1), b);
+                store(at(first + 2), c);
+                store(at(first + 3), d);
+            };
+            let (low, high) = (load_four(0), (BATCH == 8).then(|| load_four(4)));
+            store_four(0, low);
+            if let Some(high) = high {
+                store_four(4, high);
             }
             rest.rank += BATCH * self.lanes;
         }
@@ -156,7 +170,7 @@ pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share)
 /// Never inlined: callers stay small, and the optimiser does not see padding read as integers.
 ///
 /// # Safety
-/// Both ranges are valid. They may overlap only if `to` is the lower.
+/// Both ranges are valid. They may overlap only if `to` is not the higher.
 #[inline(never)]
 pub unsafe fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
     // SAFETY: the caller's promise.
@@ -216,7 +230,7 @@ pub unsafe fn fill_share(to: *mut u8, byte: u8, len: usize, share: Share) {
     let head = (to.addr().wrapping_neg() % 16).min(len);
     let count = (len - head) / 16;
     let tail = head + count * 16;
-    let unit = Wide(MaybeUninit::new(u128::from_ne_bytes([byte; 16])));
+    let unit = Wide::new(u128::from_ne_bytes([byte; 16]));
     // SAFETY: the three parts make up `len`, and `head` aligns the middle one.
     unsafe {
         share.each(head, |at| to.add(at).write(byte));
