@@ -2,6 +2,7 @@
 //!
 //! Device programs and CUDA peers are in `programs/`. `gpuc-kit` builds the first and runs these.
 
+mod c_library;
 mod context;
 mod heap;
 mod printf;
@@ -20,6 +21,8 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("printf-latency", printf::latency),
     ("heap-cost", heap::cost),
     ("heap-rate", heap::rate),
+    ("files", c_library::files),
+    ("strings", c_library::strings),
     ("server", server::rate_and_idle_cost),
     ("simulator", simulator::speed),
 ];
