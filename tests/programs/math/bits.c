@@ -4,6 +4,7 @@
 // build: -O2
 // build: -O3 -ffp-contract=fast -fgpu-approx-div -freciprocal-math
 // run: --threads 256
+// verify: math-bits
 #include <gpuc/math.h>
 #include <gpuintrin.h>
 #include <math.h>
@@ -11,6 +12,11 @@
 #include <stdio.h>
 
 #define INPUTS 8192
+
+/* Arguments and results that are smaller than this are left out. */
+#ifndef LEAST
+#define LEAST 0
+#endif
 
 static uint64_t mix(uint64_t x) {
   x = (x ^ x >> 31) * 0x9e3779b97f4a7c15;
@@ -46,8 +52,9 @@ static double input_double(unsigned index, unsigned salt) {
 }
 
 /* Chips differ in a NaN's sign and payload. */
-static uint64_t digest(unsigned index, double result) {
-  return mix((isnan(result) ? 1 : __builtin_bit_cast(uint64_t, result)) + mix(index));
+static uint64_t digest(unsigned index, double x, double y, double result) {
+  int left_out = isnan(result) || fabs(x) < LEAST || fabs(y) < LEAST || fabs(result) < LEAST;
+  return mix((left_out ? 1 : __builtin_bit_cast(uint64_t, result)) + mix(index));
 }
 
 static unsigned long long total;
@@ -66,8 +73,7 @@ static void report(const char *name, uint64_t sum) {
     uint64_t sum = 0;                                                                              \
     for (unsigned i = __gpu_thread_id_x(); i < INPUTS; i += __gpu_num_threads_x()) {               \
       type x = input_##type(i, 0), y = input_##type(i, 1);                                         \
-      (void)y;                                                                                     \
-      sum += digest(i, name(__VA_ARGS__));                                                         \
+      sum += digest(i, x, y, name(__VA_ARGS__));                                                   \
     }                                                                                              \
     report(#name, sum);                                                                            \
   }
@@ -96,6 +102,11 @@ static void report(const char *name, uint64_t sum) {
 ALL(ONE)
 
 int main(void) {
+#ifdef FLUSHES
+  volatile float least_normal = 0x1p-126f;
+  if (__builtin_bit_cast(uint32_t, least_normal / 2) != 0)
+    return 1;
+#endif
 #define CALL(type, name, ...) check_##name();
   ALL(CALL)
 }
