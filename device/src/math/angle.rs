@@ -73,11 +73,13 @@ impl<F: Float> Angle<F> {
 #[inline(always)]
 fn quarter_turns(x: f64) -> (Pair<f64>, i32) {
     let significand = u128::from(x.to_bits() & ((1 << 52) - 1) | 1 << 52);
-    let exponent = (x.to_bits() >> 52).clamp(1023, 2046) as usize;
+    let exponent = (x.to_bits() >> 52) as usize;
     // x is significand * 2^(exponent - 1075), and the table's bit 63 has the weight 1.
-    let first_bit = exponent + 62 - 1075;
+    let first_bit = exponent.wrapping_sub(1075 - 62);
+// The bound never takes effect, but it rules out a trap, which would make the call impure.
+let first_word = (first_bit / 64).min(TWO_OVER_PI_BITS.len() - 4);
     let word = |index: usize| {
-        let at = first_bit / 64 + index;
+        let at = first_word + index;
         let both = u128::from(TWO_OVER_PI_BITS[at]) << 64 | u128::from(TWO_OVER_PI_BITS[at + 1]);
         (both << (first_bit % 64)) >> 64
     };

@@ -25,7 +25,8 @@ fn half_sum<F: Float>(a: F, sign: F) -> F {
     let (even, odd) = (Pair::ordered_sum(rising, falling), rising - falling);
     let square = r.hi * r.hi;
     let leading = Pair::mul_add(odd, r.hi, even.hi);
-    // What rounding took from `even` it added to `odd`.
+    // What rounding took from `even` it added to `odd`, except at k = 12 in float. There only one
+    // of them is rounded, which costs a third of an ulp.
     let lo = fma(r.lo, fma(even.hi, r.hi, odd), leading.lo) + fma(-even.lo, r.hi, even.lo);
     let curve = fma(
         even.hi,

@@ -2,7 +2,7 @@
 //!
 //! Outside [`fast`], every step is an IEEE operation with one defined result: add, multiply, FMA,
 //! divide, square root or a conversion. That is why each target gives the same bits.
-//! `docs/math.md` has the measured errors.
+//! `docs/math-figures.md` has the measured errors.
 
 mod angle;
 #[rustfmt::skip]

@@ -41,7 +41,7 @@ fn main() -> Result<()> {
             real.iter().any(|it| it.name == *name) || complex.iter().any(|it| it.name == name);
         ensure!(
             is_known,
-            "{name} is not measured here; docs/math.md lists the functions that are"
+            "{name} is not measured here; docs/math-figures.md lists the functions that are"
         );
     }
     let is_chosen =
