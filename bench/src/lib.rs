@@ -5,6 +5,7 @@
 mod c_library;
 mod context;
 mod heap;
+pub mod math;
 mod printf;
 mod server;
 mod simulator;
@@ -23,6 +24,7 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("heap-rate", heap::rate),
     ("files", c_library::files),
     ("strings", c_library::strings),
+    ("math", math::speed),
     ("server", server::rate_and_idle_cost),
     ("simulator", simulator::speed),
 ];

@@ -11,6 +11,8 @@ pub fn run(directive: &str, stdout: &str) -> Result<()> {
     );
     match directive.split_whitespace().collect::<Vec<_>>()[..] {
         ["flood", threads] => flood(stdout, threads.parse()?),
+        ["math-bits"] => crate::math_bits::verify(stdout, 0.0),
+        ["math-bits", least] => crate::math_bits::verify(stdout, 2f64.powi(least.parse()?)),
         ["phases", lines] => phases(stdout, lines.parse()?),
         _ => bail!("unknown verifier {directive:?}"),
     }

@@ -76,8 +76,8 @@ fn quarter_turns(x: f64) -> (Pair<f64>, i32) {
     let exponent = (x.to_bits() >> 52) as usize;
     // x is significand * 2^(exponent - 1075), and the table's bit 63 has the weight 1.
     let first_bit = exponent.wrapping_sub(1075 - 62);
-// The bound never takes effect, but it rules out a trap, which would make the call impure.
-let first_word = (first_bit / 64).min(TWO_OVER_PI_BITS.len() - 4);
+    // The bound never takes effect, but it rules out a trap, which would make the call impure.
+    let first_word = (first_bit / 64).min(TWO_OVER_PI_BITS.len() - 4);
     let word = |index: usize| {
         let at = first_word + index;
         let both = u128::from(TWO_OVER_PI_BITS[at]) << 64 | u128::from(TWO_OVER_PI_BITS[at + 1]);

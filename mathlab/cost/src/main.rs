@@ -11,6 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use gpuc_bench::math::{GROUPS, is_float, mean};
 use gpuc_cc::toolchain::Cuda;
 use gpuc_ulp::results::WORKSPACE;
 
@@ -18,10 +19,8 @@ use sass::{Assembly, Size};
 use simulate::Simulator;
 
 const CHIP: &str = "sm_90";
-/// The functions whose geometric mean is the headline figure.
-const HEADLINE: [&str; 11] = [
-    "sin", "cos", "tan", "exp", "log", "log2", "pow", "tanh", "atan", "atan2", "erf",
-];
+/// The most that each of the [`GROUPS`] may execute, over libdevice.
+const TARGETS: [f64; 3] = [1.6, 1.1, 1.0];
 
 /// Counts the math functions' instructions beside libdevice's, and fails if a target is missed.
 #[derive(Parser)]
@@ -103,19 +102,14 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn is_float(name: &str) -> bool {
-    name.ends_with('f') && name != "erf"
-}
-
 fn means(rows: &[Row]) -> [Mean; 3] {
-    let mean = |group, target, is_member: &dyn Fn(&str) -> bool| {
-        let members: Vec<_> = rows.iter().filter(|row| is_member(&row.name)).collect();
+    std::array::from_fn(|index| {
+        let (group, target) = (GROUPS[index], TARGETS[index]);
         let of = |ratio: fn(&Row) -> f64| {
-            members
-                .iter()
-                .map(|row| ratio(row))
-                .product::<f64>()
-                .powf(1.0 / members.len() as f64)
+            mean(
+                group,
+                rows.iter().map(|row| (row.name.as_str(), ratio(row))),
+            )
         };
         Mean {
             group,
@@ -123,15 +117,7 @@ fn means(rows: &[Row]) -> [Mean; 3] {
             executed: of(Row::executed_ratio),
             sass: of(Row::sass_ratio),
         }
-    };
-    [
-        mean("float", 1.6, &|name| {
-            name.strip_suffix('f')
-                .is_some_and(|stem| HEADLINE.contains(&stem))
-        }),
-        mean("double", 1.1, &|name| HEADLINE.contains(&name)),
-        mean("the fast mode", 1.0, &|name| name.starts_with("fast_")),
-    ]
+    })
 }
 
 fn measure(compiler: &Path) -> Result<Vec<Row>> {

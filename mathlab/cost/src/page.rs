@@ -1,11 +1,12 @@
 //! The tables of `docs/math-figures.md`.
 
 use anyhow::Result;
+use gpuc_bench::math::HEADLINE;
 use gpuc_ulp::error::Worst;
 use gpuc_ulp::functions::{self, Function, Tier};
 use gpuc_ulp::{complex, results};
 
-use crate::{CHIP, Cost, HEADLINE, Mean, Row};
+use crate::{CHIP, Cost, Mean, Row};
 
 /// The largest errors that the CUDA C++ Programming Guide for CUDA 13.0 lists, in float and double.
 pub fn cuda_ulps(base: &str) -> Option<[u32; 2]> {
