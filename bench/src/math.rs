@@ -68,7 +68,7 @@ pub fn speed(context: &Context) -> Result<Table> {
         return Ok(Table::skipped("libdevice needs an NVIDIA GPU"));
     }
     let (throughput, latency) = (
-        time(context, "throughput", 1024)?,
+        time(context, "throughput", 768)?,
         time(context, "latency", 32)?,
     );
     if !context.on_gpu() {
@@ -96,7 +96,7 @@ pub fn speed(context: &Context) -> Result<Table> {
         table.row(&[&format!("`{}`", busy.name), &a, &b, &c, &d, &e, &f]);
     }
     table.note(
-        "Throughput is a multiprocessor's cycles for each warp's call, with 32 warps on it. Latency \
+        "Throughput is a multiprocessor's cycles for each warp's call, with 24 warps on it. Latency \
          is that of dependent calls by one warp. The rows include the loop, which `none` times alone.",
     );
     for group in GROUPS {
