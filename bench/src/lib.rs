@@ -12,6 +12,7 @@ mod simulator;
 mod table;
 
 pub use context::{Context, Run};
+pub use printf::largest_before;
 pub use table::Table;
 
 pub type Benchmark = fn(&Context) -> anyhow::Result<Table>;

@@ -66,7 +66,7 @@ pub fn cost(context: &Context) -> Result<Table> {
 }
 
 /// The largest number that stands before `label` in a report of `ptxas -v`.
-fn largest_before(report: &[u8], label: &str) -> Result<u32> {
+pub fn largest_before(report: &[u8], label: &str) -> Result<u32> {
     let report = String::from_utf8_lossy(report);
     let numbers = report
         .match_indices(label)

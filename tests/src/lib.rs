@@ -7,7 +7,7 @@ pub mod check;
 mod math_bits;
 pub mod program;
 pub mod report;
-mod verify;
+pub mod verify;
 
 use std::path::{Path, PathBuf};
 

@@ -14,6 +14,9 @@ pub fn run(directive: &str, stdout: &str) -> Result<()> {
         ["math-bits"] => crate::math_bits::verify(stdout, 0.0),
         ["math-bits", least] => crate::math_bits::verify(stdout, 2f64.powi(least.parse()?)),
         ["phases", lines] => phases(stdout, lines.parse()?),
+        ["runs"] => runs(stdout),
+        ["runs", lines] => line_count(stdout, lines.parse()?).and_then(|()| runs(stdout)),
+        ["counted", threads] => counted(stdout, threads.parse()?),
         _ => bail!("unknown verifier {directive:?}"),
     }
 }
@@ -61,10 +64,7 @@ fn flood(stdout: &str, threads: usize) -> Result<()> {
 
 /// Lines are `BLOCK PHASE THREAD`, and within a block the phase never goes back.
 fn phases(stdout: &str, lines: usize) -> Result<()> {
-    ensure!(
-        stdout.lines().count() == lines,
-        "there are not {lines} lines"
-    );
+    line_count(stdout, lines)?;
     let mut reached = HashMap::new();
     for line in stdout.lines() {
         let numbers = line
@@ -80,5 +80,35 @@ fn phases(stdout: &str, lines: usize) -> Result<()> {
             "{line:?} comes after a line of phase {before}"
         );
     }
+    Ok(())
+}
+
+fn line_count(stdout: &str, expected: usize) -> Result<()> {
+    let count = stdout.lines().count();
+    ensure!(count == expected, "there are {count} lines, not {expected}");
+    Ok(())
+}
+
+/// Each line is a length, and then one character that many times.
+fn runs(stdout: &str) -> Result<()> {
+    for line in stdout.lines() {
+        let whole = line.split_once(' ').is_some_and(|(length, run)| {
+            length.parse() == Ok(run.len())
+                && run.as_bytes().windows(2).all(|pair| pair[0] == pair[1])
+        });
+        ensure!(whole, "a line is torn: {line:.200}");
+    }
+    Ok(())
+}
+
+/// Each thread has printed `line THREAD` once.
+fn counted(stdout: &str, threads: usize) -> Result<()> {
+    let numbers = stdout.lines().filter_map(|line| line.strip_prefix("line "));
+    let mut numbers = numbers.map(str::parse).collect::<Result<Vec<usize>, _>>()?;
+    numbers.sort_unstable();
+    ensure!(
+        numbers.into_iter().eq(0..threads),
+        "lines were lost or repeated"
+    );
     Ok(())
 }

@@ -1,1 +1,6 @@
 //! Tests that need more than one run of one image: the tools as processes, and the warp model.
+
+mod driver;
+mod loader;
+mod model;
+mod tools;

@@ -13,6 +13,7 @@ use crate::workspace::{self, run};
 const EXAMPLES: &[(&str, &str)] = &[
     ("hello.c", "--threads 4 --blocks 2"),
     ("collatz.c", "--threads 256 --blocks 16"),
+    ("waves.c", "--threads 128 --blocks 16"),
 ];
 /// The most lines of an example's output that are shown.
 const SHOWN_LINES: usize = 24;

@@ -1,0 +1,182 @@
+//! `gpu-loader` as a process.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::tools::{Folder, stderr};
+
+const HELLO: &str = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }";
+const PRINTS_AND_SPINS: &str =
+    "#include <stdio.h>\nvolatile long n;\nint main(void) { puts(\"started\"); for (;;) ++n; }";
+const PRINTS_FOR_EVER: &str = "#include <stdio.h>\nint main(void) { for (;;) puts(\"again\"); }";
+
+/// Starts a kernel that never ends, and returns once its first line has come through a pipe.
+fn running(folder: &Folder) -> Child {
+    let mut command = folder.command("gpu-loader --timeout 60 a.elf");
+    let mut loader = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut line = String::new();
+    BufReader::new(loader.stdout.as_mut().unwrap())
+        .read_line(&mut line)
+        .unwrap();
+    assert!(
+        line.ends_with('\n') && loader.try_wait().unwrap().is_none(),
+        "the line came only at the end"
+    );
+    loader
+}
+
+fn worker_of(loader: &Child) -> String {
+    let children = fs::read_to_string(format!("/proc/{0}/task/{0}/children", loader.id()));
+    children.unwrap().trim().to_owned()
+}
+
+fn kill(folder: &Folder, signal: &str, process: impl std::fmt::Display) {
+    folder.succeed(&format!("sh -c 'kill -{signal} {process}'"));
+}
+
+#[test]
+fn lines_come_through_a_pipe_while_the_kernel_runs_and_a_signal_ends_it() {
+    let folder = Folder::built(PRINTS_AND_SPINS);
+    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        let loader = running(&folder);
+        kill(&folder, signal, loader.id());
+        let output = loader.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{}", stderr(&output));
+    }
+}
+
+#[test]
+fn a_killed_worker_is_reported() {
+    let folder = Folder::built(PRINTS_AND_SPINS);
+    let loader = running(&folder);
+    kill(&folder, "KILL", worker_of(&loader));
+    let output = loader.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(125));
+    assert!(
+        stderr(&output).contains("worker process"),
+        "{}",
+        stderr(&output)
+    );
+}
+
+#[test]
+fn a_killed_loader_leaves_no_worker() {
+    let mut loader = running(&Folder::built(PRINTS_AND_SPINS));
+    loader.kill().unwrap();
+    loader.wait().unwrap();
+    // The worker has the pipe too, so it ends only when the worker does.
+    let (sender, ended) = std::sync::mpsc::channel();
+    let mut pipe = loader.stdout.take().unwrap();
+    std::thread::spawn(move || sender.send(pipe.read_to_end(&mut Vec::new())));
+    assert!(ended.recv_timeout(Duration::from_secs(30)).is_ok());
+}
+
+#[test]
+fn output_that_cannot_be_written_ends_the_kernel() {
+    let folder = Folder::built(PRINTS_FOR_EVER);
+    let mut loader = running(&folder);
+    drop(loader.stdout.take());
+    let output = loader.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(125));
+    assert!(stderr(&output).contains("cannot write to stdout"));
+    Folder::built(HELLO).fail(
+        "sh -c 'gpu-loader a.elf > /dev/full'",
+        125,
+        &["No space left"],
+    );
+}
+
+#[test]
+fn stdout_and_stderr_keep_their_order_in_one_file() {
+    let source = "#include <stdio.h>\nint main(void) { for (int n = 0; n < 999; ++n) fprintf(n % 3 ? stdout : stderr, \"%d\\n\", n); }";
+    let expected: String = (0..999).map(|n| format!("{n}\n")).collect();
+    assert_eq!(
+        Folder::built(source).succeed("sh -c 'gpu-loader a.elf 2>&1'"),
+        expected
+    );
+}
+
+#[test]
+fn auto_says_in_one_line_that_it_simulates() {
+    if ["/dev/nvidiactl", "/dev/kfd", "/dev/dxg"]
+        .iter()
+        .any(|path| Path::new(path).exists())
+    {
+        return eprintln!("skipped: this machine has a GPU");
+    }
+    let folder = Folder::built(HELLO);
+    let output = folder
+        .command("gpu-loader --backend auto a.elf")
+        .output()
+        .unwrap();
+    assert_eq!(
+        stderr(&output),
+        "gpu-loader: no GPU found, so simulating on the CPU\n"
+    );
+    assert_eq!(output.stdout, b"hello\n");
+    assert_eq!(
+        stderr(&folder.command("gpu-loader a.elf").output().unwrap()),
+        ""
+    );
+    folder.fail("gpu-loader --backend cuda a.elf", 125, &["NVIDIA"]);
+    folder.fail("gpu-loader --backend hip a.elf", 125, &["--backend sim"]);
+}
+
+#[test]
+fn bare_ptx_runs_and_another_protocol_is_refused_by_name() {
+    let folder = Folder::with(&[("a.c", HELLO)]);
+    let ptx = folder.succeed("gpuc-cc a.c --emit=ptx -o -");
+    fs::write(
+        folder.path("windows.ptx"),
+        format!("\u{feff}{}", ptx.replace('\n', "\r\n")),
+    )
+    .unwrap();
+    assert_eq!(folder.succeed("gpu-loader windows.ptx"), "hello\n");
+
+    let later = ptx.replace("__gpuc_protocol[4] = {1}", "__gpuc_protocol[4] = {9}");
+    assert_ne!(later, ptx);
+    fs::write(folder.path("later.ptx"), later).unwrap();
+    folder.fail(
+        "gpu-loader later.ptx",
+        125,
+        &["protocol version 9", "version 1"],
+    );
+}
+
+#[test]
+fn what_cannot_run_gets_status_125_and_a_reason() {
+    let folder = Folder::built(HELLO);
+    folder.succeed("gpuc-cc -c a.c");
+    folder.succeed("gpuc-cc a.c --offload-arch=gfx942 -o amd.elf");
+    let image = fs::read(folder.path("a.elf")).unwrap();
+    fs::write(folder.path("cut.elf"), &image[..image.len() / 2]).unwrap();
+    fs::write(folder.path("empty"), "").unwrap();
+    for (arguments, word) in [
+        ("", "IMAGE"),
+        ("missing.elf", "missing.elf"),
+        ("empty", "it is empty"),
+        ("cut.elf", "cut short"),
+        ("a.c", "source file"),
+        ("a.o", "object file"),
+        (".", "folder"),
+        ("/bin/sh", "no device code"),
+        ("amd.elf", "gfx942"),
+        ("--threads 0 a.elf", "--threads"),
+        ("--threads 64 --threads-y 64 a.elf", "at most 1024"),
+        ("--mailbox 1K a.elf", "4K"),
+        ("--timeout soon a.elf", "seconds"),
+        ("--device 3 a.elf", "--device 3"),
+        ("--stats no/folder.json a.elf", "no/folder.json"),
+        ("--stats a.elf a.elf", "overwrite"),
+        ("--no-such-flag a.elf", "--no-such-flag"),
+    ] {
+        folder.fail(&format!("gpu-loader {arguments}"), 125, &[word]);
+    }
+}

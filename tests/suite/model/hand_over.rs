@@ -1,0 +1,225 @@
+//! `loom` checks the hand-over of slots, with the real client and the real reader.
+//!
+//! Each lane and the host is a thread. Stamps and counters are atomics, and the slots are plain
+//! cells, so `loom` reports any access to a slot that the protocol has not ordered.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::atomic::Ordering;
+
+use gpuc::arch::model::{Hardware, Place, Word, with_hardware};
+use gpuc::rpc::Client;
+use gpuc::stdio::stream;
+use gpuc_host::Layout;
+use gpuc_host::ring::{Reader, Words};
+use gpuc_proto::message::STDOUT;
+use gpuc_proto::ring::Counters;
+use loom::sync::atomic::{AtomicU64, fence};
+use loom::sync::{Condvar, Mutex};
+
+/// Addresses are made up: every access goes through [`Memory`].
+const MAILBOX: usize = 1 << 20;
+const COUNTERS: usize = 1 << 10;
+
+loom::thread_local!(static LANE: Cell<u32> = Cell::new(0));
+
+struct Memory {
+    layout: Layout,
+    atomics: HashMap<usize, AtomicU64>,
+    slots: Vec<loom::cell::Cell<u64>>,
+    /// The lanes of the one warp, or just one bit if each sender is a warp of its own.
+    warp: u64,
+    /// How many lanes have arrived in all, and the values of the last two rounds.
+    meeting: (Mutex<(u32, [[u32; 64]; 2])>, Condvar),
+    fences: bool,
+}
+
+impl Memory {
+    fn new(warp: u64, fences: bool) -> Self {
+        let layout = Layout::new(4 << 10).unwrap();
+        let stamps = (0..layout.slot_count()).map(|ticket| layout.stamp(ticket));
+        let host_words = stamps
+            .chain([Layout::READ_POSITION])
+            .map(|word| MAILBOX + 8 * word);
+        let counters = [0, std::mem::offset_of!(Counters, known_read_position)]
+            .map(|offset| COUNTERS + offset);
+        Self {
+            layout,
+            atomics: host_words
+                .chain(counters)
+                .map(|address| (address, AtomicU64::new(0)))
+                .collect(),
+            slots: (0..1024).map(|_| loom::cell::Cell::new(0)).collect(),
+            warp,
+            meeting: (Mutex::new((0, [[0; 64]; 2])), Condvar::new()),
+            fences,
+        }
+    }
+
+    fn slot(&self, address: usize) -> &loom::cell::Cell<u64> {
+        &self.slots[(address - MAILBOX) / 8 - self.layout.run(0)]
+    }
+
+    fn read(&self, address: usize, ordering: Ordering) -> u64 {
+        match self.atomics.get(&address) {
+            Some(atomic) => atomic.load(ordering),
+            None => self.slot(address).get(),
+        }
+    }
+
+    fn write(&self, address: usize, value: u64, ordering: Ordering) {
+        match self.atomics.get(&address) {
+            Some(atomic) => atomic.store(value, ordering),
+            None => self.slot(address).set(value),
+        }
+    }
+}
+
+fn address(word: Word) -> usize {
+    match word {
+        Word::Narrow(word) => word.addr(),
+        Word::Wide(word) => word.addr(),
+    }
+}
+
+impl Hardware for Memory {
+    fn place(&self) -> Place {
+        let thread = LANE.with(Cell::get);
+        Place {
+            lanes: 64,
+            thread,
+            threads: 64,
+            block: 0,
+            blocks: 1,
+        }
+    }
+
+    fn active_mask(&self, _: &'static std::panic::Location<'static>) -> u64 {
+        self.warp
+    }
+
+    fn exchange(&self, mask: u64, value: u32) -> [u32; 64] {
+        let lanes = mask.count_ones();
+        if lanes == 1 {
+            return [value; 64];
+        }
+        let mut state = self.meeting.0.lock().unwrap();
+        let round = state.0 / lanes;
+        state.0 += 1;
+        state.1[round as usize % 2][self.place().thread as usize] = value;
+        self.meeting.1.notify_all();
+        while state.0 / lanes == round {
+            state = self.meeting.1.wait(state).unwrap();
+        }
+        state.1[round as usize % 2]
+    }
+
+    fn sleep(&self) {
+        loom::thread::yield_now();
+    }
+
+    fn fence(&self) {
+        if self.fences {
+            fence(Ordering::AcqRel);
+        }
+    }
+
+    unsafe fn load(&self, word: Word, ordering: Ordering) -> u64 {
+        self.read(address(word), ordering)
+    }
+
+    unsafe fn store(&self, word: Word, value: u64) {
+        self.write(address(word), value, Ordering::Relaxed);
+    }
+
+    unsafe fn update(&self, word: Word, new: &dyn Fn(u64) -> u64) -> u64 {
+        let update = |old| Some(new(old));
+        self.atomics[&address(word)]
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, update)
+            .unwrap()
+    }
+}
+
+struct HostView(Rc<Memory>);
+
+impl Words for HostView {
+    fn load(&self, index: usize, ordering: Ordering) -> u64 {
+        self.0.read(MAILBOX + 8 * index, ordering)
+    }
+
+    fn store(&self, index: usize, value: u64, ordering: Ordering) {
+        self.0.write(MAILBOX + 8 * index, value, ordering);
+    }
+}
+
+/// Each sender is a lane number and the lengths of the texts that it posts.
+fn check(warp: u64, fences: bool, senders: &'static [(u32, &'static [usize])]) {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(2);
+    model.max_branches = 20_000;
+    model.check(move || {
+        let memory = Rc::new(Memory::new(warp, fences));
+        let channel = memory.layout.channel(MAILBOX as u64, COUNTERS as u64);
+        with_hardware(memory.clone(), || {
+            let send = |(letter, &(lane, lengths)): (u8, &(u32, &'static [usize]))| {
+                loom::thread::Builder::new()
+                    .stack_size(1 << 16)
+                    .spawn(move || {
+                        LANE.with(|own| own.set(lane));
+                        for &length in lengths {
+                            // SAFETY: `Memory` stands behind every address of the channel.
+                            stream::write(
+                                unsafe { Client::new(&channel) },
+                                STDOUT,
+                                &vec![letter; length],
+                                false,
+                            );
+                        }
+                    })
+            };
+            let threads: Vec<_> = (0..).zip(senders).map(send).collect();
+
+            let mut reader = Reader::new(HostView(memory.clone()), memory.layout);
+            let mut expected: Vec<_> = senders.iter().map(|(_, lengths)| lengths.iter()).collect();
+            while expected.iter().any(|lengths| lengths.len() != 0) {
+                let Some(record) = reader.poll().unwrap() else {
+                    loom::thread::yield_now();
+                    continue;
+                };
+                for mut message in record.messages() {
+                    let text = message.body.bytes();
+                    assert_eq!(
+                        text,
+                        vec![text[0]; *expected[usize::from(text[0])].next().unwrap()]
+                    );
+                }
+            }
+            threads
+                .into_iter()
+                .for_each(|thread| thread.unwrap().join().unwrap());
+        });
+    });
+}
+
+#[test]
+fn two_warps_reuse_each_others_slots() {
+    // Each record takes 16 of the 32 slots.
+    check(1, true, &[(0, &[2000, 1999]), (0, &[1998])]);
+}
+
+#[test]
+fn a_record_longer_than_the_ring_streams_through_it() {
+    check(1, true, &[(0, &[5000])]);
+}
+
+#[test]
+fn the_leader_publishes_the_other_lanes_stores() {
+    check(0b1010, true, &[(1, &[3]), (3, &[20])]);
+}
+
+#[test]
+#[should_panic(expected = "Causality violation")]
+fn the_model_notices_a_missing_fence() {
+    check(1, false, &[(0, &[8])]);
+}

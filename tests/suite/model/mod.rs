@@ -1,0 +1,7 @@
+//! The device's RPC client on the host's models of a chip, against the real server code.
+
+#![allow(unsafe_code)]
+
+mod hand_over;
+mod lockstep;
+mod ring;
