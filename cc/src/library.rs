@@ -109,14 +109,11 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     });
     let member = build_folder.join("gpuc.o");
     fs::write(&member, gpuc_image::write(&entries))?;
-    let status = Command::new(llvm.tool("llvm-ar"))
+    let status = Command::new("ar")
         .arg("rcs")
         .args([&archive, &member])
         .status();
-    ensure!(
-        status.context("cannot run llvm-ar")?.success(),
-        "llvm-ar failed"
-    );
+    ensure!(status.context("cannot run ar")?.success(), "ar failed");
     Ok(archive)
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Column {
 impl Record {
     pub(crate) fn empty() -> Self {
         Self {
-            header: bytemuck::zeroed(),
+            header: RunHeader::default(),
             waited: false,
             shared: Vec::new(),
             columns: Vec::new(),

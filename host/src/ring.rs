@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use gpuc_proto::message::Head;
-use gpuc_proto::ring::{MAX_SHARED_BYTES, RunHeader, Stamp, run_slots};
+use gpuc_proto::ring::{MAX_SHARED_BYTES, RunHeader, Stamp, body_start, run_slots};
 
 use crate::record::Column;
 pub use crate::record::{Body, Message, Record};
@@ -111,37 +111,20 @@ impl<W: Words> Reader<W> {
     fn read_run(&mut self, stamp: Stamp) -> Result<u32, BadRecord> {
         let (words, start) = (&self.words, self.layout.run(self.position));
         let word = |offset: usize| words.load(start + offset, Ordering::Relaxed);
-        let header: RunHeader = bytemuck::cast::<[u64; 4], _>(std::array::from_fn(word));
-        let (lanes, rows) = (header.lanes.count_ones() as usize, header.rows as usize);
-        let shared_bytes = u32::from(header.shared_bytes);
-        if !(1..=self.layout.body_words() as usize).contains(&(lanes * rows))
-            || shared_bytes > MAX_SHARED_BYTES
-        {
-            return Err(BadRecord::Header);
-        }
-        let body = (RunHeader::WORDS + shared_bytes.div_ceil(8)) as usize;
-
         let record = &mut self.record;
-        let expected = record
-            .header
-            .runs_left
-            .checked_sub(1)
-            .map(|runs_left| RunHeader {
-                runs_left,
-                ..record.header
-            });
-        if expected != (!stamp.is_first()).then_some(header) {
+        if stamp.is_first() != (record.header.runs_left == 0) {
             return Err(BadRecord::Sequence);
         }
-        (record.header, record.waited) = (header, stamp.waited());
         if stamp.is_first() {
-            record.shared.clear();
-            record
-                .shared
-                .extend((RunHeader::WORDS as usize..body).map(word));
-            start_columns(record, (body..body + lanes).map(word))?;
+            start_record(record, self.layout, word)?;
+        } else {
+            record.header.runs_left -= 1;
         }
+        record.waited = stamp.waited();
 
+        let header = record.header;
+        let (lanes, rows) = (header.lanes.count_ones() as usize, header.rows as usize);
+        let body = body_start(header.shared_bytes.into()) as usize;
         let first_row = usize::from(stamp.is_first());
         for (rank, column) in record.columns[..lanes].iter_mut().enumerate() {
             let missing = Head(column.head).words() as usize - column.words.len();
@@ -150,20 +133,42 @@ impl<W: Words> Reader<W> {
                 .words
                 .extend(rows.map(|row| word(body + row * lanes + rank)));
         }
-        Ok(run_slots(shared_bytes, (lanes * rows) as u32))
+        Ok(run_slots(header.shared_bytes.into(), (lanes * rows) as u32))
     }
 }
 
-fn start_columns(
+/// Reads the header, the shared text and each lane's head, where `word` reads the first run.
+fn start_record(
     record: &mut Record,
-    heads: impl ExactSizeIterator<Item = u64>,
+    layout: Layout,
+    word: impl Fn(usize) -> u64,
 ) -> Result<(), BadRecord> {
-    if record.columns.len() < heads.len() {
-        record.columns.resize_with(heads.len(), Column::default);
+    let header = RunHeader::from_words(std::array::from_fn(&word));
+    let (lanes, shared_bytes) = (
+        header.lanes.count_ones() as usize,
+        header.shared_bytes.into(),
+    );
+    let body_words = lanes * header.rows as usize;
+    if !(1..=layout.body_words() as usize).contains(&body_words) || shared_bytes > MAX_SHARED_BYTES
+    {
+        return Err(BadRecord::Header);
     }
-    let rows = u64::from(record.header.rows) * (u64::from(record.header.runs_left) + 1);
+    let body = body_start(shared_bytes) as usize;
+    record.shared.clear();
+    record
+        .shared
+        .extend((RunHeader::WORDS as usize..body).map(&word));
+
+    if record.columns.len() < lanes {
+        record.columns.resize_with(lanes, Column::default);
+    }
+    let rows = u64::from(header.rows) * (u64::from(header.runs_left) + 1);
     let mut total = 0;
-    for (column, head) in record.columns.iter_mut().zip(heads) {
+    for (column, head) in record
+        .columns
+        .iter_mut()
+        .zip((body..body + lanes).map(word))
+    {
         let words = u64::from(Head(head).words());
         if words >= rows {
             return Err(BadRecord::Length);
@@ -176,5 +181,6 @@ fn start_columns(
     if total > MAX_RECORD_WORDS {
         return Err(BadRecord::TooLarge);
     }
+    record.header = header;
     Ok(())
 }

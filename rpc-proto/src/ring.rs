@@ -8,7 +8,8 @@
 //! RunHeader | text that all the lanes share | row 0 | row 1 | ...
 //! ```
 //!
-//! where a row holds the next word of each lane's message, so that a warp's stores coalesce.
+//! where a row holds the next word of each lane's message, so that a warp's stores coalesce. All
+//! runs of a record have the same layout, but only the first has its header and text filled in.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -100,9 +101,8 @@ impl Stamp {
     }
 }
 
-/// The start of every run.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+/// The start of a record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RunHeader {
     /// The lanes that send the record. Their words stand in each row in lane order.
     pub lanes: u64,
@@ -115,18 +115,55 @@ pub struct RunHeader {
     pub threads_y: u16,
     /// The length of the shared text with its NUL, or zero.
     pub shared_bytes: u16,
-    /// The rows in this run. Every run of a record has the same number.
+    /// The rows in each run.
     pub rows: u32,
     /// The runs of this record that follow.
     pub runs_left: u32,
 }
 
 impl RunHeader {
-    pub const WORDS: u32 = (size_of::<Self>() / 8) as u32;
+    pub const WORDS: u32 = 4;
+
+    // Shifts, because a cast of the whole struct makes the device build it on the stack.
+    #[inline(always)]
+    pub fn to_words(self) -> [u64; Self::WORDS as usize] {
+        let pair = |low: u16, high: u16| u32::from(high) << 16 | u32::from(low);
+        let word = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        [
+            self.lanes,
+            word(self.block_x, pair(self.block_y, self.block_z)),
+            word(
+                pair(self.first_thread, self.threads_x),
+                pair(self.threads_y, self.shared_bytes),
+            ),
+            word(self.rows, self.runs_left),
+        ]
+    }
+
+    pub fn from_words([lanes, block, threads, runs]: [u64; Self::WORDS as usize]) -> Self {
+        Self {
+            lanes,
+            block_x: block as u32,
+            block_y: (block >> 32) as u16,
+            block_z: (block >> 48) as u16,
+            first_thread: threads as u16,
+            threads_x: (threads >> 16) as u16,
+            threads_y: (threads >> 32) as u16,
+            shared_bytes: (threads >> 48) as u16,
+            rows: runs as u32,
+            runs_left: (runs >> 32) as u32,
+        }
+    }
+}
+
+/// The word of a run at which its rows start.
+#[inline]
+pub const fn body_start(shared_bytes: u32) -> u32 {
+    RunHeader::WORDS + ((shared_bytes + 7) >> 3)
 }
 
 /// The slots taken by a run with this much shared text and this many words in its rows.
 #[inline]
 pub const fn run_slots(shared_bytes: u32, body_words: u32) -> u32 {
-    (RunHeader::WORDS + shared_bytes.div_ceil(8) + body_words).div_ceil(SLOT_WORDS)
+    (body_start(shared_bytes) + body_words + SLOT_WORDS - 1) >> SLOT_WORDS.ilog2()
 }

@@ -1,7 +1,7 @@
 //! Posted calls: a group writes one record and goes on.
 
 use gpuc_proto::message::{Head, Opcode};
-use gpuc_proto::ring::{RunHeader, Stamp, run_slots};
+use gpuc_proto::ring::{MAX_BODY_WORDS, MAX_SHARED_BYTES, RunHeader, Stamp, body_start, run_slots};
 
 use super::Client;
 use crate::arch::{self, Group, HostWord, Rmw};
@@ -9,6 +9,7 @@ use crate::arch::{self, Group, HostWord, Rmw};
 /// About how long the host takes over one slot. A sender that is far back sleeps that much longer.
 const NANOSECONDS_PER_SLOT: u32 = 128;
 const LONGEST_SLEEP: u32 = 1 << 19;
+const LONGEST_RUN: u32 = run_slots(MAX_SHARED_BYTES, MAX_BODY_WORDS);
 
 /// One lane's part of a record.
 #[derive(Clone)]
@@ -27,7 +28,7 @@ pub struct SharedText<'a>(&'a [u8]);
 impl<'a> SharedText<'a> {
     pub const NONE: Self = Self(&[]);
 
-    /// `text` ends with its NUL, is no longer than [`gpuc_proto::ring::MAX_SHARED_BYTES`], and is
+    /// `text` ends with its NUL, is no longer than [`MAX_SHARED_BYTES`], and is
     /// the same in every lane of the group that sends it.
     #[inline]
     pub fn new(text: &'a [u8]) -> Self {
@@ -39,17 +40,16 @@ impl<'a> SharedText<'a> {
         self.0.len() as u32
     }
 
-    /// Each lane of the group writes every so-many-th word. Returns the end of the text.
+    /// Each lane of the group writes every so-many-th word.
     #[inline]
-    fn write(self, group: Group, start: HostWord) -> HostWord {
-        let words = self.bytes().div_ceil(8);
+    fn write(self, group: Group, start: HostWord) {
+        let words = body_start(self.bytes()) - RunHeader::WORDS;
         let mut index = group.rank();
         while index < words {
             let rest = self.0.get(8 * index as usize..).unwrap_or_default();
             start.offset(index).write(super::words::pack(rest));
             index += group.size();
         }
-        start.offset(words)
     }
 }
 
@@ -64,12 +64,11 @@ impl Client<'_> {
     {
         let mut words = message.words;
         let count = words.clone().count() as u32;
-        let mut word = Some(Head::new(message.opcode, message.detail, count).0);
 
         // A record is as many runs of equal size as its longest message needs.
         let lanes = group.size();
         let last_row = group.max(count);
-        let rows_log2 = self.0.body_words.trailing_zeros() - (2 * lanes - 1).ilog2();
+        let rows_log2 = (2 * lanes - 1).leading_zeros() - self.0.body_words.leading_zeros();
         let rows = (last_row + 1).min(1 << rows_log2);
         let mut runs_left = last_row >> rows_log2;
         let slots = run_slots(shared.bytes(), rows * lanes);
@@ -81,33 +80,34 @@ impl Client<'_> {
         }
         ticket = group.broadcast64(ticket);
 
-        let (mut first, mut waited) = (true, false);
+        // All that only the first run needs comes before the loop, where it would hold registers.
+        let mut waited = self.wait_for_room(group, ticket + u64::from(slots));
+        let run = self.run(ticket);
+        if group.is_leader() {
+            write_header(run, group, shared, rows, runs_left);
+        }
+        shared.write(group, run.offset(RunHeader::WORDS));
+        let column = body_start(shared.bytes()) + group.rank();
+        run.offset(column)
+            .write(Head::new(message.opcode, message.detail, count).0);
+
+        let (mut first, end) = (true, column + rows * lanes);
         loop {
-            if group.is_leader() {
-                waited |= self.wait_for_room(ticket + u64::from(slots));
-            }
-            // Passes on the leader's acquire: nobody may write before the host has finished reading.
-            group.sync();
-
+            let mut cell = if first { column + lanes } else { column };
             let run = self.run(ticket);
-            if group.is_leader() {
-                write_header(run, group, shared, rows, runs_left);
+            while cell < end
+                && let Some(word) = words.next()
+            {
+                run.offset(cell).write(word);
+                cell += lanes;
             }
-            let body = shared.write(group, run.offset(RunHeader::WORDS));
-            let mut cell = body.offset(group.rank());
-            for _ in 0..rows {
-                let Some(value) = word else { break };
-                cell.write(value);
-                cell = cell.offset(lanes);
-                word = words.next();
-            }
-
             self.publish(group, ticket, Stamp::new(ticket, first, waited));
             ticket += u64::from(slots);
             if runs_left == 0 {
                 return ticket;
             }
             (first, runs_left) = (false, runs_left - 1);
+            waited |= self.wait_for_room(group, ticket + u64::from(slots));
         }
     }
 
@@ -125,30 +125,46 @@ impl Client<'_> {
         }
     }
 
-    /// Waits until the slots before ticket `end` are free, and says whether they were not.
+    /// Collective: waits until the slots before ticket `end` are free. It tells the leader whether
+    /// they were not.
     #[inline(always)]
-    fn wait_for_room(self, end: u64) -> bool {
-        self.wait_until_read(end.saturating_sub(self.0.slot_count.into()))
+    fn wait_for_room(self, group: Group, end: u64) -> bool {
+        // Thousands of warps can wait at once, so only those near the front keep reading across the
+        // bus. The earliest is always near: the one before it has seen room for its own run.
+        let end = end.saturating_sub(self.0.slot_count.into());
+        let waited = group.is_leader() && self.wait_for_host(end, LONGEST_RUN);
+        // Passes on the leader's acquire: nobody may write before the host has finished reading.
+        group.sync();
+        waited
     }
 
-    /// Waits until the host has read every ticket before `end`, and says whether it had not.
+    /// Waits until the host has read every ticket before `end`.
     #[inline(always)]
-    pub fn wait_until_read(self, end: u64) -> bool {
+    pub fn wait_until_read(self, end: u64) {
+        self.wait_for_host(end, u32::MAX);
+    }
+
+    /// The same, and it says whether it had to wait. After its first look, it asks the host again
+    /// only from within `near` slots of the known position.
+    #[inline(always)]
+    fn wait_for_host(self, end: u64, near: u32) -> bool {
         let mut waited = false;
-        // Acquires from the fence below, in whichever thread refreshed the copy.
-        while self.known_read_position().load_acquire() < end {
-            // Acquires from the host's release of the slots that it has read.
-            let position = self.read_position().load_acquire();
-            arch::fence_device();
-            self.known_read_position().fetch(Rmw::Max, position);
+        loop {
+            // Acquires from the fence below, in whichever thread refreshed the copy.
+            let mut position = self.known_read_position().load_acquire();
+            if position < end && (!waited || end - position <= near.into()) {
+                // Acquires from the host's release of the slots that it has read.
+                position = self.read_position().load_acquire();
+                arch::fence_device();
+                self.known_read_position().fetch(Rmw::Max, position);
+            }
             if position >= end {
-                break;
+                return waited;
             }
             waited = true;
             let ahead = (end - position).min((LONGEST_SLEEP / NANOSECONDS_PER_SLOT).into());
             arch::sleep(ahead as u32 * NANOSECONDS_PER_SLOT);
         }
-        waited
     }
 }
 
@@ -169,8 +185,9 @@ fn write_header(run: HostWord, group: Group, shared: SharedText, rows: u32, runs
         rows,
         runs_left,
     };
-    let words: [u64; RunHeader::WORDS as usize] = bytemuck::cast(header);
-    for (index, word) in (0..).zip(words) {
-        run.offset(index).write(word);
-    }
+    let [lanes, block, threads, runs] = header.to_words();
+    run.write(lanes);
+    run.offset(1).write(block);
+    run.offset(2).write(threads);
+    run.offset(3).write(runs);
 }

@@ -63,20 +63,20 @@ impl Iterator for TextWords {
         if self.is_done() {
             return None;
         }
-        let mut word = 0;
-        for index in 0..8 {
-            // SAFETY: no NUL has been seen yet, and the limit has not been reached.
-            let byte = (index < self.room).then(|| unsafe { self.next.add(index as usize).read() });
-            match byte {
-                None | Some(0) => {
-                    self.next = null();
-                    return Some(word);
-                }
-                Some(byte) => word |= u64::from(byte) << (8 * index),
+        let (mut word, mut shift) = (0, 0u32);
+        while shift < u64::BITS {
+            let byte = match self.room {
+                0 => 0,
+                // SAFETY: no NUL has been seen yet, and the limit has not been reached.
+                _ => unsafe { self.next.read() },
+            };
+            if byte == 0 {
+                self.next = null();
+                break;
             }
+            word |= u64::from(byte) << shift;
+            (self.next, self.room, shift) = (self.next.wrapping_add(1), self.room - 1, shift + 8);
         }
-        self.next = self.next.wrapping_add(8);
-        self.room -= 8;
         Some(word)
     }
 }

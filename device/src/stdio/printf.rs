@@ -126,16 +126,18 @@ impl Iterator for ListedWords {
     #[inline(always)]
     fn next(&mut self) -> Option<u64> {
         if self.text.is_done() {
+            // Not a `match`, which would become an indirect branch.
+            let slot = self.slots.next()?;
             // SAFETY: the list holds what the slots say.
             unsafe {
-                match self.slots.next()? {
-                    Slot::Narrow => return Some(self.list.narrow().into()),
-                    Slot::Wide => return Some(self.list.wide()),
-                    Slot::Text => match self.list.wide() {
-                        0 => return Some(NULL_TEXT),
-                        text => self.text = TextWords::new(text as *const u8, u32::MAX),
-                    },
+                if slot == Slot::Narrow {
+                    return Some(self.list.narrow().into());
                 }
+                let value = self.list.wide();
+                if slot == Slot::Wide || value == 0 {
+                    return Some(if slot == Slot::Wide { value } else { NULL_TEXT });
+                }
+                self.text = TextWords::new(value as *const u8, u32::MAX);
             }
         }
         self.text.next()

@@ -156,7 +156,8 @@ impl Words for HostView {
 /// Each sender is a lane number and the lengths of the texts that it posts.
 fn check(warp: u64, fences: bool, senders: &'static [(u32, &'static [usize])]) {
     let mut model = loom::model::Builder::new();
-    model.preemption_bound = Some(2);
+    // Lanes that meet switch threads at each meeting anyway, which multiplies the schedules.
+    model.preemption_bound = Some(if warp == 1 { 2 } else { 1 });
     model.max_branches = 20_000;
     model.check(move || {
         let memory = Rc::new(Memory::new(warp, fences));
