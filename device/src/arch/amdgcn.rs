@@ -223,3 +223,11 @@ pub unsafe fn load_word(word: *const u64) -> u64 {
 pub fn forbid(_range: Range<u64>) {}
 
 pub use forbid as permit;
+
+/// Only NVIDIA's assembler needs this hint.
+#[inline(always)]
+pub fn touch(_place: *mut u8) {}
+
+/// Only NVIDIA's assembler needs this hint.
+#[inline(always)]
+pub fn keep_loop_rolled() {}

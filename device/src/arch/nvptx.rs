@@ -304,3 +304,17 @@ pub fn permit(range: Range<u64>) {
             options(nostack));
     }
 }
+
+/// Makes the compiler assume that what `place` points to has been read and written.
+#[inline(always)]
+pub fn touch(place: *mut u8) {
+    // SAFETY: it is only a comment.
+    unsafe { asm!("// {}", in(reg64) place, options(nostack)) }
+}
+
+/// At the top of a loop's body, keeps `ptxas` from unrolling it, which costs registers.
+#[inline(always)]
+pub fn keep_loop_rolled() {
+    // SAFETY: a pragma does nothing at run time.
+    unsafe { asm!(".pragma \"nounroll\";", options(nomem, nostack)) }
+}

@@ -62,8 +62,10 @@ impl Client<'_> {
     where
         W: Iterator<Item = u64> + Clone,
     {
-        let mut words = message.words;
-        let count = words.clone().count() as u32;
+        // A kernel gets as many registers as its hungriest path needs. Waiting for room with the
+        // message in registers would be that path, so the message waits on the stack.
+        let mut parked = message.words;
+        let count = arch::from_memory(&mut parked).count() as u32;
 
         // A record is as many runs of equal size as its longest message needs.
         let lanes = group.size();
@@ -94,12 +96,15 @@ impl Client<'_> {
         let (mut first, end) = (true, column + rows * lanes);
         loop {
             let mut cell = if first { column + lanes } else { column };
-            let run = self.run(ticket);
+            let (run, mut words) = (self.run(ticket), arch::from_memory(&mut parked));
             while cell < end
                 && let Some(word) = words.next()
             {
                 run.offset(cell).write(word);
                 cell += lanes;
+            }
+            if runs_left != 0 {
+                parked = words;
             }
             self.publish(group, ticket, Stamp::new(ticket, first, waited));
             ticket += u64::from(slots);

@@ -4,11 +4,17 @@ use core::ptr::null;
 
 use gpuc_proto::message::NULL_TEXT;
 
+use crate::arch;
+
 /// The first 8 bytes as a little-endian word, padded with zeros.
 #[inline]
 pub(super) fn pack(bytes: &[u8]) -> u64 {
-    let byte = |index: usize| u64::from(bytes.get(index).copied().unwrap_or(0));
-    (0..8).fold(0, |word, index| word | byte(index) << (8 * index))
+    let mut word = 0;
+    for index in (0..bytes.len().min(8) as u32).rev() {
+        arch::keep_loop_rolled();
+        word = word << 8 | u64::from(bytes.get(index as usize).copied().unwrap_or(0));
+    }
+    word
 }
 
 /// A C string as a *text*.
@@ -65,6 +71,7 @@ impl Iterator for TextWords {
         }
         let (mut word, mut shift) = (0, 0u32);
         while shift < u64::BITS {
+            arch::keep_loop_rolled();
             let byte = match self.room {
                 0 => 0,
                 // SAFETY: no NUL has been seen yet, and the limit has not been reached.
