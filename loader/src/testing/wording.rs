@@ -122,7 +122,8 @@ fn values(item: &Item) -> Vec<String> {
     for (index, expression) in expressions.enumerate() {
         match item.operand(index) {
             reason if is_reason => values.push(reason),
-            value if value == *expression => {}
+            // A literal is the same everywhere.
+            value if value == *expression || expression.starts_with(char::is_numeric) => {}
             value => values.push(format!("{expression} = {value}")),
         }
     }

@@ -12,7 +12,7 @@ template <class T> T &&Declval();
 
 // `kName<T>` says whether the expression is valid for a `value` of type T.
 #define GTEST_DETECT_(kName, ...)                                                        \
-  template <class T> auto kName##Test(const T &value, int) -> decltype(void(__VA_ARGS__), char()); \
+  template <class T> auto kName##Test(const T &value, int) -> decltype(void((__VA_ARGS__)), char()); \
   template <class T> long kName##Test(const T &, ...);                                   \
   template <class T> constexpr bool kName = sizeof(kName##Test<T>(Declval<const T &>(), 0)) == 1
 
