@@ -59,6 +59,11 @@ impl Unit {
         archs.filter(|arch| arch != "generic").collect()
     }
 
+    /// Whether it is a member of an archive that rustc has made.
+    pub fn is_rust(&self) -> bool {
+        self.name.ends_with(".rcgu.o)")
+    }
+
     pub fn bitcode_for(&self, target: &Target) -> Result<&[u8]> {
         let variants = match &self.code {
             Code::Bare(bitcode) => return Ok(bitcode),
@@ -105,7 +110,10 @@ pub fn read(path: &Path, whole: bool) -> Result<Vec<Unit>> {
         let member = member.with_context(damaged)?;
         let data = member.data(&*bytes).with_context(damaged)?;
         let member = String::from_utf8_lossy(member.name());
-        units.push(unit(format!("{name}({member})"), data, !whole)?);
+        // A Rust archive brings these routines, and ours are the ones written for a GPU.
+        if !member.starts_with("compiler_builtins-") {
+            units.push(unit(format!("{name}({member})"), data, !whole)?);
+        }
     }
     Ok(units)
 }

@@ -232,7 +232,8 @@ fn link_as_needed<'c>(library: &mut Module<'c>, other: Module<'c>) -> Result<()>
     library.link(other)
 }
 
-fn set_attributes(library: &Module) -> Result<()> {
+/// Makes what rustc has compiled fit to be optimised, and to run on any chip.
+pub(crate) fn adapt_rust_functions(library: &Module) {
     for function in library
         .symbols()
         .into_iter()
@@ -245,6 +246,10 @@ fn set_attributes(library: &Module) -> Result<()> {
         function.remove_attribute("target-cpu");
         function.remove_attribute("target-features");
     }
+}
+
+fn set_attributes(library: &Module) -> Result<()> {
+    adapt_rust_functions(library);
     let model = library.context().parse(PURE_MODEL.as_bytes())?;
     for name in PURE_FUNCTIONS {
         let function = library

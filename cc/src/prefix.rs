@@ -41,6 +41,11 @@ impl Prefix {
         self.0.join("lib/libgpuc.a")
     }
 
+    /// The folder of the toolchain file.
+    pub fn cmake(&self) -> PathBuf {
+        self.0.join("lib/cmake/gpuc")
+    }
+
     /// A link to the LLVM that the library was built with.
     pub fn llvm_link(&self) -> PathBuf {
         self.0.join("lib/gpuc/llvm")

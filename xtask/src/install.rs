@@ -35,6 +35,7 @@ pub fn install(root: &Path) -> Result<Prefix> {
     link(Path::new("gpuc-cc"), &prefix.tool("gpuc-c++"))?;
     copy(&archive, &prefix.library())?;
     copy(&workspace::root().join("device/include"), &prefix.include())?;
+    copy(&workspace::root().join("cc/cmake"), &prefix.cmake())?;
     link(llvm.root(), &prefix.llvm_link())?;
     Ok(prefix)
 }

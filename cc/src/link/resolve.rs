@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Program;
+use super::{Program, test_image};
 use crate::inputs::Unit;
 use crate::llvm::{Linkage, Module};
 use crate::target::Vendor;
@@ -26,6 +26,9 @@ pub(super) fn link_units(program: &mut Program, units: &[Unit]) -> Result<()> {
                 .into_iter()
                 .filter(|symbol| symbol.is_exported())
             {
+                if test_image::rust_declaration(symbol).is_some() {
+                    names.wanted.push(symbol.name());
+                }
                 providers.entry(symbol.name()).or_insert(members.len());
             }
             members.push(Some((unit, module)));
@@ -85,6 +88,9 @@ fn load<'c>(program: &Program<'_, 'c>, unit: &Unit) -> Result<Option<Module<'c>>
         unit.name
     );
     program.machine.adopt(&module);
+    if unit.is_rust() {
+        crate::library::adapt_rust_functions(&module);
+    }
     Ok((vendor == Some(program.target.vendor)).then_some(module))
 }
 

@@ -38,11 +38,9 @@ const DESTRUCTORS: &str = "llvm.global_dtors";
 pub(super) fn define(module: &Module) -> Result<()> {
     let mut destructors = take_list(module, DESTRUCTORS);
     destructors.reverse();
-    define_calls(
-        module,
-        "__gpuc_call_constructors",
-        &take_list(module, CONSTRUCTORS),
-    )?;
+    let mut constructors = take_list(module, CONSTRUCTORS);
+    constructors.extend(test_image::rust_declarations(module));
+    define_calls(module, "__gpuc_call_constructors", &constructors)?;
     define_calls(module, "__gpuc_call_destructors", &destructors)?;
     let main = main(module).or_else(|| module.function(test_image::PAUSE));
     define_calls(module, "__gpuc_call_main", main.as_slice())

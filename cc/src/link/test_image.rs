@@ -29,6 +29,21 @@ pub(super) fn are_in(module: &Module) -> bool {
     module.function(OPEN).or(module.function(PAUSE)).is_some()
 }
 
+/// The module and the line, for a function with which the `gpuc-test` crate declares a test.
+pub(super) fn rust_declaration(symbol: Value) -> Option<(String, u32)> {
+    let name = symbol.name();
+    let mut words = name.strip_prefix("__gpuc_declare ")?.split(' ');
+    Some((words.next()?.to_owned(), words.next()?.parse().ok()?))
+}
+
+/// Rust has no constructors, so these stand in for them.
+pub(super) fn rust_declarations<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
+    let mut functions = module.functions();
+    functions.retain(|&function| rust_declaration(function).is_some());
+    functions.sort_by_cached_key(|&function| rust_declaration(function));
+    functions
+}
+
 /// A test can state any grid, so no test may take so many registers that a full block cannot start.
 pub(super) fn allow_any_block(program: &Program) {
     if let (Vendor::Nvidia, Some(kernel)) = (program.target.vendor, program.module.function(KERNEL))

@@ -16,7 +16,7 @@ use crate::per_thread::PerThread;
 /// What a thread knows about the test that it is running.
 #[derive(Clone, Copy, Zeroable)]
 struct Thread {
-    argument: u64,
+    argument: *mut u8,
     /// The innermost `SCOPED_TRACE`.
     trace: *const item::Trace,
     /// A bit for each [`Kind`] of result that it has had.
@@ -41,7 +41,7 @@ unsafe extern "gpu-kernel" fn __gpuc_test(
     _envp: u64,
     _status: u64,
     function: u64,
-    argument: u64,
+    argument: *mut u8,
     launch: u64,
 ) {
     if function == 0 {
@@ -53,7 +53,7 @@ unsafe extern "gpu-kernel" fn __gpuc_test(
         (*thread).argument = argument;
         (*thread).trace = core::ptr::null();
         (*thread).results = 0;
-        core::mem::transmute::<u64, unsafe extern "C" fn(u64)>(function)(argument);
+        core::mem::transmute::<u64, unsafe extern "C" fn(*mut u8)>(function)(argument);
     }
     finished(thread).store(launch as u32);
     // Where lanes share a program counter, all must have stored before any waits.
@@ -97,7 +97,7 @@ extern "C" fn __gpuc_test_fatal_failures() -> u32 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __gpuc_test_argument() -> u64 {
+extern "C" fn __gpuc_test_argument() -> *mut u8 {
     // SAFETY: only this thread uses the field.
     unsafe { (*THREADS.get()).argument }
 }
