@@ -60,8 +60,8 @@ int main() {
     show(sin(f)), show(sin(1.0)), show(sin(Dual()));
   }
 
-  char text[16];
-  std::snprintf(text, sizeof text, "%" PRId64 "x", std::int64_t{-12});
+  char text[] = "-12x";
+  std::printf("%" PRId64 "\n", std::int64_t{-12});
   show(std::strtol(text, nullptr, 10)), show(int(std::strlen(text))), show(std::toupper(text[3]));
   show(int(std::wcslen(L"wide"))), show(std::iswalpha(L'w') != 0), show(std::difftime(5, 3));
   show(std::to_integer<int>(~std::byte{1} << 1));

@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
   threads = new int(0);
   Local local;
   char text[16];
-  std::snprintf(text, sizeof text, "%s", argc ? "text" : "");
+  std::strcpy(text, argc ? "text" : "");
   int verdict = run();
   std::printf("after: verdict %d, %d threads have run, kept %d and %s\n", verdict, *threads, argc, text);
   return verdict;
