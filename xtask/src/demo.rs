@@ -14,6 +14,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("hello.c", "--threads 4 --blocks 2"),
     ("collatz.c", "--threads 256 --blocks 16"),
     ("waves.c", "--threads 128 --blocks 16"),
+    ("vector_test.cpp", ""),
 ];
 /// The most lines of an example's output that are shown.
 const SHOWN_LINES: usize = 24;
