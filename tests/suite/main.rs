@@ -2,5 +2,6 @@
 
 mod driver;
 mod loader;
+mod math;
 mod model;
 mod tools;
