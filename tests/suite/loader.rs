@@ -104,6 +104,20 @@ fn stdout_and_stderr_keep_their_order_in_one_file() {
 }
 
 #[test]
+fn a_fault_is_placed_by_file_and_line_through_inlined_code() {
+    let source = "static int table[4];\n\
+                  static void put(int *to, int index) { to[index] = 1; }\n\
+                  int main(int n, char **v) { put(table, n + 8); return table[n]; }";
+    let folder = Folder::with(&[("a.c", source)]);
+    folder.succeed("gpuc-cc -g a.c");
+    folder.fail(
+        "gpu-loader a.elf",
+        134,
+        &["`table`", "a.c:2:", "a.c:3:", "thread (0,0,0)"],
+    );
+}
+
+#[test]
 fn auto_says_in_one_line_that_it_simulates() {
     if ["/dev/nvidiactl", "/dev/kfd", "/dev/dxg"]
         .iter()

@@ -1,6 +1,7 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 
 mod checks;
+mod cycles;
 mod facts;
 mod guards;
 mod math;
@@ -81,6 +82,9 @@ impl Linker<'_> {
         program.internalise_and_prune()?;
         checks::reject_unsupported(&program.module)?;
         checks::reject_undefined(&program.module, self.units, target)?;
+        if target.vendor == Vendor::Nvidia {
+            cycles::break_all(&program.module);
+        }
 
         facts::answer(&mut program)?;
         math::hold_back(&program.module, &pure_math);

@@ -99,6 +99,7 @@ functions! {
     fn LLVMSetComdat(global: Ref, comdat: Ref);
     fn LLVMGetInitializer(variable: Ref) -> Ref;
     fn LLVMIsGlobalConstant(variable: Ref) -> Bool;
+    fn LLVMSetGlobalConstant(variable: Ref, constant: Bool);
     fn LLVMIsThreadLocal(variable: Ref) -> Bool;
     fn LLVMGetPointerAddressSpace(pointer_type: Ref) -> c_uint;
     fn LLVMAliasGetAliasee(alias: Ref) -> Ref;
@@ -203,6 +204,7 @@ functions! {
 
     fn LLVMGetTargetFromTriple(triple: Text, target: *mut Ref, error: *mut *mut c_char) -> Bool;
     fn LLVMCreateTargetMachine(target: Ref, triple: Text, cpu: Text, features: Text, level: c_int, relocation: c_int, code_model: c_int) -> Ref;
+    fn LLVMSetTargetMachineAsmVerbosity(machine: Ref, verbose: Bool);
     fn LLVMDisposeTargetMachine(machine: Ref);
     fn LLVMCreateTargetDataLayout(machine: Ref) -> Ref;
     fn LLVMDisposeTargetData(layout: Ref);

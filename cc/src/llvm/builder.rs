@@ -75,6 +75,17 @@ impl<'c> Builder<'c> {
         }
     }
 
+    /// Makes a variable start as zeros, and stores here what it used to start as.
+    pub fn initialise_at_run_time(&self, variable: Value<'c>) {
+        let value = variable.initialiser().expect("the variable is defined");
+        // SAFETY: the value is of the variable's type.
+        unsafe {
+            LLVMSetInitializer(variable.raw, value.zero().raw);
+            LLVMSetGlobalConstant(variable.raw, 0);
+            LLVMBuildStore(self.raw, value.raw, variable.raw);
+        }
+    }
+
     /// Copies as many bytes as the variable `like` has.
     pub fn copy(&self, to: Value<'c>, from: Value<'c>, like: Value<'c>) {
         // SAFETY: the values are alive.

@@ -44,6 +44,8 @@ impl Machine {
                 POSITION_INDEPENDENT,
                 0,
             );
+            // PTX tells of inlined frames only in comments, and the simulator reads those.
+            LLVMSetTargetMachineAsmVerbosity(raw, 1);
             Ok(Self { raw, vendor })
         }
     }

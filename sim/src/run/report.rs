@@ -22,12 +22,9 @@ pub fn demangle(symbol: &str) -> String {
         return format!("{rust:#}");
     }
     // Without the prefix, a C name such as `i` would pass for a mangled type.
-    let cpp = symbol.starts_with("_Z").then(|| {
-        cpp_demangle::Symbol::new(&symbol)
-            .ok()?
-            .demangle(&Default::default())
-            .ok()
-    });
+    let cpp = symbol
+        .starts_with("_Z")
+        .then(|| cpp_demangle::Symbol::new(&symbol).ok()?.demangle().ok());
     cpp.flatten().unwrap_or(symbol)
 }
 
