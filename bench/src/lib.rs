@@ -10,6 +10,7 @@ mod printf;
 mod server;
 mod simulator;
 mod table;
+mod test_runner;
 
 pub use context::{Context, Run};
 pub use printf::largest_before;
@@ -28,4 +29,5 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("math", math::speed),
     ("server", server::rate_and_idle_cost),
     ("simulator", simulator::speed),
+    ("test-runner", test_runner::overhead),
 ];

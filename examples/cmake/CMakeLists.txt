@@ -13,5 +13,6 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(bits_test bits_test.cpp)
+target_compile_features(bits_test PRIVATE cxx_std_20)
 target_link_libraries(bits_test PRIVATE bits GTest::gtest_main)
 gtest_discover_tests(bits_test DISCOVERY_TIMEOUT 60)

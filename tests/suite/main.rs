@@ -1,6 +1,7 @@
 //! Tests that need more than one run of one image: the tools as processes, and the warp model.
 
 mod driver;
+mod gtest;
 mod loader;
 mod math;
 mod model;

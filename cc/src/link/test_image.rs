@@ -48,7 +48,7 @@ pub(super) fn rust_declarations<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
 pub(super) fn allow_any_block(program: &Program) {
     if let (Vendor::Nvidia, Some(kernel)) = (program.target.vendor, program.module.function(KERNEL))
     {
-        kernel.set_text_attribute("nvvm.maxntid", "1024");
+        kernel.set_text_attribute("nvvm.maxnreg", "64");
     }
 }
 

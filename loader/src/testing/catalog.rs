@@ -156,8 +156,9 @@ impl Builder<'_> {
             Some(parameter) => format!("{}/{}", item.part(1), parameter.operand(0)),
             None => item.part(1).to_owned(),
         };
+        // Other tests can share a name, from different namespaces.
         ensure!(
-            self.names.insert(format!("{suite}.{name}")),
+            self.names.insert(format!("{suite}.{name}")) || parameter.is_none(),
             "{}: there are two tests called {suite}.{name}; rename one",
             place(item)
         );

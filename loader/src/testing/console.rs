@@ -194,11 +194,13 @@ impl Console {
         );
         let passed = count(plan.sum(PlannedSuite::running) - failed - skipped, "test");
         self.line(GREEN, "  PASSED  ", format!("{passed}."))?;
-        if !self.brief {
-            self.list_results(result, GREEN, "  SKIPPED ", Outcome::skipped)?;
-            self.list_failures(result)?;
-        } else if skipped != 0 {
+        if skipped != 0 && self.brief {
             self.line(GREEN, "  SKIPPED ", format!("{}.", count(skipped, "test")))?;
+        } else if skipped != 0 {
+            self.list_results(result, GREEN, "  SKIPPED ", Outcome::skipped)?;
+        }
+        if result.failed() && !self.brief {
+            self.list_failures(result)?;
         }
 
         let disabled = plan.sum(PlannedSuite::disabled);
@@ -223,14 +225,8 @@ impl Console {
         tag: &str,
         wanted: fn(&Outcome) -> bool,
     ) -> Result<()> {
-        match result.count(wanted) {
-            0 => return Ok(()),
-            tests => self.line(
-                color,
-                tag,
-                format!("{}, listed below:", count(tests, "test")),
-            )?,
-        }
+        let tests = count(result.count(wanted), "test");
+        self.line(color, tag, format!("{tests}, listed below:"))?;
         for SuiteResult { planned, tests, .. } in &result.suites {
             for result in tests.iter().filter(|result| wanted(&result.outcome)) {
                 let mut name = full_name(planned.suite, result.planned.test);
@@ -251,9 +247,6 @@ impl Console {
                 count(number, noun).to_uppercase()
             ))
         };
-        if !result.failed() {
-            return Ok(());
-        }
         self.list_results(result, RED, "  FAILED  ", Outcome::failed)?;
         total(result.count(Outcome::failed), "failed test")?;
         let suites = || result.suites.iter().filter(|suite| suite.outcome.failed());

@@ -11,6 +11,7 @@
 // stdout-has:   and 9996 more
 // stdout-has: On block (1,2,0) thread (3,0,1)
 // stdout-has: On 64 of 64 threads, 192 times in all:
+// stdout-has: : round 0
 // stdout-has: is 3 ulp, which exceeds 2
 // stdout-has: [  FAILED  ] 5 tests, listed below:
 #include <gtest/gtest.h>
@@ -103,7 +104,10 @@ TEST(Fail, OnOneThread) {
 
 TEST_GRID(Fail, InALoop, 1, 64);
 TEST(Fail, InALoop) {
-  for (int round = 0; round < 3; round++) EXPECT_EQ(round, -1);
+  for (int round = 0; round < 3; round++) {
+    SCOPED_TRACE(testing::Message() << "round " << round);
+    EXPECT_EQ(round, -1);
+  }
 }
 
 TEST(Fail, OnlyAfterwards) {}

@@ -16,7 +16,8 @@ fn object(node: &Node, lists: &[&str]) -> serde_json::Value {
     for (key, value) in &node.outcome.properties {
         map.insert(key.clone(), json!(value));
     }
-    for (key, value) in &node.attributes {
+    // Here that key is for a test's messages, and a suite has no such count.
+    for (key, value) in node.attributes.iter().filter(|(key, _)| *key != "skipped") {
         let value = match value {
             Value::Text(text) => json!(text),
             Value::Word(word) => json!(word.to_uppercase()),

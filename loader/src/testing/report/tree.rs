@@ -56,8 +56,8 @@ impl Node {
 
 pub fn of_list(plan: &Plan) -> Node {
     let matching = |suite: &PlannedSuite| suite.count(|test| test.matches_filter);
-    let mut root = Node::named("AllTests").count("tests", plan.sum(matching));
-    for planned in plan.suites.iter().filter(|suite| matching(suite) != 0) {
+    let mut root = Node::named("AllTests").count("tests", plan.sum(|suite| suite.tests.len()));
+    for planned in &plan.suites {
         let mut node = Node::named(&planned.suite.name).count("tests", matching(planned));
         let tests = planned.tests.iter().filter(|test| test.matches_filter);
         node.children = tests.map(|it| identity(planned.suite, it.test)).collect();

@@ -1,10 +1,4 @@
-// One suite for both GoogleTest and ours: suite/gtest/comparison.rs builds it with each.
-// run: -- --gtest_brief
-// varies: the summary names the device
-// status: 1
-// stdout-has: 107 tests from
-// stdout-has: [  PASSED  ] 42 tests.
-// stdout-has: [  SKIPPED ] 5 tests.
+// One suite for both GoogleTest and ours: comparison.rs builds it with each.
 #include <gtest/gtest.h>
 
 #include <cfloat>
