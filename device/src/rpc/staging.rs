@@ -10,7 +10,7 @@ use super::answered::ReplySlot;
 use super::system::ask;
 use crate::arch::{self, Group, HostVisible};
 use crate::errno::{EIO, ENOSYS};
-use crate::string::copy::{Share, copy_share};
+use crate::string::copy::{Share, copy_staged};
 
 /// Where the device sees the staging areas. The host maps them only for programs that have this.
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_staging"))]
@@ -109,7 +109,7 @@ pub fn transfer(group: Group, job: &mut Job) {
         let (offset, len) = share_area(group, job);
         let offset = slot.index() * AREA_BYTES + offset;
         let (own, staged) = (job.next(), (staging + u64::from(offset)) as *mut u8);
-        // SAFETY: the job's range is valid, and this lane's part of the area is inside it.
+        // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
         unsafe { copy_together(group, staged, own, if writes { len } else { 0 }) };
         // Releases the helpers' stores to the host, which acquires the request that follows.
         arch::fence_system();
@@ -155,7 +155,7 @@ fn share_area(group: Group, job: &Job) -> (u32, u32) {
 /// Collective: does each lane's copy, and then lets each lane see the bytes.
 ///
 /// # Safety
-/// Each lane's ranges are valid, and do not overlap.
+/// Each lane's ranges are valid, do not overlap, and are aligned alike.
 #[inline(never)]
 unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
     let shared = len >= WORTH_SHARING && !arch::is_private(to) && !arch::is_private(from);
@@ -165,7 +165,7 @@ unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
         let [to, from] = [to as u64, from as u64].map(|address| group.shuffle64(address, lane));
         // SAFETY: the promise of that lane's caller; every lane can reach the ranges.
         unsafe {
-            copy_share(
+            copy_staged(
                 to as _,
                 from as _,
                 group.shuffle(len, lane) as usize,
@@ -175,7 +175,7 @@ unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
     }
     if !shared && len != 0 {
         // SAFETY: the caller's promise.
-        unsafe { copy_share(to, from, len as usize, Share::ALL) };
+        unsafe { copy_staged(to, from, len as usize, Share::ALL) };
     }
     group.sync();
 }

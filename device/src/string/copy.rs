@@ -42,14 +42,14 @@ impl Share {
     /// Moves `count` units, with 4 or 8 loads in flight before the first store: the compiler
     /// cannot reorder them itself, and a load from the host takes microseconds.
     #[inline(always)]
-    fn batches<const BATCH: usize, T>(
+    fn batches<const DEEP: bool, T>(
         self,
         count: usize,
         load: impl Fn(usize) -> T,
         store: impl Fn(usize, T),
     ) {
-        let mut rest = self;
-        while rest.rank + (BATCH - 1) * self.lanes < count {
+        let (mut rest, batch) = (self, if DEEP { 8 } else { 4 });
+        while rest.rank + (batch - 1) * self.lanes < count {
             // Written out, because the library's loops are not unrolled.
             let at = |step: usize| rest.rank + step * self.lanes;
             let load_four = |first| {
@@ -66,26 +66,28 @@ impl Share {
                 store(at(first + 2), c);
                 store(at(first + 3), d);
             };
-            let (low, high) = (load_four(0), (BATCH == 8).then(|| load_four(4)));
+            let (low, high) = (load_four(0), DEEP.then(|| load_four(4)));
             store_four(0, low);
             if let Some(high) = high {
                 store_four(4, high);
             }
-            rest.rank += BATCH * self.lanes;
+            rest.rank += batch * self.lanes;
         }
         rest.each(count, |index| store(index, load(index)));
     }
 }
 
 /// A copy in three parts: `head` bytes, `units` wide units, and the bytes that are left.
-struct Job<const BACKWARD: bool, const BATCH: usize> {
+///
+/// `STAGED` is for ranges that are aligned alike. With one loop it has registers for more loads.
+struct Job<const BACKWARD: bool, const STAGED: bool> {
     to: *mut u8,
     from: *const u8,
     len: usize,
     share: Share,
 }
 
-impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
+impl<const BACKWARD: bool, const STAGED: bool> Job<BACKWARD, STAGED> {
     #[inline(always)]
     fn order(index: usize, count: usize) -> usize {
         if BACKWARD { count - 1 - index } else { index }
@@ -104,7 +106,7 @@ impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
     #[inline(always)]
     unsafe fn units<T>(&self, head: usize, count: usize, load: impl Fn(*const u8) -> T) {
         let at = |index| head + Self::order(index, count) * size_of::<T>();
-        self.share.batches::<BATCH, T>(
+        self.share.batches::<STAGED, T>(
             count,
             |index| load(self.from.wrapping_add(at(index))),
             // SAFETY: the caller's units lie within `len`, and `head` aligns them.
@@ -114,9 +116,14 @@ impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
 
     #[inline(always)]
     unsafe fn run(self) {
-        let skew = self.from.addr().wrapping_sub(self.to.addr()) % 16;
+        let skew = if STAGED {
+            0
+        } else {
+            self.from.addr().wrapping_sub(self.to.addr()) % 16
+        };
+        let wide = STAGED || (skew == 0 && self.len >= 32);
         let to_boundary = |size: usize| (self.to.addr().wrapping_neg() % size).min(self.len);
-        let (head, body) = if skew == 0 && self.len >= 32 {
+        let (head, body) = if wide {
             (to_boundary(16), (self.len - to_boundary(16)) & !15)
         } else if skew.is_multiple_of(8) {
             (to_boundary(8), (self.len - to_boundary(8)) & !7)
@@ -131,7 +138,7 @@ impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
         // the body or its margins.
         unsafe {
             self.bytes(if BACKWARD { high } else { low });
-            if skew == 0 && self.len >= 32 {
+            if wide {
                 self.units(head, body / 16, |from| from.cast::<Wide>().read());
             } else if skew.is_multiple_of(8) {
                 self.units(head, body / 8, |from| {
@@ -149,7 +156,25 @@ impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
     }
 }
 
-/// Does this lane's share of a copy, with more loads in flight than `memcpy` has registers for.
+/// Does this lane's share of a copy to or from the host.
+///
+/// # Safety
+/// Both ranges are valid, do not overlap, and are equally far from a multiple of 16.
+#[inline(always)]
+pub unsafe fn copy_staged(to: *mut u8, from: *const u8, len: usize, share: Share) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        Job::<false, true> {
+            to,
+            from,
+            len,
+            share,
+        }
+        .run()
+    }
+}
+
+/// Does this lane's share of a copy.
 ///
 /// # Safety
 /// Both ranges are valid. They do not overlap.
@@ -157,7 +182,7 @@ impl<const BACKWARD: bool, const BATCH: usize> Job<BACKWARD, BATCH> {
 pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share) {
     // SAFETY: the caller's promise.
     unsafe {
-        Job::<false, 8> {
+        Job::<false, false> {
             to,
             from,
             len,
@@ -175,7 +200,7 @@ pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share)
 pub unsafe fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
     // SAFETY: the caller's promise.
     unsafe {
-        Job::<false, 4> {
+        Job::<false, false> {
             to,
             from,
             len,
@@ -210,7 +235,7 @@ pub unsafe fn copy_overlapping(to: *mut u8, from: *const u8, len: usize) {
         if to.addr().wrapping_sub(from.addr()) >= len {
             copy_forward(to, from, len);
         } else {
-            Job::<true, 4> {
+            Job::<true, false> {
                 to,
                 from,
                 len,
@@ -235,7 +260,7 @@ pub unsafe fn fill_share(to: *mut u8, byte: u8, len: usize, share: Share) {
     unsafe {
         share.each(head, |at| to.add(at).write(byte));
         let body = to.add(head).cast::<Wide>();
-        share.batches::<4, _>(count, |_| unit, |at, unit| body.add(at).write(unit));
+        share.batches::<false, _>(count, |_| unit, |at, unit| body.add(at).write(unit));
         share.each(len - tail, |at| to.add(tail + at).write(byte));
     }
 }

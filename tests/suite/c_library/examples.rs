@@ -1,0 +1,101 @@
+//! The examples that read files, on the files that people really have.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::{driver, simulator, source, stdout};
+
+fn built(name: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["-Wall", "-Wextra", "-Werror", "-o", "example.elf"];
+    stdout(
+        driver()
+            .current_dir(&folder)
+            .args(flags)
+            .arg(source(&format!("examples/{name}.c"))),
+    );
+    folder
+}
+
+#[test]
+fn word_count_counts_each_file_and_names_those_it_cannot_read() {
+    let folder = built("word_count");
+    let files = [
+        ("un été.txt", "\u{feff}one two\r\nthree\r\n"),
+        ("unended", " a\0b\tc"),
+        ("empty", ""),
+    ];
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut loader = simulator(folder.path());
+    loader.args([
+        "--threads",
+        "2",
+        "--blocks",
+        "2",
+        "--heap-check",
+        "example.elf",
+        "absent",
+        ".",
+    ]);
+    let output = loader.args(files.map(|(name, _)| name)).output().unwrap();
+    let counts = "      2       3      19 un été.txt\n      0       2       6 unended\n      0       0       0 empty\n      2       5      25 total\n";
+    let errors = "word_count: absent: No such file or directory\nword_count: .: Is a directory\n";
+    assert_eq!(
+        (output.status.code(), &output.stdout[..], &output.stderr[..]),
+        (Some(1), counts.as_bytes(), errors.as_bytes())
+    );
+}
+
+#[test]
+fn csv_summary_is_the_same_for_any_chunks_and_refuses_what_is_not_csv() {
+    let folder = built("csv_summary");
+    let rows: String = (1..=100)
+        .map(|row| {
+            format!(
+                "{row},\"line\r\n\"\"{row}\"\",x\",{}\r\n",
+                ["", "-0.5"][row % 2]
+            )
+        })
+        .collect();
+    fs::write(
+        folder.path().join("data.csv"),
+        format!("\u{feff}n,\"a,b\",é\r\n{rows}\r\n1e3"),
+    )
+    .unwrap();
+    for threads in ["1", "7", "200"] {
+        assert_eq!(
+            stdout(simulator(folder.path()).args([
+                "--threads",
+                threads,
+                "example.elf",
+                "data.csv"
+            ])),
+            "n: 101 numbers, 0 texts, 0 empty; least 1, greatest 1000, mean 59.9009901\n\
+             a,b: 0 numbers, 100 texts, 1 empty\n\
+             é: 50 numbers, 0 texts, 51 empty; least -0.5, greatest -0.5, mean -0.5\n"
+        );
+    }
+    for (text, complaint) in [
+        ("", "is empty"),
+        ("a\n\"1\n2\n", "never ends"),
+        ("a\n5\" disk\n6\n", "holds a quote"),
+        ("a\n1,2\n", "more fields"),
+        ("a\0\n\0", "a NUL"),
+    ] {
+        fs::write(folder.path().join("bad.csv"), text).unwrap();
+        let output = simulator(folder.path())
+            .args(["--threads", "4", "example.elf", "bad.csv"])
+            .output()
+            .unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1)
+                && output.stdout.is_empty()
+                && errors.contains(complaint),
+            "{text:?}: {errors}"
+        );
+    }
+}

@@ -1,0 +1,111 @@
+//! Each header alone, what is left out, and what a program pays for.
+
+use std::fs;
+
+use gpuc_tests::program::files_below;
+
+use super::{driver, prefix, simulator, source, stdout};
+
+const UNSUPPORTED: [&str; 3] = ["setjmp.h", "signal.h", "threads.h"];
+
+#[test]
+fn each_header_compiles_alone_and_twice_in_each_language() {
+    let (folder, include) = (tempfile::tempdir().unwrap(), prefix().include());
+    let mut sources = Vec::new();
+    for header in files_below(&include).unwrap() {
+        let name = header.strip_prefix(&include).unwrap().to_str().unwrap();
+        let is_c = name.ends_with(".h") && (!name.contains('/') || name.starts_with("sys/"));
+        if is_c && !UNSUPPORTED.contains(&name) {
+            sources.push(folder.path().join(name.replace('/', "_") + ".c"));
+            let text = format!("#include <{name}>\n").repeat(2) + "extern int not_empty;\n";
+            fs::write(sources.last().unwrap(), text).unwrap();
+        }
+    }
+    assert!(sources.len() > 20);
+    for language in [
+        ["-xc", "-std=c99"],
+        ["-xc", "-std=c23"],
+        ["-xc++", "-std=c++17"],
+    ] {
+        for chip in ["--offload-arch=sm_70", "--offload-arch=gfx942"] {
+            let strict = [
+                "-fsyntax-only",
+                "-Wall",
+                "-Wextra",
+                "-Wsystem-headers",
+                "-Werror",
+                chip,
+            ];
+            stdout(driver().args(strict).args(language).args(&sources));
+        }
+    }
+}
+
+#[test]
+fn what_is_left_out_fails_at_build_time_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let headers =
+        UNSUPPORTED.map(|header| (format!("#include <{header}>\n"), "gpuc does not support"));
+    let wide_stream = (
+        "#include <wchar.h>\nint main(void) { return wprintf(L\"\"); }".to_owned(),
+        "wprintf",
+    );
+    for (text, complaint) in headers.into_iter().chain([wide_stream]) {
+        fs::write(folder.path().join("program.c"), &text).unwrap();
+        let output = driver()
+            .current_dir(&folder)
+            .arg("program.c")
+            .output()
+            .unwrap();
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(complaint),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_program_pays_for_errno_files_and_the_heap_only_if_it_uses_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let variables = |result: &str| {
+        let text = format!(
+            "#include <errno.h>\n#include <stdio.h>\n#include <stdlib.h>\n\
+             int main(int count, char **words) {{\n\
+                 fprintf(count > 1 ? stdout : stderr, \"%ld\", strtol(*words, 0, 0));\n\
+                 return fflush(0) + {result};\n\
+             }}"
+        );
+        fs::write(folder.path().join("program.c"), text).unwrap();
+        stdout(driver().current_dir(&folder).args([
+            "--emit=ptx",
+            "program.c",
+            "-o",
+            "program.ptx",
+        ]));
+        let ptx = fs::read_to_string(folder.path().join("program.ptx")).unwrap();
+        ["__gpuc_errno_table", "__gpuc_staging", "__gpuc_heap"].map(|name| ptx.contains(name))
+    };
+    assert_eq!(variables("0"), [false; 3]);
+    assert_eq!(variables("errno + getchar()"), [true; 3]);
+}
+
+#[test]
+fn an_aligned_memcpy_takes_at_most_a_sixth_of_a_byte_loop() {
+    let folder = tempfile::tempdir().unwrap();
+    stdout(
+        driver()
+            .current_dir(&folder)
+            .arg(source("bench/programs/string_cost.c"))
+            .args(["-o", "cost.elf"]),
+    );
+    let [nothing, memcpy, byte_loop] = ["-", "c", "C"].map(|function| {
+        stdout(simulator(folder.path()).args(["--stats", "stats.json", "cost.elf", function, "0"]));
+        let stats: serde_json::Value =
+            serde_json::from_slice(&fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
+        stats["warp_instructions"].as_u64().unwrap()
+    });
+    assert!(
+        6 * (memcpy - nothing) <= byte_loop - nothing,
+        "{memcpy} and {byte_loop}, less {nothing}"
+    );
+}

@@ -1,0 +1,110 @@
+//! Real libraries, built unedited from their packages' sources, must give the host's results.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use gpuc_tests::program::files_below;
+
+use super::{driver, prefix, simulator, source, stdout};
+
+/// A folder of a package that `tests/third_party` names. Cargo downloads it if it must.
+fn sources(package: &str, folder: &str) -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args([
+        "metadata",
+        "--locked",
+        "--format-version=1",
+        "--manifest-path",
+    ]);
+    let metadata: serde_json::Value = stdout(cargo.arg(source("tests/third_party/Cargo.toml")))
+        .parse()
+        .unwrap();
+    let found = metadata["packages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["name"] == package);
+    Path::new(found.unwrap()["manifest_path"].as_str().unwrap()).with_file_name(folder)
+}
+
+/// `build` makes the file `program` in a folder, on the device or on the host.
+fn assert_same_as_host(build: impl Fn(&Path, bool)) {
+    let text = fs::read(source("tests/programs/libc/streams.c")).unwrap();
+    let noise = std::iter::repeat_with({
+        let mut rng = fastrand::Rng::with_seed(1);
+        move || rng.u8(..)
+    });
+    let input: Vec<u8> = text
+        .into_iter()
+        .take(12_000)
+        .chain(noise.take(500))
+        .collect();
+    let [ours, host] = [true, false].map(|on_device| {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        fs::write(folder.join("input"), &input).unwrap();
+        build(folder, on_device);
+        let printed = if on_device {
+            stdout(simulator(folder).arg("program"))
+        } else {
+            stdout(Command::new(folder.join("program")).current_dir(folder))
+        };
+        (printed, fs::read(folder.join("output")).unwrap())
+    });
+    assert!(ours.1.len() > 1000 && ours.1.len() < input.len());
+    assert_eq!(ours, host);
+}
+
+fn compiler(folder: &Path, on_device: bool) -> Command {
+    let mut compiler = if on_device {
+        driver()
+    } else {
+        Command::new("cc")
+    };
+    compiler.current_dir(folder).args(["-o", "program"]);
+    compiler
+}
+
+#[test]
+fn zlib_compresses_and_writes_gzip_files_as_on_the_host() {
+    let zlib = sources("libz-sys", "src/zlib");
+    let mut files = files_below(&zlib).unwrap();
+    files.retain(|file| {
+        file.parent() == Some(&zlib) && file.extension().is_some_and(|it| it == "c")
+    });
+    files.push(source("tests/third_party/zlib.c"));
+    assert_same_as_host(|folder, on_device| {
+        stdout(
+            compiler(folder, on_device)
+                .args(["-DHAVE_UNISTD_H", "-I"])
+                .arg(&zlib)
+                .args(&files),
+        );
+    });
+}
+
+#[test]
+fn bzip2_builds_with_its_own_makefile_and_compresses_as_on_the_host() {
+    let bzip2 = sources("bzip2-sys", "bzip2-1.0.8");
+    assert_same_as_host(|folder, on_device| {
+        for file in files_below(&bzip2).unwrap() {
+            fs::copy(&file, folder.join(file.file_name().unwrap())).unwrap();
+        }
+        let choice = if on_device {
+            format!("CC={}", prefix().tool("gpuc-cc").display())
+        } else {
+            "CFLAGS=".to_owned()
+        };
+        stdout(
+            Command::new("make")
+                .current_dir(folder)
+                .args([&choice, "libbz2.a"]),
+        );
+        stdout(
+            compiler(folder, on_device)
+                .arg(source("tests/third_party/bzip2.c"))
+                .args(["-I.", "-L.", "-lbz2"]),
+        );
+    });
+}
