@@ -79,7 +79,7 @@ pub struct Counters {
     _own_line_too: [u64; 15],
     /// Held by the one lane that is placing large blocks.
     pub large_lock: u64,
-    /// The segment where the next search for a large block starts.
+    /// Where the next search for a large block may start.
     pub large_rover: u64,
 }
 

@@ -26,6 +26,31 @@ struct Order {
     count: u32,
 }
 
+/// Lets a search skip the start of the heap, if it wants more than the holes there have.
+#[derive(Clone, Copy)]
+struct Rover {
+    segment: u32,
+    /// In granules, among the segments below.
+    longest_hole: u32,
+}
+
+impl Rover {
+    const START: Self = Self::from_word(0);
+
+    #[inline]
+    const fn from_word(word: u64) -> Self {
+        Self {
+            segment: word as u32,
+            longest_hole: (word >> 32) as u32,
+        }
+    }
+
+    #[inline]
+    fn word(self) -> u64 {
+        u64::from(self.longest_hole) << 32 | u64::from(self.segment)
+    }
+}
+
 impl Heap<'_> {
     /// Collective: the address of a block, or 0. `bytes` is a multiple of `alignment`.
     #[inline(never)]
@@ -82,19 +107,24 @@ impl Heap<'_> {
             return 0..0;
         }
         self.while_locked(|| {
-            let mut from = self.large_rover().load() as u32;
+            let mut rover = Rover::from_word(self.large_rover().load());
+            if order.length <= rover.longest_hole {
+                rover = Rover::START;
+            }
             let run = self.search_until_sure(KIND, order.length..=refused_length, || {
                 loop {
-                    match self.find_run(from, order) {
+                    match self.find_run(order, &mut rover) {
                         Some(run) if self.claim(run.clone()) => return Some(run),
                         Some(_) => {}
-                        None if from == 0 => return None,
-                        None => from = 0,
+                        // The rover does not learn of the room that slabs leave.
+                        None if rover.segment != 0 => rover = Rover::START,
+                        None => return None,
                     }
                 }
             });
-            let run = run.unwrap_or(0..0);
-            self.large_rover().store((run.end / GRANULES).into());
+            let Some(run) = run else { return 0..0 };
+            rover.segment = run.end / GRANULES;
+            self.large_rover().store(rover.word());
             run
         })
     }
@@ -115,9 +145,10 @@ impl Heap<'_> {
         result
     }
 
-    /// The first free run from segment `from` on, cut to a whole number of blocks.
+    /// The first free run from the rover on, cut to a whole number of blocks. The rover notes the
+    /// holes that were passed over.
     #[inline]
-    fn find_run(self, from: u32, order: Order) -> Option<Range<u32>> {
+    fn find_run(self, order: Order, rover: &mut Rover) -> Option<Range<u32>> {
         let origin = (self.0.segments >> self.granule_bits()) as u32;
         let aligned = |start: u32| {
             start + (origin.wrapping_add(start).wrapping_neg() & (order.alignment - 1))
@@ -128,8 +159,8 @@ impl Heap<'_> {
         };
         let cut = |start: u32, blocks: u32| aligned(start)..aligned(start) + blocks * order.length;
 
-        let mut start = from * GRANULES;
-        for index in from..self.0.segment_count {
+        let mut start = rover.segment * GRANULES;
+        for index in rover.segment..self.0.segment_count {
             let first = index * GRANULES;
             let mut used = self.unavailable_granules(Segment(index));
             while used != 0 {
@@ -138,6 +169,7 @@ impl Heap<'_> {
                 if found != 0 {
                     return Some(cut(start, found));
                 }
+                rover.longest_hole = rover.longest_hole.max(first + free - start);
                 start = first + free + (!(used >> free)).trailing_zeros();
                 // Clears the lowest run of ones.
                 used &= used.wrapping_add(1 << free);
@@ -260,11 +292,12 @@ impl Heap<'_> {
         for (segment, mask) in parts(run.clone()) {
             self.release(segment, mask.count_ones(), 0);
         }
-        // One segment early, since the free run may begin before this block. A race here only
-        // makes the next search longer.
-        let from = u64::from((run.start / GRANULES).saturating_sub(1));
-        if from < self.large_rover().load() {
-            self.large_rover().store(from);
+        // Back by the longest hole, which this block may have joined. A race here only makes a
+        // later search pass over some room at first.
+        let rover = Rover::from_word(self.large_rover().load());
+        let segment = run.start.saturating_sub(rover.longest_hole) / GRANULES;
+        if segment < rover.segment {
+            self.large_rover().store(Rover { segment, ..rover }.word());
         }
     }
 }

@@ -89,6 +89,25 @@ fn blocks_that_outlive_their_neighbours_do_not_spread_over_the_heap() {
 }
 
 #[test]
+fn large_blocks_that_come_and_go_stay_packed() {
+    let arena = Arena::new(64 * MIB);
+    let mut random = fastrand::Rng::with_seed(2);
+    let size = |random: &mut fastrand::Rng| random.usize(9 * KIB..80 * KIB);
+    // About 70% of the heap.
+    let mut blocks: Vec<usize> = (0..1000)
+        .map(|_| arena.allocate(size(&mut random)).unwrap())
+        .collect();
+    for _ in 0..20_000 {
+        let block = &mut blocks[random.usize(..1000)];
+        arena.free(*block);
+        *block = arena.allocate(size(&mut random)).unwrap();
+    }
+    assert!(arena.allocate(8 * MIB).is_some());
+    arena.free_all();
+    arena.assert_whole();
+}
+
+#[test]
 fn a_small_block_does_not_split_an_emptied_heap() {
     let arena = Arena::new(32 * MIB);
     for _ in 0..4000 {

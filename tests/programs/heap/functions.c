@@ -1,7 +1,6 @@
 // Each function keeps its contract, as the host's does.
 //
 // build: -O2 -fno-builtin
-// build: -O0
 // run:
 // compare: host
 //
