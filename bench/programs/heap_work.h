@@ -98,7 +98,7 @@ DEVICE void run_block(struct job job) {
     u64 start = 0;
     if (THREAD == 0) {
         ticket = add(&tickets, 1);
-        u64 limit = now() + 15000000000ull;
+        u64 limit = now() + 8000000000ull;
         while (*(volatile u64 *)&finished_blocks < ticket / blocks * blocks) {
             if (now() > limit || *(volatile u64 *)&results.stalled) {
                 raise_to(&results.stalled, 1);

@@ -15,6 +15,9 @@ const CHURN_ROUNDS: u64 = 4;
 const EDGES: u64 = 4;
 const FILL: u64 = 25;
 
+/// As in `heap_once.c`.
+const LOOP_ROUNDS: u32 = 32;
+
 const HEAP_BYTES: u64 = 4 << 30;
 /// What CUDA's side may take in all, and for one job.
 const PEER_SECONDS: f64 = 19.0;
@@ -32,14 +35,21 @@ pub fn cost(context: &Context) -> Result<Table> {
     ]);
     for blocks in [4, 400] {
         let options = format!("--threads 256 --blocks {blocks}");
-        let [none, malloc, both] =
-            ["", "malloc", "malloc free"].map(|calls| context.simulate(&image, &options, calls));
-        let (none, malloc, both) = (none?, malloc?, both?);
-        for (name, with, without) in [("`malloc(64)`", &malloc, &none), ("`free`", &both, &malloc)]
-        {
+        let run = |calls| context.simulate(&image, &options, calls);
+        let (none, malloc, both) = (run("")?, run("malloc")?, run("malloc free")?);
+        for (name, with, without, calls) in [
+            ("`malloc(64)`", &malloc, &none, 1),
+            ("`free`", &both, &malloc, 1),
+            (
+                "Each of the two, in a loop",
+                &run("malloc free loop")?,
+                &none,
+                2 * LOOP_ROUNDS,
+            ),
+        ] {
             let each = |key| -> Result<String> {
                 let total = with.stat(key)? - without.stat(key)?;
-                Ok(format!("{:.2}", total / f64::from(8 * blocks)))
+                Ok(format!("{:.2}", total / f64::from(8 * blocks * calls)))
             };
             table.row(&[
                 &name,
@@ -104,14 +114,12 @@ impl Workload {
 struct Timing {
     seconds: [f64; PHASES],
     failures: f64,
+    /// Whether the job gave up because it took too long.
+    stalled: bool,
 }
 
 impl Timing {
     fn parse(output: &[u8]) -> Result<Self> {
-        ensure!(
-            number_after(output, "stalled")? == 0.0,
-            "a phase did not end in time"
-        );
         let mut seconds = [0.0; PHASES];
         for (phase, seconds) in seconds.iter_mut().enumerate() {
             *seconds = number_after(output, &format!("phase{phase}"))? / 1e9;
@@ -119,6 +127,7 @@ impl Timing {
         Ok(Self {
             seconds,
             failures: number_after(output, "failures")?,
+            stalled: number_after(output, "stalled")? != 0.0,
         })
     }
 }
@@ -142,7 +151,7 @@ impl Peer<'_> {
         let timing = Timing::parse(&self.context.run_peer(program, arguments)?.stdout)?;
         self.seconds_left -= start.elapsed().as_secs_f64();
         self.seconds_per_thread[workload] = timing.seconds.iter().sum::<f64>() / threads as f64;
-        Ok(Some(timing))
+        Ok((!timing.stalled).then_some(timing))
     }
 }
 
@@ -155,6 +164,7 @@ pub fn rate(context: &Context) -> Result<Table> {
         let arguments = format!("{} {} {threads}", workload.kind, workload.bytes);
         let options = format!("--threads {BLOCK_THREADS} --blocks {blocks} --heap {heap}");
         let timing = Timing::parse(&context.run(&image, &options, &arguments)?.stdout)?;
+        ensure!(!timing.stalled, "{} did not end in time", workload.name);
         Ok((format!("{arguments} {heap}"), timing))
     };
     if !context.on_nvidia_gpu() {

@@ -3,6 +3,7 @@
 mod c_library;
 mod driver;
 mod gtest;
+mod heap;
 mod loader;
 mod math;
 mod model;
