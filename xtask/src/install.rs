@@ -9,7 +9,7 @@ use gpuc_cc::library;
 use gpuc_cc::prefix::Prefix;
 use gpuc_cc::toolchain::{Llvm, Rust};
 
-use crate::workspace::{self, cargo, run};
+use crate::workspace;
 
 const TOOLS: [&str; 2] = ["gpuc-cc", "gpu-loader"];
 
@@ -25,7 +25,7 @@ pub fn stage() -> Result<Prefix> {
 
 pub fn install(root: &Path) -> Result<Prefix> {
     let (llvm, rust) = (Llvm::find_or_fetch()?, Rust::find_or_fetch()?);
-    run(cargo("build").args(["--package", "gpuc-cc", "--package", "gpuc-loader"]))?;
+    workspace::build(&TOOLS)?;
     let archive = library::build(&rust, &llvm, workspace::root(), &workspace::device_target())?;
 
     let prefix = Prefix::new(std::path::absolute(root)?);

@@ -11,7 +11,7 @@ use crate::workspace::{self, cargo, run};
 /// Builds a kit of the programs whose names contain `filter`, and returns its one command.
 pub fn build(filter: &str, every_chip: bool) -> Result<PathBuf> {
     let prefix = install::stage()?;
-    run(cargo("build").args(["--package", "gpuc-tests"]))?;
+    workspace::build(&["gpuc-kit"])?;
     let kit = workspace::target().join("gpu-kit");
     let mut builder = Command::new(workspace::binary("gpuc-kit"));
     builder.arg("build").args([prefix.root(), &kit]).arg(filter);

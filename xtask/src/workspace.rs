@@ -40,6 +40,12 @@ pub fn cargo(subcommand: &str) -> Command {
     command
 }
 
+/// Selecting the whole workspace gives every program the same features, so they share their builds.
+pub fn build(programs: &[&str]) -> Result<()> {
+    let programs = programs.iter().flat_map(|program| ["--bin", program]);
+    run(cargo("build").arg("--workspace").args(programs))
+}
+
 pub fn run(command: &mut Command) -> Result<()> {
     let program = Path::new(command.get_program())
         .file_name()

@@ -24,14 +24,21 @@ const COUNTERS: usize = 1 << 10;
 
 loom::thread_local!(static LANE: Cell<u32> = Cell::new(0));
 
+struct Meetings {
+    /// Over all rounds.
+    arrivals: u32,
+    /// Of the last two rounds, since one lane can be a round ahead.
+    values: [[u32; 64]; 2],
+}
+
 struct Memory {
     layout: Layout,
     atomics: HashMap<usize, AtomicU64>,
     slots: Vec<loom::cell::Cell<u64>>,
     /// The lanes of the one warp, or just one bit if each sender is a warp of its own.
     warp: u64,
-    /// How many lanes have arrived in all, and the values of the last two rounds.
-    meeting: (Mutex<(u32, [[u32; 64]; 2])>, Condvar),
+    meetings: Mutex<Meetings>,
+    arrived: Condvar,
     fences: bool,
 }
 
@@ -52,7 +59,11 @@ impl Memory {
                 .collect(),
             slots: (0..1024).map(|_| loom::cell::Cell::new(0)).collect(),
             warp,
-            meeting: (Mutex::new((0, [[0; 64]; 2])), Condvar::new()),
+            meetings: Mutex::new(Meetings {
+                arrivals: 0,
+                values: [[0; 64]; 2],
+            }),
+            arrived: Condvar::new(),
             fences,
         }
     }
@@ -104,15 +115,15 @@ impl Hardware for Memory {
         if lanes == 1 {
             return [value; 64];
         }
-        let mut state = self.meeting.0.lock().unwrap();
-        let round = state.0 / lanes;
-        state.0 += 1;
-        state.1[round as usize % 2][self.place().thread as usize] = value;
-        self.meeting.1.notify_all();
-        while state.0 / lanes == round {
-            state = self.meeting.1.wait(state).unwrap();
+        let mut state = self.meetings.lock().unwrap();
+        let round = state.arrivals / lanes;
+        state.arrivals += 1;
+        state.values[round as usize % 2][self.place().thread as usize] = value;
+        self.arrived.notify_all();
+        while state.arrivals / lanes == round {
+            state = self.arrived.wait(state).unwrap();
         }
-        state.1[round as usize % 2]
+        state.values[round as usize % 2]
     }
 
     fn sleep(&self) {
