@@ -19,7 +19,8 @@ enum __gpuc_test_kind {
   __GPUC_GRID,
   __GPUC_AFTER,
   __GPUC_ENVIRONMENT,
-  __GPUC_MAY_BE_EMPTY
+  __GPUC_MAY_BE_EMPTY,
+  __GPUC_CLEAN_UP = 13
 };
 
 enum __gpuc_test_field { __GPUC_OPERAND = 3, __GPUC_MORE = 4, __GPUC_NOTE = 5, __GPUC_NUMBER = 8 };

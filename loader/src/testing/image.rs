@@ -51,6 +51,7 @@ pub struct Image<'a> {
     /// The simulator's, for each launch from now on.
     pub seed: Option<u64>,
     launches: u32,
+    clean_ups: Vec<Item>,
 }
 
 /// What one launch has given.
@@ -71,6 +72,7 @@ impl<'a> Image<'a> {
             is_alive: true,
             catalog: Catalog::default(),
             launches: 0,
+            clean_ups: Vec::new(),
         }
     }
 
@@ -91,6 +93,7 @@ impl<'a> Image<'a> {
 
     /// Runs the constructors, `main` as far as `RUN_ALL_TESTS`, and the parameters' generators.
     pub async fn start(&mut self) -> Result<Started> {
+        self.clean_ups.clear();
         let (mut outcome, mut declarations) = (Outcome::default(), Vec::new());
         let mut status = 0;
         for kernel in [INIT_KERNEL, MAIN_KERNEL] {
@@ -183,12 +186,16 @@ impl<'a> Image<'a> {
         Ok(launched.outcome)
     }
 
-    /// Runs the rest of `main` and the destructors, and returns the program's status.
+    /// Runs the clean-ups, the rest of `main` and the destructors, and returns the program's status.
     pub async fn finish(&mut self, passed: bool, console: &Console) -> Result<u8> {
         let mut status = 0;
-        let verdict = self.job(0, (!passed).into(), Grid::ONE_THREAD);
-        let [main, fini] = [MAIN_KERNEL, FINI_KERNEL].map(|it| Job::new(it, Grid::ONE_THREAD));
-        for job in [verdict, main, fini] {
+        let mut jobs = Vec::new();
+        while let Some(item) = self.clean_ups.pop() {
+            jobs.push(self.job(item.number(0), item.number(1), Grid::ONE_THREAD));
+        }
+        jobs.push(self.job(0, (!passed).into(), Grid::ONE_THREAD));
+        jobs.extend([MAIN_KERNEL, FINI_KERNEL].map(|it| Job::new(it, Grid::ONE_THREAD)));
+        for job in jobs {
             if self.is_alive {
                 let launched = self.launch(job, self.deadline()).await?;
                 console.findings(&launched.outcome)?;
@@ -235,7 +242,10 @@ impl<'a> Image<'a> {
             end => end,
         };
         self.is_alive = matches!(end, Ok(End::Returned(_)));
-        let log = self.session.server.test_log().take();
+        let mut log = self.session.server.test_log().take();
+        let is_clean_up = |item: &mut Item| item.kind == Kind::CleanUp;
+        self.clean_ups
+            .extend(log.declarations.extract_if(.., is_clean_up));
         let hung = matches!(end, Ok(End::TimedOut(_) | End::Deadlocked(_)));
         Ok(Launched {
             was_cut_short: hung && (1..threads).contains(&(log.ended_early.len() as u64)),

@@ -93,6 +93,8 @@ byte_enum! {
         MayBeEmpty = 11,
         /// `main` has reached `RUN_ALL_TESTS`.
         RunAll = 12,
+        /// The numbers are a function that frees what the tests have needed, and its argument.
+        CleanUp = 13,
     }
 }
 

@@ -222,7 +222,7 @@ template <class T> struct Typed : testing::Test {
   T half = T(1) / 2;
 };
 using Kinds = testing::Types<int, float, unsigned char>;
-TYPED_TEST_SUITE(Typed, Kinds);
+TYPED_TEST_SUITE(Typed, Kinds, );
 TYPED_TEST(Typed, HoldsAHalf) { EXPECT_GT(this->half, TypeParam(0)); }
 TYPED_TEST(Typed, IsSmall) { EXPECT_LE(sizeof(TypeParam), 4u); }
 

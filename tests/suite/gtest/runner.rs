@@ -146,6 +146,23 @@ fn a_pattern_without_parameters_fails_unless_that_is_allowed() {
 }
 
 #[test]
+fn parameters_and_environments_are_not_leaked() {
+    let folder = built(
+        "struct P : testing::TestWithParam<int> {};
+         TEST_P(P, Passes) { SCOPED_TRACE(GetParam()); }
+         INSTANTIATE_TEST_SUITE_P(, P, testing::Range(0, 3));
+         struct E : testing::Environment { ~E() { puts(\"deleted\"); } };
+         auto *environment = testing::AddGlobalTestEnvironment(new E);",
+    );
+    let output = folder
+        .command("gpu-loader --heap-check a.elf")
+        .output()
+        .unwrap();
+    assert_eq!(crate::tools::stderr(&output), "");
+    assert!(output.stdout.ends_with(b"[  PASSED  ] 3 tests.\ndeleted\n"));
+}
+
+#[test]
 fn bad_flags_are_errors_that_name_themselves() {
     let flags = [
         ("--gtest_filtr=A", "no such flag"),

@@ -48,6 +48,7 @@ template <class T, class Visit, class Namer = IndexAsName> void SendParameters(G
     PrintTersely(second << "", info->param);
     __gpuc_test_number(reinterpret_cast<unsigned long>(__builtin_addressof(info->param)));
     __gpuc_test_close();
+    DeleteAtEnd(info);
   };
   values.visit([&](const auto &value) { send(static_cast<T>(value)); });
 }

@@ -9,7 +9,16 @@ namespace testing {
 
 namespace internal {
 struct Lifecycle;
+
+// Has the runner delete it after the last test, so that a check of the heap finds no leak of ours.
+template <class T> void DeleteAtEnd(T *object) {
+  __gpuc_test_function *clean_up = [](void *it) { delete static_cast<T *>(it); };
+  __gpuc_test_open(__GPUC_CLEAN_UP, "", 0, "");
+  __gpuc_test_number(reinterpret_cast<unsigned long>(clean_up));
+  __gpuc_test_number(reinterpret_cast<unsigned long>(object));
+  __gpuc_test_close();
 }
+}  // namespace internal
 
 // Each thread of the grid has its own.
 class Test {
@@ -54,6 +63,7 @@ class Environment {
   virtual void TearDown() {}
 };
 
+// Takes ownership.
 inline Environment *AddGlobalTestEnvironment(Environment *environment) {
   __gpuc_test_function *set_up = [](void *it) { static_cast<Environment *>(it)->SetUp(); };
   __gpuc_test_function *tear_down = [](void *it) { static_cast<Environment *>(it)->TearDown(); };
@@ -62,6 +72,7 @@ inline Environment *AddGlobalTestEnvironment(Environment *environment) {
   __gpuc_test_number(reinterpret_cast<unsigned long>(tear_down));
   __gpuc_test_number(reinterpret_cast<unsigned long>(environment));
   __gpuc_test_close();
+  internal::DeleteAtEnd(environment);
   return environment;
 }
 

@@ -46,7 +46,8 @@ template <class... T, class Namer> struct TypedSuite<Types<T...>, Namer> {
 }  // namespace internal
 }  // namespace testing
 
-#define TYPED_TEST_SUITE(Fixture, ...) using gtest_##Fixture##_types = ::testing::internal::TypedSuite<__VA_ARGS__>
+#define TYPED_TEST_SUITE(Fixture, List, ...) \
+  using gtest_##Fixture##_types = ::testing::internal::TypedSuite<List __VA_OPT__(, ) __VA_ARGS__>
 #define TYPED_TEST_CASE TYPED_TEST_SUITE
 
 #define TYPED_TEST(Fixture, name)                                                                  \
