@@ -10,7 +10,7 @@
 // stdout-has: Expected: (two) != (2), actual: 2 vs 2
 // stdout-has: Expected: (two) < (-1L), actual: 2 vs -1
 // stdout-has: Expected: (0.5f) >= (0.75f), actual: 0.5 vs 0.75
-// stdout-has: Expected: (none) != (NULL), actual: NULL vs NULL
+// stdout-has: Expected: (none) != (((void*)0)), actual: NULL vs NULL
 // stdout-has: The difference between 1 and two is 1, which exceeds 0.5, where
 // stdout-has: is 1 ulp, which exceeds 0, where
 // stdout-has: [       OK ] C.StoppedAtTheAssertion
