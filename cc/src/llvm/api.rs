@@ -76,6 +76,7 @@ functions! {
     fn LLVMLinkModules2(destination: Ref, source: Ref) -> Bool;
     fn LLVMVerifyModule(module: Ref, action: c_int, error: *mut *mut c_char) -> Bool;
     fn LLVMGetTarget(module: Ref) -> Text;
+    fn LLVMGetNamedMetadataNumOperands(module: Ref, name: Text) -> c_uint;
     fn LLVMSetTarget(module: Ref, triple: Text);
     fn LLVMSetModuleDataLayout(module: Ref, layout: Ref);
     fn LLVMGetFirstFunction(module: Ref) -> Ref;

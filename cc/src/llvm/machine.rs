@@ -44,8 +44,6 @@ impl Machine {
                 POSITION_INDEPENDENT,
                 0,
             );
-            // PTX tells of inlined frames only in comments, and the simulator reads those.
-            LLVMSetTargetMachineAsmVerbosity(raw, 1);
             Ok(Self { raw, vendor })
         }
     }
@@ -109,6 +107,9 @@ impl Machine {
         let (mut error, mut buffer) = (null_mut(), null_mut());
         // SAFETY: the handles are alive, and the call hands over a buffer or a message.
         let code = unsafe {
+            // PTX tells of inlined frames only in comments, and the simulator reads those.
+            let debug_units = LLVMGetNamedMetadataNumOperands(module.raw, c"llvm.dbg.cu".as_ptr());
+            LLVMSetTargetMachineAsmVerbosity(self.raw, (debug_units != 0).into());
             if LLVMTargetMachineEmitToMemoryBuffer(
                 self.raw,
                 module.raw,
