@@ -25,11 +25,8 @@ pub unsafe extern "C" fn open(path: Option<Str>, flags: u32, list: ...) -> i32 {
     let creates = flags & gpuc_proto::system::open::CREATE != 0;
     let mut list = crate::varargs::VaList::of(&list);
     // SAFETY: POSIX requires the permissions with that flag.
-    open_with(
-        path,
-        flags,
-        if creates { unsafe { list.narrow() } } else { 0 },
-    )
+    let permissions = if creates { unsafe { list.narrow() } } else { 0 };
+    open_with(path, flags, permissions)
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
