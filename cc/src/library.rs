@@ -1,5 +1,6 @@
 //! Builds `libgpuc.a`: the `gpuc` crate as one module of generic bitcode for each vendor.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -94,9 +95,17 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
 
     llvm::initialise(llvm)?;
     let c_part = |vendor| compile_c(llvm, workspace, vendor);
-    let nvidia = bitcode(Vendor::Nvidia, &rlibs, &c_part(Vendor::Nvidia)?, None)?;
+    let mut never_inlined = HashSet::new();
+    let nvidia = bitcode(
+        Vendor::Nvidia,
+        &mut never_inlined,
+        &rlibs,
+        &c_part(Vendor::Nvidia)?,
+        None,
+    )?;
     let amd = bitcode(
         Vendor::Amd,
+        &mut never_inlined,
         &rlibs,
         &c_part(Vendor::Amd)?,
         Some(&fs::read(amd_primitives)?),
@@ -160,6 +169,7 @@ fn compile_c(llvm: &Llvm, workspace: &Path, vendor: Vendor) -> Result<Vec<u8>> {
 
 fn bitcode(
     vendor: Vendor,
+    never_inlined: &mut HashSet<String>,
     rlibs: &[PathBuf],
     c_part: &[u8],
     primitives: Option<&[u8]>,
@@ -204,6 +214,7 @@ fn bitcode(
         }
     }
     set_attributes(&library)?;
+    share_noinline(&library, never_inlined);
     machine.run(&mut library, "globaldce,lto-pre-link<O3>")?;
     library.verify()?;
     Ok(library.bitcode())
@@ -245,6 +256,20 @@ pub(crate) fn adapt_rust_functions(library: &Module) {
         // Without a chip, nothing that differs between chips is folded, such as the wave size.
         function.remove_attribute("target-cpu");
         function.remove_attribute("target-features");
+    }
+}
+
+/// rustc drops `#[inline(never)]` for AMD, where whole programs then become one function that takes
+/// the back end most of a minute. So the names that had it for NVIDIA, which is built first, get it.
+fn share_noinline(library: &Module, never_inlined: &mut HashSet<String>) {
+    for function in library.functions() {
+        // Without the crates' hashes, which differ between targets.
+        let name = format!("{:#}", rustc_demangle::demangle(&function.name()));
+        if function.has_attribute("noinline") {
+            never_inlined.insert(name);
+        } else if never_inlined.contains(&name) && !function.has_attribute("alwaysinline") {
+            function.add_attribute("noinline");
+        }
     }
 }
 

@@ -25,7 +25,7 @@ static void see_place(struct trial *trial, const void *found, const void *start)
 }
 
 /* Each string ends where its block does, so that the simulator stops a read beyond it. */
-static void strings(struct trial *trial) {
+__attribute__((noinline)) static void strings(struct trial *trial) {
     int skew = below(trial, 16), other = below(trial, 16), length = below(trial, 100), part = below(trial, length + 1);
     char *block = malloc(skew + length + 1), *copy_block = malloc(other + length + 1);
     char *text = block + skew, *copy = copy_block + other;
@@ -48,13 +48,13 @@ static void strings(struct trial *trial) {
     free(copy_block);
 }
 
-static void jumble(struct trial *trial, char *text) {
+__attribute__((noinline)) static void jumble(struct trial *trial, char *text) {
     static const char *const parts[] = {"0", "0x", "1", "25", "9007199254740993", "f", "-", ".", "e", "e-32", " ", "inf", "nan", "é", "99999999999999999999"};
     *text = 0;
     for (int count = below(trial, 6); count; count--) strcat(text, PICK(trial, parts));
 }
 
-static void numbers(struct trial *trial) {
+__attribute__((noinline)) static void numbers(struct trial *trial) {
     char text[128], *end;
     jumble(trial, text);
     errno = 0;
@@ -73,7 +73,7 @@ static void numbers(struct trial *trial) {
     see(trial, big.quot ^ big.rem ^ small.quot * 31L ^ small.rem);
 }
 
-static void formats(struct trial *trial) {
+__attribute__((noinline)) static void formats(struct trial *trial) {
     static const char *const formats[] = {"%d %f %s", "%#x %.17g %.2s", "%3$8s %2$a %1$+hhd", "%c %30.20e %s", "%05u %.40f %s"};
     static const char *const scans[] = {"%d%lf%7s%n", "%i %lg %7[^ ]%n", "%*c%3x%4le%2c%n"};
     char text[128], word[8] = "";
@@ -93,7 +93,7 @@ static int by_value(const void *left, const void *right) {
     return *(const int *)left - *(const int *)right;
 }
 
-static void sorting(struct trial *trial) {
+__attribute__((noinline)) static void sorting(struct trial *trial) {
     int values[40], count = below(trial, 40);
     srand(draw(trial));
     for (int at = 0; at < count; at++) values[at] = rand() % 50;
@@ -102,7 +102,7 @@ static void sorting(struct trial *trial) {
     see_place(trial, bsearch(&count, values, count, sizeof *values, by_value), values);
 }
 
-static void dates(struct trial *trial) {
+__attribute__((noinline)) static void dates(struct trial *trial) {
     char text[128];
     time_t seconds = (int64_t)draw(trial) >> 30;
     struct tm *date = gmtime(&seconds);
@@ -114,7 +114,7 @@ static void dates(struct trial *trial) {
     see_bytes(trial, message, strlen(message));
 }
 
-static void wide(struct trial *trial) {
+__attribute__((noinline)) static void wide(struct trial *trial) {
     char text[128];
     wchar_t units[128], line[160];
     char16_t unit = 0;

@@ -30,7 +30,7 @@ static inline void see(struct trial *trial, int64_t value) {
     trial->hash = (trial->hash << 7 ^ trial->hash >> 57 ^ (uint64_t)value) * 0x100000001b3 + 1;
 }
 
-static inline void see_bytes(struct trial *trial, const void *bytes, size_t count) {
+__attribute__((noinline)) static void see_bytes(struct trial *trial, const void *bytes, size_t count) {
     for (size_t at = 0; at < count; at++) see(trial, ((const unsigned char *)bytes)[at]);
 }
 
