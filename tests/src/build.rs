@@ -121,11 +121,12 @@ impl Builder {
             scratch.path().join("program.ptx"),
         );
         fs::write(&ptx, entry.code)?;
-        // A program that is built for a later chip skips the earlier one.
+        // A program that is built for a later chip skips the earlier one. With `-c`, ptxas compiles
+        // each function by itself, which for a large program is ten times as fast.
         for chip in NVIDIA_CHIPS.into_iter().filter(|&chip| chip >= entry.arch) {
             succeed(
                 Command::new(self.cuda.tool("ptxas"))
-                    .args(["-arch", chip, "-o", "/dev/null"])
+                    .args(["-c", "-arch", chip, "-o", "/dev/null"])
                     .arg(&ptx),
             )?;
         }

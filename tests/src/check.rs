@@ -14,7 +14,7 @@ use crate::{Kit, verify};
 const GPU_SECONDS: u32 = 30;
 const SIM_SECONDS: u32 = 300;
 /// What the loader gets on top of that before it is killed, which covers loading the module.
-const SPARE_SECONDS: u32 = 60;
+const SPARE_SECONDS: u32 = 180;
 
 /// A case on one image, on one back end, under one schedule.
 pub struct Check {

@@ -188,6 +188,10 @@ fn the_library_is_convergent_and_for_no_chip_in_particular() {
             .iter()
             .position(|line| line.starts_with("define") && line.contains("@printf("));
         assert!(lines[printf.unwrap() - 1].contains("convergent"));
+        let post = lines
+            .iter()
+            .position(|line| line.starts_with("define") && line.contains("post_listed"));
+        assert!(lines[post.unwrap() - 1].contains("noinline"));
         // The wave size must not have been folded.
         assert_eq!(
             text.contains("@llvm.amdgcn.wavefrontsize()"),
