@@ -9,6 +9,7 @@ mod memory;
 mod resolve;
 mod startup;
 mod test_image;
+mod traps;
 
 use std::process::Command;
 use std::{fs, thread};
@@ -96,6 +97,9 @@ impl Linker<'_> {
         program.run(&format!("default<O{level}>"))?;
         math::lower(&mut program)?;
         memory::lower(&mut program)?;
+        if target.cpu().starts_with("gfx11") {
+            traps::outline(&program.module);
+        }
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;
 

@@ -70,6 +70,15 @@ impl<'c> Module<'c> {
         Value::new(unsafe { LLVMGetNamedGlobal(self.raw, c_string(name).as_ptr()) })
     }
 
+    /// Declares a new function with the type of `model`.
+    pub fn declare_like(&self, name: &str, model: Value<'c>) -> Value<'c> {
+        let name = c_string(name);
+        // SAFETY: `model` is a function of this context.
+        Value::of(unsafe {
+            LLVMAddFunction(self.raw, name.as_ptr(), LLVMGlobalGetValueType(model.raw))
+        })
+    }
+
     /// Merges `other` in. Its `linkonce` and local symbols come only if they are used.
     pub fn link(&mut self, other: Module<'c>) -> Result<()> {
         let other = ManuallyDrop::new(other);
