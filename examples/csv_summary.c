@@ -76,10 +76,11 @@ static int read_field(struct reader *reader) {
         while ((byte = next(reader)) != '"' && byte != EOF) append(reader, byte);
         if (byte == EOF) reader->problem = "a quoted field never ends";
     }
-    for (; byte != ',' && byte != '\n' && byte != EOF; byte = next(reader)) {
+    for (int previous = 0; byte != ',' && byte != '\n' && byte != EOF; byte = next(reader)) {
         if (byte == '"') reader->problem = "a field that is not quoted holds a quote";
         if (byte == 0) reader->problem = "a NUL byte; the file must be UTF-8 or another 8-bit text";
-        append(reader, byte);
+        if (byte != '\r' && previous == '\r') reader->problem = "a line ends with CR alone; save it with LF or CRLF";
+        append(reader, previous = byte);
     }
     while (reader->length && isspace((unsigned char)reader->field[reader->length - 1])) reader->length--;
     append(reader, 0);
@@ -161,6 +162,7 @@ int main(int argc, char **argv) {
         reader.file = checked(fopen(path = argv[1], "rb"));
         width = read_header(&reader, NULL);
         body = reader.position;
+        if (width == 1 && strpbrk(reader.field, ";\t")) fail("the header has semicolons or tabs; separate fields with commas");
         if (body == 0 || reader.problem) fail(body ? reader.problem : "the file is empty");
         if (fseek(reader.file, 0, SEEK_END) || (size = ftell(reader.file)) < 0) fail(strerror(errno));
     }

@@ -84,6 +84,9 @@ fn csv_summary_is_the_same_for_any_chunks_and_refuses_what_is_not_csv() {
         ("a\n5\" disk\n6\n", "holds a quote"),
         ("a\n1,2\n", "more fields"),
         ("a\0\n\0", "a NUL"),
+        ("a,b\r1,2\r", "CR alone"),
+        ("a;b\n1;2\n", "semicolons or tabs"),
+        ("a\tb\n1\t2\n", "semicolons or tabs"),
     ] {
         fs::write(folder.path().join("bad.csv"), text).unwrap();
         let output = simulator(folder.path())
