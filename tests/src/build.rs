@@ -122,11 +122,12 @@ impl Builder {
         );
         fs::write(&ptx, entry.code)?;
         // A program that is built for a later chip skips the earlier one. With `-c`, ptxas compiles
-        // each function by itself, which for a large program is ten times as fast.
+        // each function by itself, which for a large program is ten times as fast. It must then be
+        // told the limit on registers that a test image's kernel has.
         for chip in NVIDIA_CHIPS.into_iter().filter(|&chip| chip >= entry.arch) {
             succeed(
                 Command::new(self.cuda.tool("ptxas"))
-                    .args(["-c", "-arch", chip, "-o", "/dev/null"])
+                    .args(["-c", "-maxrregcount=64", "-arch", chip, "-o", "/dev/null"])
                     .arg(&ptx),
             )?;
         }
