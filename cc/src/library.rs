@@ -83,7 +83,7 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     let other_inputs = [
         amd_primitives.clone(),
         workspace.join(C_SOURCE),
-        std::env::current_exe()?,
+        workspace.join(file!()),
     ];
     if rlibs
         .iter()

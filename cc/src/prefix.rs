@@ -33,7 +33,14 @@ impl Prefix {
         self.0.join("bin").join(name)
     }
 
+    /// The device's C library. It has a folder of its own, because a host compiler that found it
+    /// would take it for the system's.
     pub fn include(&self) -> PathBuf {
+        self.host_include().join("gpuc-device")
+    }
+
+    /// What host and offload programs put on their include path.
+    pub fn host_include(&self) -> PathBuf {
         self.0.join("include")
     }
 
