@@ -4,6 +4,7 @@ mod cache;
 mod cuda;
 mod installer;
 mod llvm;
+mod offload;
 mod rust;
 
 use std::env;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 pub use cache::fetch;
 pub use cuda::Cuda;
 pub use llvm::Llvm;
+pub use offload::{Hip, OffloadClang};
 pub use rust::Rust;
 
 /// rustc's bitcode needs an LLVM of its own major version, so both are held to this one.

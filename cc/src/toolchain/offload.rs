@@ -1,0 +1,132 @@
+//! The toolchains that users link gpuc with. Only the tests need them.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{LLVM_MAJOR, cache, folder_from_env};
+
+/// conda-forge has HIP's runtime without its headers.
+const DEBIAN_HEADERS: &str = "libamdhip64-dev";
+
+/// HIP's headers and runtime, and AMD's device libraries.
+#[derive(Clone, Debug)]
+pub struct Hip {
+    runtime: PathBuf,
+    /// Has `include/hip` and `share/hip/version`.
+    root: PathBuf,
+}
+
+impl Hip {
+    /// The headers are those of `$ROCM_PATH` or `/opt/rocm`, and otherwise come through apt.
+    pub fn fetch() -> Result<Self> {
+        let runtime = cache::fetch("hip-6.3", &["hip-runtime-amd=6.3", "rocm-device-libs=6.4"])?;
+        let unpacked = runtime.join("headers");
+        let installed = folder_from_env("ROCM_PATH").into_iter();
+        let root = installed
+            .chain(["/opt/rocm".into(), unpacked.clone()])
+            .find(|root| root.join("include/hip/hip_runtime_api.h").is_file());
+        if root.is_none() {
+            unpack_debian_headers(&runtime, &unpacked).with_context(|| {
+                format!("cannot fetch {DEBIAN_HEADERS}; set ROCM_PATH to a ROCm with HIP's headers")
+            })?;
+        }
+        let root = root.unwrap_or(unpacked);
+        Ok(Self { runtime, root })
+    }
+
+    /// What clang takes as `--rocm-path`.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder that holds `hip/hip_runtime_api.h`.
+    pub fn include(&self) -> PathBuf {
+        self.root.join("include")
+    }
+
+    /// The folder that holds `libamdhip64.so`.
+    pub fn libraries(&self) -> PathBuf {
+        self.runtime.join("lib")
+    }
+
+    /// The folder that holds `ocml.bc` and `ockl.bc`.
+    pub fn device_libraries(&self) -> PathBuf {
+        self.runtime.join("lib/amdgcn/bitcode")
+    }
+}
+
+/// With package lists of its own, apt needs no root and changes nothing on the system.
+fn unpack_debian_headers(scratch_in: &Path, to: &Path) -> Result<()> {
+    eprintln!("gpuc: fetching {DEBIAN_HEADERS} into {}", to.display());
+    let scratch = tempfile::tempdir_in(scratch_in)?;
+    fs::create_dir_all(scratch.path().join("lists/partial"))?;
+    let run = |command: &mut Command| {
+        let output = command.current_dir(&scratch).output();
+        let output = output.with_context(|| format!("cannot run {command:?}"))?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{command:?} failed: {errors}");
+        Ok(())
+    };
+    let apt = || {
+        let mut apt = Command::new("apt-get");
+        for (option, folder) in [("-oDir::State::Lists=", "lists"), ("-oDir::Cache=", "")] {
+            let mut option = OsString::from(option);
+            option.push(scratch.path().join(folder));
+            apt.arg(option);
+        }
+        apt
+    };
+    run(apt().arg("update"))?;
+    run(apt().args(["download", DEBIAN_HEADERS]))?;
+    let mut files = fs::read_dir(&scratch)?.flatten().map(|entry| entry.path());
+    let package = files.find(|file| file.extension() == Some("deb".as_ref()));
+    let package = package.context("apt-get has left no package")?;
+    run(Command::new("dpkg-deb").arg("-x").arg(package).arg("files"))?;
+    match fs::rename(scratch.path().join("files/usr"), to) {
+        // Another process was first.
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+        result => Ok(result?),
+    }
+}
+
+/// A clang with its offload linkers, OpenMP's header, and the header of cuRAND that its CUDA mode
+/// includes.
+#[derive(Clone, Debug)]
+pub struct OffloadClang(PathBuf);
+
+impl OffloadClang {
+    pub fn fetch() -> Result<Self> {
+        // Unless it is pinned, `clang-tools` takes a later libclang, and a second LLVM with it.
+        let packages = [
+            "clang-22",
+            "lld=22",
+            "llvm-tools=22",
+            "clang-tools=22",
+            "libclang13=22",
+            "llvm-openmp=22",
+            "cuda-version=13.0",
+            "libcurand-dev",
+        ];
+        let clang = Self(cache::fetch("offload-22", &packages)?);
+        // The offload linker runs clang by its plain name, which that package does not have.
+        match symlink(clang.clang(), clang.0.join("bin/clang")) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error.into()),
+            _ => Ok(clang),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    /// The C driver. For C++, give it `--driver-mode=g++`.
+    pub fn clang(&self) -> PathBuf {
+        self.0.join(format!("bin/clang-{LLVM_MAJOR}"))
+    }
+}
