@@ -16,7 +16,7 @@ use crate::target::{Target, Vendor};
 use crate::toolchain::Llvm;
 
 const HELP: &str = "\
-Builds C and C++ programs for GPUs. Run the result with gpu-loader.
+Builds C, C++, CUDA and HIP device code for GPUs. Run the result with gpu-loader.
 
 Usage: gpuc-cc  [clang's flags] FILE... -o a.elf
        gpuc-c++ [clang's flags] FILE... -o a.elf
@@ -84,14 +84,14 @@ fn compile(clang: &Clang) -> Result<()> {
         !options.emit_ptx,
         "--emit=ptx writes a linked program, so it cannot go with -c"
     );
-    ensure!(!sources.is_empty(), "-c needs a C or C++ source file");
+    ensure!(!sources.is_empty(), "-c needs a source file");
     ensure!(
         sources.len() == 1 || options.output.is_none(),
         "-o cannot name the output of several sources with -c"
     );
     let targets = requested_targets(options)?;
     for source in sources {
-        let beside = Path::new(source.path.file_name().unwrap_or_default()).with_extension("o");
+        let beside = source.output_name("o");
         let output = output_path(options, &beside)?;
         let bitcode = clang.bitcode(source, &targets, output)?;
         write(output, &container(&targets, &bitcode, |_| Kind::Bitcode))?;

@@ -4,6 +4,7 @@
 //! LLVM's C API: see [`link`].
 
 mod compile;
+mod dialect;
 pub mod driver;
 mod float_flags;
 mod inputs;

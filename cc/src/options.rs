@@ -68,7 +68,9 @@ const BUILT_IN_LIBRARIES: &[&str] = &[
     "gtest",
     "gtest_main",
 ];
-const SOURCE_EXTENSIONS: &[&str] = &["c", "i", "cc", "cpp", "cxx", "c++", "cp", "C", "ii"];
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "c", "i", "cc", "cpp", "cxx", "c++", "cp", "C", "ii", "cu", "cuh", "hip",
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -87,6 +89,13 @@ pub struct Source {
     pub path: PathBuf,
     /// What the last `-x` said.
     pub language: Option<OsString>,
+}
+
+impl Source {
+    /// What is made of it, in the current folder, when there is no `-o`.
+    pub fn output_name(&self, extension: &str) -> PathBuf {
+        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

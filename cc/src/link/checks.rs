@@ -3,10 +3,8 @@
 use anyhow::{Result, bail, ensure};
 
 use crate::inputs::Unit;
-use crate::llvm::{Module, Value};
+use crate::llvm::{Module, SHARED_SPACE, Value};
 use crate::target::Target;
-
-const SHARED_ADDRESS_SPACE: u32 = 3;
 
 /// Names every function and variable that is used and that nothing defines.
 pub(super) fn reject_undefined(module: &Module, units: &[Unit], target: &Target) -> Result<()> {
@@ -16,7 +14,7 @@ pub(super) fn reject_undefined(module: &Module, units: &[Unit], target: &Target)
             && !symbol.users().is_empty()
             // The back end answers this, and a launch sizes an `extern` shared array.
             && !symbol.name().starts_with("__nvvm_reflect")
-            && symbol.address_space() != SHARED_ADDRESS_SPACE
+            && symbol.address_space() != SHARED_SPACE
     });
     let describe = |symbol: Value| {
         let kind = if symbol.is_function() {
@@ -64,7 +62,7 @@ pub(super) fn reject_unsupported(module: &Module) -> Result<()> {
     Ok(())
 }
 
-fn readable(symbol: Value) -> String {
+pub(super) fn readable(symbol: Value) -> String {
     let name = symbol.name();
     let demangled = || cpp_demangle::Symbol::new(&name).ok()?.demangle().ok();
     // A short C name such as `f` would demangle as a type.

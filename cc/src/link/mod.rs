@@ -4,9 +4,11 @@ mod checks;
 mod cycles;
 mod facts;
 mod guards;
+mod host_code;
 mod math;
 mod memory;
 mod resolve;
+mod shared;
 mod startup;
 mod test_image;
 mod traps;
@@ -82,6 +84,7 @@ impl Linker<'_> {
         resolve::bind_aliases_and_weak_references(&program.module);
         program.internalise_and_prune()?;
         checks::reject_unsupported(&program.module)?;
+        host_code::reject(&program.module)?;
         checks::reject_undefined(&program.module, self.units, target)?;
         if target.vendor == Vendor::Nvidia {
             cycles::break_all(&program.module);

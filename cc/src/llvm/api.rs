@@ -203,6 +203,18 @@ functions! {
     fn LLVMAddGlobalInAddressSpace(module: Ref, of_type: Ref, name: Text, space: c_uint) -> Ref;
     fn LLVMSetInitializer(variable: Ref, value: Ref);
 
+    fn LLVMGetSection(global: Ref) -> Text;
+    fn LLVMGetAlignment(global: Ref) -> c_uint;
+    fn LLVMSetAlignment(global: Ref, bytes: c_uint);
+    fn LLVMGetUndef(of_type: Ref) -> Ref;
+    fn LLVMIsNull(constant: Ref) -> Bool;
+    fn LLVMIsUndef(constant: Ref) -> Bool;
+    fn LLVMIsAConstantStruct(value: Ref) -> Ref;
+    fn LLVMIsAConstantArray(value: Ref) -> Ref;
+    fn LLVMConstPointerCast(constant: Ref, to: Ref) -> Ref;
+    fn LLVMGetDebugLocLine(instruction: Ref) -> c_uint;
+    fn LLVMGetDebugLocFilename(instruction: Ref, length: *mut c_uint) -> *const u8;
+
     fn LLVMGetTargetFromTriple(triple: Text, target: *mut Ref, error: *mut *mut c_char) -> Bool;
     fn LLVMCreateTargetMachine(target: Ref, triple: Text, cpu: Text, features: Text, level: c_int, relocation: c_int, code_model: c_int) -> Ref;
     fn LLVMSetTargetMachineAsmVerbosity(machine: Ref, verbose: Bool);

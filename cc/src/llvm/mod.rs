@@ -11,6 +11,7 @@ mod flow;
 mod machine;
 mod module;
 mod rewrite;
+mod spaces;
 mod value;
 
 use std::cell::RefCell;
@@ -27,6 +28,7 @@ pub use flow::Block;
 pub use machine::Machine;
 pub use module::Module;
 pub use rewrite::{Opcode, Returns, Scalar};
+pub use spaces::SHARED_SPACE;
 pub use value::{Linkage, Value};
 
 /// Loads LLVM and its two GPU back ends. It must come before everything else here.

@@ -304,6 +304,14 @@ impl<'c> Value<'c> {
         })
     }
 
+    /// The file and line, if this is an instruction that has them.
+    pub fn source_line(self) -> Option<String> {
+        self.parent_function()?;
+        let (line, mut length) = (unsafe { LLVMGetDebugLocLine(self.raw) }, 0);
+        let file = unsafe { LLVMGetDebugLocFilename(self.raw, &mut length) };
+        (line != 0).then(|| format!("{}:{line}", text(file, length as usize)))
+    }
+
     /// Replaces an instruction that gives an integer by a constant.
     pub fn fold_to(self, value: u64) {
         self.replace_uses(Self::of(unsafe {

@@ -1,0 +1,122 @@
+// The fast intrinsics, and the math functions that CUDA has beyond <math.h>.
+#ifndef _GPUC_CUDA_MATH_H
+#define _GPUC_CUDA_MATH_H
+
+#include <gpuc/cuda/qualifiers.h>
+#include <gpuc/math.h>
+#include <math.h>
+
+__GPUC_INTRINSIC float __sinf(float __x) { return gpuc_fast_sinf(__x); }
+__GPUC_INTRINSIC float __cosf(float __x) { return gpuc_fast_cosf(__x); }
+__GPUC_INTRINSIC float __tanf(float __x) { return gpuc_fast_tanf(__x); }
+__GPUC_INTRINSIC void __sincosf(float __x, float *__sine, float *__cosine) { gpuc_fast_sincosf(__x, __sine, __cosine); }
+__GPUC_INTRINSIC float __expf(float __x) { return gpuc_fast_expf(__x); }
+__GPUC_INTRINSIC float __exp10f(float __x) { return gpuc_fast_exp10f(__x); }
+__GPUC_INTRINSIC float __logf(float __x) { return gpuc_fast_logf(__x); }
+__GPUC_INTRINSIC float __log2f(float __x) { return gpuc_fast_log2f(__x); }
+__GPUC_INTRINSIC float __log10f(float __x) { return gpuc_fast_log10f(__x); }
+__GPUC_INTRINSIC float __powf(float __x, float __y) { return gpuc_fast_powf(__x, __y); }
+__GPUC_INTRINSIC float __fdividef(float __x, float __y) { return gpuc_fast_divf(__x, __y); }
+__GPUC_INTRINSIC float __tanhf(float __x) { return tanhf(__x); }
+__GPUC_INTRINSIC float __saturatef(float __x) { return __x > 1 ? 1 : __x > 0 ? __x : 0; }
+__GPUC_INTRINSIC float __frsqrt_rn(float __x) { return rsqrt(double(__x)); }
+__GPUC_INTRINSIC float fdividef(float __x, float __y) { return __x / __y; }
+__GPUC_INTRINSIC double fdivide(double __x, double __y) { return __x / __y; }
+
+namespace __gpuc {
+
+// The Euclidean length of finite or infinite numbers, or its reciprocal, with no overflow on the way.
+template <class T> double length(int __count, const T *__numbers, bool __reciprocal) {
+  double __largest = 0, __sum = 0;
+  for (int __i = 0; __i < __count; __i++) __largest = fmax(__largest, fabs(double(__numbers[__i])));
+  if (__builtin_isinf(__largest)) return __reciprocal ? 0 : __largest;
+  const int __scale = __largest == 0 ? 0 : ilogb(__largest);
+  for (int __i = 0; __i < __count; __i++) {
+    const double __scaled = ldexp(double(__numbers[__i]), -__scale);
+    __sum = fma(__scaled, __scaled, __sum);
+  }
+  return __reciprocal ? ldexp(rsqrt(__sum), -__scale) : ldexp(sqrt(__sum), __scale);
+}
+
+inline double rcbrt(double __x) { return 1 / cbrt(__x); }
+
+// e^(x^2) erfc(x).
+inline double erfcx(double __x) {
+  if (__x > 26) {
+    // erfc would underflow, and the asymptotic series has reached the last bit by its ninth term.
+    double __series = 1;
+    for (int __odd = 17; __odd > 0; __odd -= 2) __series = fma(-0.5 * __odd / __x / __x, __series, 1.0);
+    return __series * (M_2_SQRTPI / 2) / __x;
+  }
+  // exp would magnify the rounding of the square, so that error is put back.
+  const double __square = __x * __x, __result = exp(__square) * erfc(__x);
+  return __builtin_isfinite(__result) ? fma(__result, fma(__x, __x, -__square), __result) : __result;
+}
+
+inline double erfcinv(double __y) {
+  // From a half on, 1 - y is exact. The ends and what lies outside them come out right too.
+  if (!(__y > 0 && __y < 0.5)) return __y < 0 ? __builtin_nan("") : erfinv(1 - __y);
+  // Newton's method on log erfc, which is concave, closes in from above.
+  const double __log = log(__y);
+  double __x = sqrt(-__log);
+  for (int __round = 0; __round < 6; __round++) {
+    const double __scaled = erfcx(__x);
+    const double __error = __x < 2 ? log1p((erfc(__x) - __y) / __y) : log(__scaled) - fma(__x, __x, __log);
+    __x = fma(__error, __scaled / M_2_SQRTPI, __x);
+  }
+  return __x;
+}
+
+inline double normcdf(double __x) {
+  // In the lower tail erfc magnifies the error of its argument, by the slope of its logarithm.
+  const double __root_tail = fma(-M_SQRT1_2, M_SQRT1_2, 0.5) * M_SQRT1_2;
+  const double __t = -__x * M_SQRT1_2, __error = fma(-__x, __root_tail, fma(-__x, M_SQRT1_2, -__t));
+  const double __half = erfc(__t) / 2;
+  return __t > 0.5 && __half > 0 ? fma(-__half * M_2_SQRTPI / erfcx(__t), __error, __half) : __half;
+}
+
+inline double normcdfinv(double __p) { return 0 - M_SQRT2 * erfcinv(2 * __p); }
+
+}  // namespace __gpuc
+
+// The float forms work in double.
+#define __GPUC_EXTRA(name)                                                     \
+  __GPUC_INTRINSIC double name(double __x) { return __gpuc::name(__x); }       \
+  __GPUC_INTRINSIC float name##f(float __x) { return __gpuc::name(double(__x)); } \
+  __GPUC_FLOAT_OVERLOAD(name)
+
+// A template, so that it gives way to any other header's overload, and an integer counts as a double.
+#define __GPUC_FLOAT_OVERLOAD(name)                                            \
+  template <class T, __gpuc::IfFloat<T> = 0> __GPUC_INTRINSIC float name(T __x) { return name##f(__x); }
+
+namespace __gpuc {
+template <class T> struct FloatOnly {};
+template <> struct FloatOnly<float> { using Type = int; };
+template <class T> using IfFloat = typename FloatOnly<T>::Type;
+}  // namespace __gpuc
+
+__GPUC_EXTRA(rcbrt) __GPUC_EXTRA(erfcx) __GPUC_EXTRA(erfcinv) __GPUC_EXTRA(normcdf) __GPUC_EXTRA(normcdfinv)
+__GPUC_FLOAT_OVERLOAD(rsqrt) __GPUC_FLOAT_OVERLOAD(exp10) __GPUC_FLOAT_OVERLOAD(erfinv)
+__GPUC_FLOAT_OVERLOAD(sinpi) __GPUC_FLOAT_OVERLOAD(cospi)
+__GPUC_INTRINSIC void sincos(float __x, float *__sine, float *__cosine) { sincosf(__x, __sine, __cosine); }
+__GPUC_INTRINSIC void sincospi(float __x, float *__sine, float *__cosine) { sincospif(__x, __sine, __cosine); }
+
+// `R` starts the names, and is `r` for the reciprocals. `S` ends them.
+#define __GPUC_NORMS(R, reciprocal, T, S)                                                                                \
+  __GPUC_INTRINSIC T R##norm##S(int __count, const T *__numbers) { return __gpuc::length(__count, __numbers, reciprocal); } \
+  __GPUC_INTRINSIC T R##norm4d##S(T __a, T __b, T __c, T __d) {                                                          \
+    const T __numbers[] = {__a, __b, __c, __d};                                                                          \
+    return R##norm##S(4, __numbers);                                                                                     \
+  }                                                                                                                      \
+  __GPUC_INTRINSIC T R##norm3d##S(T __a, T __b, T __c) { return R##norm4d##S(__a, __b, __c, 0); }
+
+__GPUC_NORMS(, false, float, f) __GPUC_NORMS(r, true, float, f)
+__GPUC_NORMS(, false, double, ) __GPUC_NORMS(r, true, double, )
+__GPUC_INTRINSIC float rhypotf(float __a, float __b) { return rnorm3df(__a, __b, 0); }
+__GPUC_INTRINSIC double rhypot(double __a, double __b) { return rnorm3d(__a, __b, 0); }
+
+#undef __GPUC_EXTRA
+#undef __GPUC_FLOAT_OVERLOAD
+#undef __GPUC_NORMS
+
+#endif
