@@ -6,7 +6,9 @@ use gpuc_proto::format::Sink;
 use gpuc_proto::message::Opcode;
 use tokio::sync::watch;
 
+use crate::calls::Calls;
 use crate::output::{Output, Stream};
+use crate::print::Lines;
 use crate::printf::Formatter;
 use crate::record::{Message, Record};
 use crate::ring::BadRecord;
@@ -22,7 +24,9 @@ pub(crate) struct Services {
     mailbox: Arc<Mailbox>,
     state: watch::Sender<State>,
     formatter: Formatter,
+    lines: Option<Lines>,
     system: System,
+    calls: Calls,
     /// The reply cells of the current record that wait for a flush.
     flushing: Vec<usize>,
 }
@@ -31,7 +35,9 @@ impl Services {
     pub fn new(
         mailbox: Arc<Mailbox>,
         output: Output,
+        lines: Option<Lines>,
         system: System,
+        calls: Calls,
         state: watch::Sender<State>,
     ) -> Self {
         Self {
@@ -41,7 +47,9 @@ impl Services {
             mailbox,
             state,
             formatter: Formatter::default(),
+            lines,
             system,
+            calls,
             flushing: Vec::new(),
         }
     }
@@ -49,21 +57,39 @@ impl Services {
     pub fn serve(&mut self, record: &Record) -> Result<(), BadRecord> {
         self.host_waits += u64::from(record.waited);
         self.formatter.start_record(record.shared_text());
-        for message in record.messages() {
-            self.serve_message(message)?;
-        }
+        // What has been gathered before a bad message is still started, so nothing piles up.
+        let outcome = record
+            .messages()
+            .try_for_each(|message| self.serve_message(message));
         self.host_waits += u64::from(self.system.start(&mut self.output));
         if !self.flushing.is_empty() {
             self.host_waits += 1;
             self.flush();
         }
-        Ok(())
+        self.host_waits += u64::from(self.calls.start()?);
+        outcome
+    }
+
+    /// Drops `done` once all output so far has been written and all posted calls have ended.
+    pub fn settle(&mut self, done: impl Send + Sync + 'static) {
+        if let Some(lines) = &mut self.lines {
+            lines.finish(&mut self.output);
+        }
+        let done = Arc::new(done);
+        if !self.output.is_settled() {
+            let done = Arc::clone(&done);
+            self.output.after_writing(move |_| drop(done));
+        }
+        self.calls.after_posted(move || drop(done));
     }
 
     #[inline]
     fn serve_message(&mut self, mut message: Message) -> Result<(), BadRecord> {
         let opcode = Opcode::from_byte(message.head.opcode_byte());
         match opcode.ok_or(BadRecord::Unknown("opcode"))? {
+            opcode @ (Opcode::Printf | Opcode::Write) if self.lines.is_some() => {
+                self.write_lines(opcode, message)?;
+            }
             Opcode::Printf => {
                 self.output.select(stream(&message)?);
                 self.formatter.format(message.body, &mut self.output);
@@ -72,7 +98,14 @@ impl Services {
                 self.output.select(stream(&message)?);
                 self.output.write(message.body.bytes());
             }
-            Opcode::Flush => self.flushing.push(reply_cell(&mut message)?),
+            Opcode::Flush => {
+                self.flushing.push(reply_cell(&mut message)?);
+                if let Some(lines) = &mut self.lines {
+                    lines.release(message.sender(), &mut self.output);
+                }
+            }
+            Opcode::Call => self.calls.add(Some(reply_cell(&mut message)?), message)?,
+            Opcode::Post => self.calls.add(None, message)?,
             Opcode::System => self.system.add(reply_cell(&mut message)?, message)?,
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
             Opcode::Abort => self.end(Ending::Abort(message.sender())),
@@ -84,6 +117,19 @@ impl Services {
                     .send_modify(|state| outcome = crate::heap::note(state, message));
                 outcome?;
             }
+        }
+        Ok(())
+    }
+
+    /// Out of line, so that text with no settings pays only for the test.
+    #[inline(never)]
+    fn write_lines(&mut self, opcode: Opcode, mut message: Message) -> Result<(), BadRecord> {
+        let (thread, stream) = (message.sender(), stream(&message)?);
+        let lines = self.lines.as_mut();
+        match lines.and_then(|lines| lines.sink(thread, stream, &mut self.output)) {
+            Some(mut sink) if opcode == Opcode::Write => sink.write(message.body.bytes()),
+            Some(mut sink) => self.formatter.format(message.body, &mut sink),
+            None => {}
         }
         Ok(())
     }

@@ -3,11 +3,13 @@
 //! A [`Mailbox`] is the memory that both ends share. A [`Server`] polls it on a thread of its own,
 //! and leaves whatever may block to tokio. It makes no driver call, and trusts nothing it reads.
 
+mod calls;
 mod dispatch;
 mod ending;
 mod heap;
 mod mailbox;
 mod output;
+mod print;
 mod printf;
 mod record;
 pub mod ring;
@@ -15,12 +17,14 @@ mod server;
 mod system;
 pub mod testing;
 
+pub use calls::{Call, CallError, Handlers, Lane};
 pub use ending::{Assertion, Ending};
 pub use heap::{HeapFault, HeapReports, Leak};
 pub use mailbox::{Layout, Mailbox, SizeError};
 pub use output::{Destination, StandardStreams, Stream};
+pub use print::{PrintSettings, Selection, SelectionError, Target, VariableError};
 pub use record::ThreadId;
-pub use server::{Failure, Kernel, Server, State};
+pub use server::{Failure, Kernel, Server, Settings, State};
 pub use system::Access;
 
 /// A program speaks a protocol that this server does not.

@@ -7,6 +7,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use gpuc_proto::call::ANSWER_WORDS;
 use gpuc_proto::ring::{
     Channel, MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES,
     REPLY_SLOTS, SLOT_BYTES, SLOT_WORDS, run_slots,
@@ -22,8 +23,8 @@ const PAGE_BYTES: usize = 64 << 10;
 #[error("the ring must be from 4K to 1G, not {0} bytes")]
 pub struct SizeError(pub u64);
 
-/// Where each part of a mailbox is, in words: the read position, the reply cells, the stamps and
-/// the slots. The device never reads a cache line that it writes, but for the reply cells.
+/// Where each part of a mailbox is, in words: the host's two counters, the reply cells and their
+/// answer words, the stamps and the slots. The device reads no cache line that it writes but replies.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     slot_count: u32,
@@ -32,8 +33,9 @@ pub struct Layout {
 impl Layout {
     pub const READ_POSITION: usize = 0;
     pub const REPLY_CELLS: usize = (REPLY_SLOTS * MAX_LANES) as usize;
+    const SERVED_COST: usize = Self::READ_POSITION + 1;
     const REPLIES: usize = SLOT_WORDS as usize;
-    const STAMPS: usize = Self::REPLIES + Self::REPLY_CELLS;
+    const STAMPS: usize = Self::REPLIES + Self::REPLY_CELLS * (1 + ANSWER_WORDS as usize);
 
     /// A ring of `bytes`, rounded down to a power of two.
     pub fn new(bytes: u64) -> Result<Self, SizeError> {
@@ -149,6 +151,28 @@ impl Mailbox {
                 len as usize,
             )
         })
+    }
+
+    /// Copies out of a part of the staging areas that is known to be [inside them](Self::staged).
+    pub(crate) fn read_staged(&self, offset: u64, to: &mut [u8]) {
+        let (start, len) = self.staged(offset, to.len() as u64).expect("it is inside");
+        // SAFETY: the range is inside the mapping, and any bytes will do.
+        unsafe { start.copy_to_nonoverlapping(to.as_mut_ptr(), len) }
+    }
+
+    /// Copies into such a part.
+    pub(crate) fn write_staged(&self, offset: u64, from: &[u8]) {
+        let (start, len) = self
+            .staged(offset, from.len() as u64)
+            .expect("it is inside");
+        // SAFETY: the range is inside the mapping, and the host trusts none of its bytes.
+        unsafe { start.copy_from_nonoverlapping(from.as_ptr(), len) }
+    }
+
+    /// Gives credit for posted host calls. It releases the server's own count of that credit to
+    /// the polling thread, by way of the record that the device then sends.
+    pub(crate) fn set_served_cost(&self, cost: u64) {
+        self.words()[Layout::SERVED_COST].store(cost, Ordering::Release);
     }
 
     /// Answers a call. The caller's poll acquires what has been written before this.

@@ -6,6 +6,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -21,7 +22,7 @@ const QUEUED_BATCHES: usize = 8;
 /// How long text may stay in a batch while the ring is never empty.
 const LONGEST_DELAY: Duration = Duration::from_millis(10);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stream {
     Stdout,
     Stderr,
@@ -48,6 +49,11 @@ impl std::fmt::Display for Stream {
 
 /// Where a program's output goes. It may block.
 pub trait Destination: Send + 'static {
+    /// Called as a server starts, so that a destination that cannot work is refused at once.
+    fn open(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     fn write_all(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
 }
 
@@ -74,6 +80,12 @@ pub(crate) fn write_all(descriptor: BorrowedFd, mut bytes: &[u8]) -> io::Result<
         }
     }
     Ok(())
+}
+
+/// A destination may be a user's code, and its panic must not leave a drain waiting for ever.
+fn deliver(destination: &mut impl Destination, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+    catch_unwind(AssertUnwindSafe(|| destination.write_all(stream, bytes)))
+        .unwrap_or_else(|_| Err(io::Error::other("the function that takes it has panicked")))
 }
 
 /// Runs once earlier output has been written, with the `errno` of the first write that failed.
@@ -112,7 +124,8 @@ impl Output {
                 let mut start = 0;
                 for &(stream, end) in &batch.stretches {
                     if outcome.is_ok()
-                        && let Err(error) = destination.write_all(stream, &batch.bytes[start..end])
+                        && let Err(error) =
+                            deliver(&mut destination, stream, &batch.bytes[start..end])
                     {
                         outcome = Err(error.raw_os_error().unwrap_or(Errno::IO.raw_os_error()));
                         on_failure(stream, error);

@@ -122,6 +122,11 @@ impl<'a> Body<'a> {
 
     pub fn bytes(&mut self) -> &'a [u8] {
         let length = self.word() as usize;
+        self.take(length)
+    }
+
+    /// The next `length` bytes, or as many as there are.
+    pub fn take(&mut self, length: usize) -> &'a [u8] {
         let rest: &[u8] = bytemuck::cast_slice(self.0);
         self.skip(length.div_ceil(8));
         rest.get(..length).unwrap_or(rest)

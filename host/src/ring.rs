@@ -44,6 +44,8 @@ pub enum BadRecord {
     Length,
     #[error("the kernel has overwritten the mailboxes: a message has an unknown {0}")]
     Unknown(&'static str),
+    #[error("the kernel has overwritten the mailboxes: more host calls are open than there can be")]
+    Backlog,
     #[error("one warp sent over 2 GiB in one call; split the call")]
     TooLarge,
 }
@@ -88,12 +90,22 @@ impl<W: Words> Reader<W> {
         }
     }
 
+    /// The first ticket that nothing can have been published at yet.
+    pub fn horizon(&self) -> u64 {
+        self.position + self.layout.slot_count()
+    }
+
+    /// The ticket of the last run that is published now, even if earlier ones are not.
+    pub fn last_published(&self) -> Option<u64> {
+        (self.position..self.horizon()).rfind(|&ticket| self.stamp(ticket).is_some())
+    }
+
     /// Moves past a record that will never be finished, and says whether another follows it.
     ///
     /// Only for a kernel that has ended. Nothing can be published a whole ring ahead.
     pub fn skip_hole(&mut self) -> bool {
         self.record.header.runs_left = 0;
-        let mut ahead = self.position + 1..self.position + self.layout.slot_count();
+        let mut ahead = self.position + 1..self.horizon();
         let next = ahead.find(|&ticket| self.stamp(ticket).is_some_and(Stamp::is_first));
         next.inspect(|&ticket| self.position = ticket).is_some()
     }

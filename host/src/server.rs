@@ -1,18 +1,20 @@
 //! The thread that polls the ring.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use tokio::sync::{oneshot, watch};
 
+use crate::calls::Calls;
 use crate::dispatch::Services;
 use crate::output::{Destination, Output, Stream};
+use crate::print::Lines;
 use crate::ring::{BadRecord, Reader};
 use crate::system::{Access, Handles, Reopenable, System};
 use crate::testing::Log;
-use crate::{Ending, HeapReports, Mailbox};
+use crate::{CallError, Ending, Handlers, HeapReports, Mailbox, PrintSettings, Target, ThreadId};
 
 /// How long the thread polls without sleeping after the last record, so that a caller who waits
 /// for answers gets them at once.
@@ -20,14 +22,39 @@ const SPIN: Duration = Duration::from_micros(200);
 /// After that it sleeps for this fraction of the time that it has been idle, up to a limit.
 const SLEEP_DIVISOR: u32 = 8;
 const LONGEST_SLEEP: Duration = Duration::from_millis(5);
+/// How long a drain waits for a running kernel to finish a record that others stand behind.
+const PATIENCE: Duration = Duration::from_secs(1);
 
-/// Why the server cannot go on serving.
+/// How a server serves. The default is full access, no handlers, and plain text on this process's
+/// streams.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub access: Access,
+    pub handlers: Handlers,
+    pub print: PrintSettings,
+}
+
+impl<D: Destination> From<D> for Settings {
+    fn from(destination: D) -> Self {
+        let mut settings = Self::default();
+        settings.print.target = Target::new(destination);
+        settings
+    }
+}
+
+/// Something that the server could not serve, and could not tell the kernel about.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
     Record(#[from] BadRecord),
     #[error("cannot write to {0}: {1}")]
     Output(Stream, Arc<io::Error>),
+    #[error("{thread} has posted host call {id}, but {error}")]
+    PostedCall {
+        id: u32,
+        thread: ThreadId,
+        error: CallError,
+    },
 }
 
 /// What the server has seen.
@@ -42,40 +69,44 @@ pub struct State {
     pub heap: HeapReports,
 }
 
-/// How a kernel has ended.
+/// The state of the kernels that use a mailbox, at a drain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
     /// Every thread has returned, so every record is whole.
     Finished,
+    /// Other kernels may be running, so whole records can stand behind one that is being written.
+    Running,
     /// Threads may have died in the middle of records. The mailbox cannot be used again.
     Dead,
 }
 
 struct Drain {
     kernel: Kernel,
+    /// Dropped when it is done.
     done: oneshot::Sender<()>,
 }
 
 /// Serves one mailbox until it is dropped.
 pub struct Server {
     drains: mpsc::Sender<Drain>,
+    poller: thread::JoinHandle<()>,
     state: watch::Receiver<State>,
     test_log: Arc<Mutex<Log>>,
 }
 
 impl Server {
+    /// A [`Destination`] alone will do for `settings`.
+    ///
     /// # Panics
     /// Outside a tokio runtime.
-    pub fn start(mailbox: Arc<Mailbox>, destination: impl Destination) -> io::Result<Self> {
-        Self::start_with(mailbox, destination, Access::Full)
-    }
-
-    /// The same, with a limit on what the program may do on the host.
-    pub fn start_with(
-        mailbox: Arc<Mailbox>,
-        destination: impl Destination,
-        access: Access,
-    ) -> io::Result<Self> {
+    pub fn start(mailbox: Arc<Mailbox>, settings: impl Into<Settings>) -> io::Result<Self> {
+        let Settings {
+            access,
+            handlers,
+            print,
+        } = settings.into();
+        let (lines, mut destination) = (Lines::new(&print), print.target);
+        destination.open()?;
         let handles = Handles::new();
         let system = System::new(Arc::clone(&mailbox), Arc::clone(&handles), access);
         let destination = Reopenable {
@@ -88,17 +119,19 @@ impl Server {
         let output = Output::start(destination, move |stream, error| {
             fail(&writer_state, Failure::Output(stream, error.into()));
         });
+        let calls = Calls::new(Arc::clone(&mailbox), handlers, state.clone())?;
         let poller = Poller {
             reader: Reader::new(Arc::clone(&mailbox), mailbox.layout()),
-            services: Services::new(mailbox, output, system, state.clone()),
+            services: Services::new(mailbox, output, lines, system, calls, state.clone()),
             state,
         };
         let test_log = Arc::clone(&poller.services.test_log);
-        thread::Builder::new()
+        let poller = thread::Builder::new()
             .name("gpuc-server".into())
             .spawn(move || poller.run(&requests))?;
         Ok(Self {
             drains,
+            poller,
             state: watcher,
             test_log,
         })
@@ -121,16 +154,21 @@ impl Server {
         );
     }
 
-    /// Serves every complete record that has been published, and waits until its output is written.
+    /// Serves every complete record that has been published. Waits until its output is written, and
+    /// until its posted host calls have ended.
     pub async fn drain(&self, kernel: Kernel) -> State {
         let (done, finished) = oneshot::channel();
         let _ = self.drains.send(Drain { kernel, done });
-        finished.await.expect("the polling thread does not panic");
+        let _ = finished.await;
+        assert!(
+            !self.poller.is_finished(),
+            "the polling thread has panicked"
+        );
         self.state.borrow().clone()
     }
 }
 
-fn fail(state: &watch::Sender<State>, failure: Failure) {
+pub(crate) fn fail(state: &watch::Sender<State>, failure: Failure) {
     state.send_modify(|state| {
         state.failure.get_or_insert(failure);
     });
@@ -150,6 +188,12 @@ impl Poller {
             self.serve_next();
             if self.reader.position() != before {
                 self.services.output.submit_if_overdue(now);
+                // A kernel that never stops sending must not keep a drain waiting.
+                match drains.try_recv() {
+                    Ok(drain) => self.drain(drain),
+                    Err(TryRecvError::Empty) => {}
+                    Err(TryRecvError::Disconnected) => return,
+                }
                 last_busy = Instant::now();
                 continue;
             }
@@ -182,15 +226,34 @@ impl Poller {
     }
 
     fn drain(&mut self, Drain { kernel, done }: Drain) {
-        while self.serve_next() || (kernel == Kernel::Dead && self.reader.skip_hole()) {}
+        if kernel == Kernel::Running {
+            self.serve_published();
+        } else {
+            let horizon = self.reader.horizon();
+            while self.reader.position() < horizon
+                && (self.serve_next() || (kernel == Kernel::Dead && self.reader.skip_hole()))
+            {
+            }
+        }
         self.state
             .send_modify(|state| state.host_waits = self.services.host_waits);
-        if self.services.output.is_settled() {
-            let _ = done.send(());
-        } else {
-            self.services.output.after_writing(|_| {
-                let _ = done.send(());
-            });
+        self.services.settle(done);
+    }
+
+    /// Serves up to the last record that is published now. It gives up at one that is never
+    /// finished, since its kernel may have died meanwhile.
+    fn serve_published(&mut self) {
+        let (last, mut last_busy) = (self.reader.last_published(), Instant::now());
+        while Some(self.reader.position()) <= last {
+            let before = self.reader.position();
+            self.serve_next();
+            if self.reader.position() != before {
+                last_busy = Instant::now();
+            } else if last_busy.elapsed() > PATIENCE {
+                return;
+            } else {
+                thread::yield_now();
+            }
         }
     }
 }

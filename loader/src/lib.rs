@@ -5,6 +5,7 @@
 //! used again. However the worker ends, the supervisor can still drain the mailbox.
 
 mod backend;
+mod handlers;
 mod heap;
 mod image;
 mod options;

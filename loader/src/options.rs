@@ -1,13 +1,14 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
-use gpuc_host::{Access, Layout};
+use gpuc_host::{Access, Layout, PrintSettings, Selection, Settings, Target};
 use serde::{Deserialize, Serialize};
 
 const MAX_THREADS: u64 = 1024;
@@ -67,6 +68,25 @@ pub struct Options {
     /// Refuse the program files and commands; it keeps stdin, stdout and stderr
     #[arg(long)]
     sandbox: bool,
+    /// Serve host calls 1 to 4 with handlers that are made for tests and benchmarks
+    #[arg(long)]
+    test_handlers: bool,
+
+    /// Start each line with its block and thread [env: GPUC_PRINTF_PREFIX]
+    #[arg(long)]
+    printf_prefix: bool,
+    /// Keep only these threads' text, as in 0,32-63 or (0,*) [env: GPUC_PRINTF_THREADS]
+    #[arg(long, value_name = "LIST")]
+    #[serde(skip)]
+    printf_threads: Option<Selection>,
+    /// Keep only these blocks' text [env: GPUC_PRINTF_BLOCKS]
+    #[arg(long, value_name = "LIST")]
+    #[serde(skip)]
+    printf_blocks: Option<Selection>,
+    /// Write the program's stdout and stderr to a file [env: GPUC_PRINTF_FILE]
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    printf_file: Option<PathBuf>,
 
     /// How lanes that diverge take turns; sim only [default: converged]
     #[arg(long, value_enum)]
@@ -151,12 +171,38 @@ impl Options {
         Path::new(&self.command[0])
     }
 
-    pub fn access(&self) -> Access {
-        if self.sandbox {
-            Access::Sandbox
-        } else {
-            Access::Full
+    /// Refuses a file that `what` is about to empty, if that is the image.
+    pub fn check_output(&self, what: &str, path: &Path) -> Result<()> {
+        let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+        ensure!(
+            identity(path).is_none_or(|file| identity(self.image()) != Some(file)),
+            "{what} would overwrite the image; give it another name"
+        );
+        Ok(())
+    }
+
+    /// To be called once: the sessions of one run share the `printf` file and the handlers.
+    pub fn server_settings(&self) -> Result<Settings> {
+        let variables = PrintSettings::from_env()?;
+        let print = PrintSettings {
+            prefix: self.printf_prefix || variables.prefix,
+            threads: self.printf_threads.clone().unwrap_or(variables.threads),
+            blocks: self.printf_blocks.clone().unwrap_or(variables.blocks),
+            target: (self.printf_file.as_ref()).map_or(variables.target, Target::file),
+        };
+        if let Some(path) = print.target.path() {
+            self.check_output("the printf file", path)?;
         }
+        let handlers = self.test_handlers.then(crate::handlers::for_tests);
+        Ok(Settings {
+            access: if self.sandbox {
+                Access::Sandbox
+            } else {
+                Access::Full
+            },
+            handlers: handlers.unwrap_or_default(),
+            print,
+        })
     }
 
     pub fn layout(&self) -> Layout {

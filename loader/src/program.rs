@@ -1,7 +1,7 @@
 //! Runs an ordinary program: its constructors, `main` and its destructors.
 
 use anyhow::Result;
-use gpuc_host::{Ending, StandardStreams};
+use gpuc_host::Ending;
 use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL};
 use tokio::time::Instant;
 
@@ -13,7 +13,7 @@ use crate::{say, status};
 /// Returns the exit status.
 pub async fn run(options: &Options) -> Result<u8> {
     let grid = options.grid()?;
-    let mut session = Session::start(options, StandardStreams).await?;
+    let mut session = Session::start(options, options.server_settings()?).await?;
     let stats_file = StatsFile::create(options)?;
     if options.backend == Backend::Auto && session.device().backend == Backend::Sim {
         say("no GPU found, so simulating on the CPU");

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use gpuc_host::{Destination, Ending, Kernel, Mailbox, Server};
+use gpuc_host::{Ending, Kernel, Mailbox, Server, Settings};
 use rustix::io::{FdFlags, fcntl_setfd};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
@@ -47,14 +47,15 @@ pub enum End {
 pub struct Session {
     worker: Worker,
     pub server: Server,
+    pub settings: Settings,
     signals: [(SignalKind, Signal); 2],
     pub has_tests: bool,
     pub stats: Stats,
 }
 
 impl Session {
-    /// Starts a worker and loads the image. The program's output goes to `destination`.
-    pub async fn start(options: &Options, destination: impl Destination) -> Result<Self> {
+    /// Starts a worker and loads the image.
+    pub async fn start(options: &Options, settings: Settings) -> Result<Self> {
         let mailbox =
             Arc::new(Mailbox::create(options.layout()).context("cannot create the mailboxes")?);
         let mut worker = Worker::spawn(&mailbox).context("cannot start the worker process")?;
@@ -69,12 +70,12 @@ impl Session {
         let Loaded { device, has_tests } = loaded?;
         let listen = |kind| signal(kind).map(|signal| (kind, signal));
         Ok(Self {
-            server: Server::start_with(mailbox, destination, options.access())
-                .context("cannot start the server")?,
+            server: Server::start(mailbox, settings.clone()).context("cannot start the server")?,
             signals: [
                 listen(SignalKind::interrupt())?,
                 listen(SignalKind::terminate())?,
             ],
+            settings,
             has_tests,
             stats: Stats::new(device),
             worker,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::backend::{Description, SimCounters};
@@ -59,12 +59,7 @@ impl<'a> StatsFile<'a> {
         let Some(path) = options.stats.as_deref() else {
             return Ok(Self(None));
         };
-        ensure!(
-            path.canonicalize()
-                .ok()
-                .is_none_or(|path| options.image().canonicalize().ok() != Some(path)),
-            "--stats would overwrite the image"
-        );
+        options.check_output("--stats", path)?;
         let file = File::create(path).with_context(|| cannot_write(path))?;
         Ok(Self(Some((path, file))))
     }

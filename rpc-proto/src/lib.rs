@@ -2,6 +2,7 @@
 
 #![no_std]
 
+pub mod call;
 pub mod format;
 pub mod heap;
 pub mod message;

@@ -39,6 +39,10 @@ pub enum Opcode {
     System = 7,
     /// A piece of a failure or of a declaration: see [`testing`](crate::testing).
     Test = 17,
+    /// Answered: a host call. See [`call`](crate::call).
+    Call = 8,
+    /// A posted host call.
+    Post = 9,
 }
 
 impl Opcode {
@@ -53,6 +57,8 @@ impl Opcode {
             16 => Self::Heap,
             7 => Self::System,
             17 => Self::Test,
+            8 => Self::Call,
+            9 => Self::Post,
             _ => return None,
         })
     }

@@ -43,9 +43,11 @@ pub struct Channel {
     pub slots: u64,
     /// One [`Stamp`] for each slot, in host memory, written by the device.
     pub stamps: u64,
-    /// The first ticket that the host has not read, in host memory, written by the host.
+    /// The first ticket that the host has not read, in host memory, written by the host. The next
+    /// word is the [`cost`](crate::call::cost) of the posted host calls that it has served.
     pub read_position: u64,
-    /// [`REPLY_SLOTS`] times [`MAX_LANES`] reply cells, in host memory.
+    /// [`REPLY_SLOTS`] times [`MAX_LANES`] reply cells, in host memory, and then their
+    /// [answer words](crate::call::answer_word).
     pub replies: u64,
     /// Zeroed [`Counters`], in device memory.
     pub counters: u64,
@@ -61,10 +63,14 @@ pub struct Channel {
 pub struct Counters {
     /// The next ticket to hand out.
     pub next_ticket: u64,
-    _own_cache_line: [u64; 15],
+    /// The [`cost`](crate::call::cost) of all posted host calls so far.
+    pub posted_cost: u64,
+    _own_cache_line: [u64; 14],
     /// A lower bound on the host's read position, which saves a read across the bus.
     pub known_read_position: u64,
-    _own_cache_line_too: [u64; 15],
+    /// A lower bound on the cost of those that the host has served.
+    pub known_served_cost: u64,
+    _own_cache_line_too: [u64; 14],
     /// Nonzero while a warp owns that reply slot.
     pub reply_locks: [u32; REPLY_SLOTS as usize],
 }

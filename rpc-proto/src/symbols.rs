@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 pub const PROTOCOL: &str = "__gpuc_protocol";
 /// A [`Channel`](crate::ring::Channel), in programs that call the host.
 pub const CHANNEL: &str = "__gpuc_channel";
-/// A `u64` in programs that move file data: the address of the staging areas.
+/// A `u64` in programs that move file data or make answered host calls: the address of the staging areas.
 pub const STAGING: &str = "__gpuc_staging";
 /// A `u64` in programs that read a clock: the steady counter's ticks in a second.
 pub const CLOCK_RATE: &str = "__gpuc_clock_rate";

@@ -7,4 +7,5 @@ mod heap;
 mod loader;
 mod math;
 mod model;
+mod print_settings;
 mod tools;

@@ -203,6 +203,12 @@ pub unsafe fn host_store(word: *mut u64, value: u64) {
 }
 
 #[inline]
+pub unsafe fn host_load_relaxed(word: *mut u64) -> u64 {
+    // SAFETY: the caller passes a valid, aligned word.
+    unsafe { AtomicU64::from_ptr(word) }.load(Ordering::Relaxed)
+}
+
+#[inline]
 pub unsafe fn host_load(word: *mut u64) -> u64 {
     // SAFETY: the caller passes a valid, aligned word.
     unsafe { AtomicU64::from_ptr(word) }.load(Ordering::Acquire)

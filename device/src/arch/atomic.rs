@@ -115,6 +115,13 @@ impl HostWord {
         unsafe { target::host_store(self.0, value) }
     }
 
+    /// A relaxed load at system scope. Several can be crossing the bus at once.
+    #[inline]
+    pub fn load(self) -> u64 {
+        // SAFETY: the promise made to `at`.
+        unsafe { target::host_load_relaxed(self.0) }
+    }
+
     /// Acquires at system scope. It takes a microsecond or two.
     #[inline]
     pub fn load_acquire(self) -> u64 {

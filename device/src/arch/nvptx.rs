@@ -260,6 +260,16 @@ pub unsafe fn host_store(word: *mut u64, value: u64) {
 }
 
 #[inline]
+pub unsafe fn host_load_relaxed(word: *mut u64) -> u64 {
+    let value;
+    // SAFETY: the caller passes a valid, aligned word.
+    unsafe {
+        asm!("ld.relaxed.sys.b64 {}, [{}];", out(reg64) value, in(reg64) word, options(nostack));
+    }
+    value
+}
+
+#[inline]
 pub unsafe fn host_load(word: *mut u64) -> u64 {
     let value;
     // SAFETY: the caller passes a valid, aligned word.

@@ -17,6 +17,7 @@ pub mod errno;
 pub mod exit;
 pub mod file;
 pub mod heap;
+pub mod host_call;
 pub mod input;
 pub mod locale;
 pub mod math;

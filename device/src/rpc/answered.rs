@@ -47,23 +47,38 @@ impl<'a> ReplySlot<'a> {
         self.index
     }
 
-    /// Collective over `group`, which is all or some of the slot's owners.
+    /// The index of this lane's reply cell, in a call by `group`.
     #[inline(always)]
-    pub fn call<W>(&self, group: Group, message: Message<W>) -> i64
+    pub fn cell(&self, group: Group) -> u32 {
+        self.index * MAX_LANES + group.rank()
+    }
+
+    /// Collective over `group`, which is all or some of the slot's owners. They must then wait for
+    /// their cells.
+    #[inline(always)]
+    pub fn send<W>(&self, group: Group, message: Message<W>)
     where
         W: Iterator<Item = u64> + Clone,
     {
-        let index = self.index * MAX_LANES + group.rank();
-        let cell = self.client.reply_cell(index);
+        let index = self.cell(group);
         // Publishing the record releases this store too, so the host's answer comes after it.
-        cell.store(REPLY_PENDING);
+        self.client.reply_cell(index).store(REPLY_PENDING);
         let message = Message {
             opcode: message.opcode,
             detail: message.detail,
             words: once(index.into()).chain(message.words),
         };
         self.client.post(group, SharedText::NONE, message);
+    }
 
+    /// As [`send`](Self::send), and waits for the answer.
+    #[inline(always)]
+    pub fn call<W>(&self, group: Group, message: Message<W>) -> i64
+    where
+        W: Iterator<Item = u64> + Clone,
+    {
+        self.send(group, message);
+        let cell = self.client.reply_cell(self.cell(group));
         // The lanes poll together, so that each round is one read across the bus.
         let mut tries = 0;
         loop {
@@ -92,7 +107,7 @@ impl Drop for ReplySlot<'_> {
 }
 
 #[inline(always)]
-fn back_off(tries: u32) {
+pub(super) fn back_off(tries: u32) {
     if tries >= EAGER_POLLS {
         arch::sleep(tries.saturating_mul(256).min(LONGEST_SLEEP));
     }

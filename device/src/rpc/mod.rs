@@ -10,6 +10,7 @@
 #![allow(unsafe_code)]
 
 mod answered;
+pub mod host_call;
 mod post;
 pub mod staging;
 pub mod system;
@@ -72,8 +73,13 @@ impl<'a> Client<'a> {
     }
 
     #[inline]
+    fn served_cost(self) -> HostWord {
+        self.read_position().offset(1)
+    }
+
+    #[inline]
     fn reply_cell(self, index: u32) -> HostWord {
-        // SAFETY: the server maps a cell for each lane of each reply slot.
+        // SAFETY: the server maps a cell for each lane of each reply slot, and its answer words.
         unsafe { HostWord::at(self.0.replies) }.offset(index)
     }
 
@@ -86,6 +92,19 @@ impl<'a> Client<'a> {
     #[inline]
     fn known_read_position(self) -> &'a Atomic64 {
         let offset = core::mem::offset_of!(Counters, known_read_position);
+        // SAFETY: the counters are device memory that is only used atomically.
+        unsafe { Atomic64::at(self.counter(offset)) }
+    }
+
+    #[inline]
+    fn posted_cost(self) -> &'a Atomic64 {
+        // SAFETY: the counters are device memory that is only used atomically.
+        unsafe { Atomic64::at(self.counter(core::mem::offset_of!(Counters, posted_cost))) }
+    }
+
+    #[inline]
+    fn known_served_cost(self) -> &'a Atomic64 {
+        let offset = core::mem::offset_of!(Counters, known_served_cost);
         // SAFETY: the counters are device memory that is only used atomically.
         unsafe { Atomic64::at(self.counter(offset)) }
     }

@@ -106,7 +106,7 @@ pub fn transfer(group: Group, job: &mut Job) {
     let slot = ReplySlot::claim(Client::attached(), group);
     let writes = job.direction == Direction::Write;
     while !group.all(job.is_done()) {
-        let (offset, len) = share_area(group, job);
+        let (offset, len) = share_area(group, job.next(), job.left.min(AREA_BYTES as usize) as u32);
         let offset = slot.index() * AREA_BYTES + offset;
         let (own, staged) = (job.next(), (staging + u64::from(offset)) as *mut u8);
         // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
@@ -134,13 +134,12 @@ pub fn transfer(group: Group, job: &mut Job) {
 }
 
 /// Collective: this lane's offset and length in the area. Lower lanes are served first. Each part
-/// is aligned as its job's next byte is, so that the copy can use the widest accesses.
+/// is aligned as its lane's `own` bytes are, so that the copy can use the widest accesses.
 #[inline]
-fn share_area(group: Group, job: &Job) -> (u32, u32) {
-    let wanted = job.left.min(AREA_BYTES as usize) as u32;
+pub(super) fn share_area(group: Group, own: *const u8, wanted: u32) -> (u32, u32) {
     let (mut used, mut mine) = (0, (0, 0));
     for lane in group.those(wanted != 0).lanes() {
-        let start = used + group.shuffle(job.next().addr() as u32 % 16, lane);
+        let start = used + group.shuffle(own.addr() as u32 % 16, lane);
         let len = group
             .shuffle(wanted, lane)
             .min(AREA_BYTES.saturating_sub(start));
@@ -157,7 +156,7 @@ fn share_area(group: Group, job: &Job) -> (u32, u32) {
 /// # Safety
 /// Each lane's ranges are valid, do not overlap, and are aligned alike.
 #[inline(never)]
-unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
+pub(super) unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
     let shared = len >= WORTH_SHARING && !arch::is_private(to) && !arch::is_private(from);
     // Helpers are about to touch what each lane has written or read.
     group.sync();

@@ -137,3 +137,36 @@ impl Iterator for ByteWords<'_> {
         usize::from(!self.length_given) + self.bytes_left().div_ceil(8)
     }
 }
+
+/// A buffer with no length in front. Where it is aligned, it is read a word at a time.
+#[derive(Clone)]
+pub(super) struct BufferWords<'a>(&'a [u8]);
+
+impl<'a> BufferWords<'a> {
+    #[inline]
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+}
+
+impl Iterator for BufferWords<'_> {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        let start = self.0.as_ptr().cast::<u64>();
+        let word = match self.0.len() {
+            0 => return None,
+            // SAFETY: the word is aligned, and inside the buffer.
+            8.. if start.is_aligned() => unsafe { arch::load_word(start) },
+            _ => pack(self.0),
+        };
+        self.0 = self.0.get(8..).unwrap_or_default();
+        Some(word)
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        self.0.len().div_ceil(8)
+    }
+}

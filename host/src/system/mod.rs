@@ -22,8 +22,9 @@ use call::Call;
 pub(crate) use handles::{Handles, Reopenable};
 
 /// What a program may do on the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Access {
+    #[default]
     Full,
     /// It has the three standard streams. Files and commands fail with `EACCES`.
     Sandbox,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use gpuc_host::testing::Item;
-use gpuc_host::{Failure, Server, StandardStreams};
+use gpuc_host::{Failure, Server};
 use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL};
 use gpuc_proto::testing::{KERNEL, Kind};
 use tokio::time::{Instant, sleep};
@@ -131,7 +131,7 @@ impl<'a> Image<'a> {
 
     pub async fn restart(&mut self) -> Result<()> {
         let context = "cannot load the image again after a crash";
-        let session = Session::start(self.options, StandardStreams).await;
+        let session = Session::start(self.options, self.session.settings.clone()).await;
         let earlier = std::mem::replace(&mut self.session, session.context(context)?);
         self.session.stats.add(&earlier.stats);
         self.is_alive = true;

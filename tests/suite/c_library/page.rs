@@ -27,7 +27,7 @@ disagree: `GPUC_UPDATE_DOCS=1 cargo test --release --test suite page` writes it 
 |---|---|
 | Device | Runs wholly on the device. The heap posts only its reports of misuse and exhaustion |
 | Posts | Sends the host a record and goes on, or ends the program |
-| May wait | Can wait for the host's answer. On a stream, only when its buffer is empty or full; on `stdout` and `stderr`, only to flush |
+| May wait | Can wait for the host's answer. On a stream, only when its buffer is empty or full; on `stdout` and `stderr`, only to flush. `gpuc_host_post` waits only behind a backlog |
 ";
 
 /// The functions that including `headers` declares, other than inline ones.
@@ -117,10 +117,16 @@ impl Library {
                 );
             }
         }
-        // These two make every answered call, and are never inlined.
+        // These make every call that waits, and are never inlined.
+        let waits = [
+            "6system3ask",
+            "5stdio6stream5flush",
+            "9host_call4call",
+            "9host_call4post",
+        ];
         if reached
             .iter()
-            .any(|name| name.ends_with("6system3ask") || name.ends_with("5stdio6stream5flush"))
+            .any(|name| waits.iter().any(|end| name.ends_with(end)))
         {
             "May wait"
         } else if reached.contains(gpuc_proto::symbols::CHANNEL) {

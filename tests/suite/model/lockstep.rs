@@ -5,15 +5,15 @@ use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use gpuc::arch::model::Grid;
 use gpuc::rpc::Client;
 use gpuc::stdio::arguments::CText;
 use gpuc::stdio::{printf, stream};
 use gpuc::varargs::VaList;
-use gpuc_host::{Destination, Kernel, Layout, Mailbox, Server, Stream};
+use gpuc_host::{Destination, Stream};
 use gpuc_proto::message::STDOUT;
-use gpuc_proto::ring::Counters;
 use gpuc_proto::shape::Shape;
+
+use super::served::Served;
 
 #[derive(Clone, Default)]
 struct Collected {
@@ -36,25 +36,8 @@ fn run(
     output: &Collected,
     kernel: impl Fn(Client, u32) + 'static,
 ) -> (String, u64) {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .build()
-        .unwrap();
-    let _inside = runtime.enter();
-    let mailbox = Arc::new(Mailbox::create(Layout::new(ring).unwrap()).unwrap());
-    let mut counters = vec![0u64; size_of::<Counters>() / 8];
-    let channel = mailbox
-        .layout()
-        .channel(mailbox.start() as u64, counters.as_mut_ptr() as u64);
-    let server = Server::start(mailbox, output.clone()).unwrap();
-    let grid = Grid {
-        lanes: 64,
-        waves,
-        resident: 24,
-        seed: 1,
-    };
-    // SAFETY: the mailbox and the counters outlive the run.
-    grid.run(move |thread| kernel(unsafe { Client::new(&channel) }, thread));
-    let state = runtime.block_on(server.drain(Kernel::Finished));
+    let served = Served::new(ring, output.clone());
+    let state = served.run(waves, move |device, thread| kernel(device.client, thread));
     assert!(state.failure.is_none(), "{:?}", state.failure);
     (
         String::from_utf8(output.text.lock().unwrap().clone()).unwrap(),

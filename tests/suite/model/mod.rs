@@ -3,5 +3,7 @@
 #![allow(unsafe_code)]
 
 mod hand_over;
+mod host_calls;
 mod lockstep;
 mod ring;
+mod served;

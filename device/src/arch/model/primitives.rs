@@ -152,7 +152,10 @@ pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
     old
 }
 
-pub use {acquire64 as host_load, store64 as host_store, store64 as host_write};
+pub use {
+    acquire64 as host_load, load64 as host_load_relaxed, store64 as host_store,
+    store64 as host_write,
+};
 
 /// Loads a word that may reach beyond its object, in a way that the optimiser cannot see into.
 ///

@@ -1,0 +1,183 @@
+//! Which thread runs a call, and when.
+//!
+//! Posted calls, and whatever has to come after them, go through one queue with a thread of its
+//! own. The queue never blocks the polling thread: the device's credit keeps it short. While it is
+//! empty the polling thread does its work, unless that may block.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::{io, thread};
+
+use gpuc_proto::call::{ANSWER_WORDS, MAX_BACKLOG, MAX_BUFFER_BYTES, cost};
+use gpuc_proto::ring::{MAX_LANES, REPLY_SLOTS};
+use gpuc_proto::system::STAGING_BYTES;
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+
+use super::handlers::Handler;
+use super::{Call, CallError, Handlers};
+use crate::ring::BadRecord;
+use crate::server::fail;
+use crate::{Failure, Mailbox, State};
+
+/// The most that the device's own rules let it have open, in posted and in answered calls.
+const MOST_POSTED: u64 = MAX_BACKLOG + cost(MAX_LANES, MAX_BUFFER_BYTES);
+const MOST_ANSWERED: u64 = STAGING_BYTES as u64 + cost(REPLY_SLOTS * MAX_LANES, 8 * ANSWER_WORDS);
+
+enum Job {
+    Run(Call),
+    /// Gives a record's credit back to the device.
+    Repay(u64),
+    Notify(Box<dyn FnOnce() + Send>),
+}
+
+struct Shared {
+    mailbox: Arc<Mailbox>,
+    handlers: Handlers,
+    runtime: Handle,
+    state: watch::Sender<State>,
+    /// Jobs that are in the queue or running on its thread.
+    queued: AtomicUsize,
+    repaid: AtomicU64,
+    answered_cost: AtomicU64,
+}
+
+pub(super) struct Scheduler {
+    shared: Arc<Shared>,
+    queue: mpsc::Sender<Job>,
+    borrowed: u64,
+}
+
+impl Scheduler {
+    pub fn start(
+        mailbox: Arc<Mailbox>,
+        handlers: Handlers,
+        state: watch::Sender<State>,
+    ) -> io::Result<Self> {
+        let shared = Arc::new(Shared {
+            mailbox,
+            handlers,
+            runtime: Handle::current(),
+            state,
+            queued: AtomicUsize::new(0),
+            repaid: AtomicU64::new(0),
+            answered_cost: AtomicU64::new(0),
+        });
+        let (queue, jobs) = mpsc::channel();
+        let worker = Arc::clone(&shared);
+        thread::Builder::new()
+            .name("gpuc-calls".into())
+            .spawn(move || jobs.into_iter().for_each(|job| worker.work(job)))?;
+        Ok(Self {
+            shared,
+            queue,
+            borrowed: 0,
+        })
+    }
+
+    /// Notes that a record's posted calls hold this much credit until they are [repaid](Self::repay).
+    pub fn borrow(&mut self, cost: u64) -> Result<(), BadRecord> {
+        if self.borrowed + cost - self.shared.repaid.load(Ordering::Relaxed) > MOST_POSTED {
+            return Err(BadRecord::Backlog);
+        }
+        self.borrowed += cost;
+        Ok(())
+    }
+
+    /// Gives credit back once the calls so far have ended.
+    pub fn repay(&self, cost: u64) {
+        if self.is_idle() {
+            self.shared.repay(cost);
+        } else {
+            self.enqueue(Job::Repay(cost));
+        }
+    }
+
+    /// Returns the call if it has already ended, so that its memory can be used again.
+    pub fn run(&self, mut call: Call) -> Result<Option<Call>, BadRecord> {
+        let shared = &self.shared;
+        if call.is_answered() {
+            let cost = call.cost();
+            if shared.answered_cost.load(Ordering::Relaxed) + cost > MOST_ANSWERED {
+                return Err(BadRecord::Backlog);
+            }
+            shared.answered_cost.fetch_add(cost, Ordering::Relaxed);
+        }
+        if !self.is_idle() {
+            self.enqueue(Job::Run(call.shrunk()));
+            return Ok(None);
+        }
+        match shared.handlers.find(call.id()) {
+            Some(handler) if !handler.is_immediate && call.is_answered() => {
+                shared.spawn(handler, call.shrunk());
+            }
+            Some(handler) if !handler.is_immediate => self.enqueue(Job::Run(call.shrunk())),
+            handler => {
+                shared.run(handler, &mut call);
+                return Ok(Some(call));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn after_posted_calls(&self, then: impl FnOnce() + Send + 'static) {
+        if self.is_idle() {
+            then();
+        } else {
+            self.enqueue(Job::Notify(Box::new(then)));
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        // Acquires what the handlers of the queue have done.
+        self.shared.queued.load(Ordering::Acquire) == 0
+    }
+
+    fn enqueue(&self, job: Job) {
+        self.shared.queued.fetch_add(1, Ordering::Relaxed);
+        let sent = self.queue.send(job);
+        sent.expect("the queue's thread catches panics, and ends only after its sender");
+    }
+}
+
+impl Shared {
+    fn work(self: &Arc<Self>, job: Job) {
+        match job {
+            Job::Run(mut call) => match self.handlers.find(call.id()) {
+                Some(handler) if !handler.is_immediate && call.is_answered() => {
+                    self.spawn(handler, call);
+                }
+                handler => self.run(handler, &mut call),
+            },
+            Job::Repay(cost) => self.repay(cost),
+            Job::Notify(then) => then(),
+        }
+        self.queued.fetch_sub(1, Ordering::Release);
+    }
+
+    fn spawn(self: &Arc<Self>, handler: Handler, mut call: Call) {
+        let shared = Arc::clone(self);
+        self.runtime
+            .spawn_blocking(move || shared.run(Some(handler), &mut call));
+    }
+
+    fn run(&self, handler: Option<Handler>, call: &mut Call) {
+        let outcome = handler
+            .ok_or(CallError::NoHandler)
+            .and_then(|handler| handler.run(call, &self.runtime));
+        if call.is_answered() {
+            // First, because the lanes may call again as soon as they have their answers.
+            self.answered_cost.fetch_sub(call.cost(), Ordering::Relaxed);
+            call.answer(&self.mailbox, outcome);
+        } else if let Err(error) = outcome {
+            let (id, thread) = (call.id(), call.first_thread());
+            fail(&self.state, Failure::PostedCall { id, thread, error });
+        }
+    }
+
+    /// Only one thread at a time: the queue's, or the polling thread while the queue is idle.
+    fn repay(&self, cost: u64) {
+        let before = self.repaid.fetch_add(cost, Ordering::Relaxed);
+        self.mailbox.set_served_cost(before + cost);
+    }
+}
