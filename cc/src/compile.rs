@@ -150,7 +150,7 @@ impl Clang<'_> {
                 .flat_map(|dialect| dialect.flags(target)),
         );
         command.args(float_flags::translate(flags));
-        command.arg("-isystem").arg(self.prefix.include());
+        command.args(self.prefix.include_flags());
         // The simulator's reports on kernels are of little use without lines.
         let debug = self.options.last_flag("-g");
         let debug = debug.map_or(dialect.is_some(), |level| level != "0");

@@ -1,5 +1,6 @@
 //! The layout of an installed gpuc.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -37,6 +38,23 @@ impl Prefix {
     /// would take it for the system's.
     pub fn include(&self) -> PathBuf {
         self.host_include().join("gpuc-device")
+    }
+
+    /// libc++'s headers, unchanged. Those in `c++` below [`Prefix::include`] configure them.
+    pub fn libcxx(&self) -> PathBuf {
+        self.host_include().join("gpuc-libc++")
+    }
+
+    /// What puts the device's headers on clang's path. libc++ wraps the C headers, so it must come
+    /// before them, which it cannot if they are named with `-isystem`.
+    pub fn include_flags(&self) -> Vec<OsString> {
+        let mut flags = Vec::new();
+        for folder in [self.include().join("c++"), self.libcxx(), self.include()] {
+            flags.extend(["-cxx-isystem".into(), folder.into()]);
+        }
+        flags.extend(["-Xclang", "-c-isystem", "-Xclang"].map(OsString::from));
+        flags.push(self.include().into());
+        flags
     }
 
     /// What host and offload programs put on their include path.

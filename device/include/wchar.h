@@ -17,6 +17,10 @@ __GPUC_BEGIN
 #endif
 
 struct tm;
+#ifdef __cplusplus
+/* <cwchar> brings it into std, and clashes with <cstdio> if there is none yet. */
+typedef struct __gpuc_file FILE;
+#endif
 
 size_t wcslen(const wchar_t *);
 size_t wcsnlen(const wchar_t *, size_t);

@@ -128,6 +128,18 @@ pub unsafe fn assertion_failed(
     arch::trap()
 }
 
+/// Ends the program with `message`, in which `detail` stands for a `%s`.
+///
+/// # Safety
+/// Each pointer is null or a C string.
+#[inline(never)]
+pub unsafe fn fatal(message: *const u8, detail: *const u8) -> ! {
+    // SAFETY: the caller's promise.
+    let [message, detail] = [message, detail].map(|text| unsafe { TextWords::nullable(text) });
+    send_ending(Group::active(), Opcode::Fatal, 0, message.chain(detail));
+    arch::trap()
+}
+
 /// Collective. The leader traps and so ends the kernel; the other lanes never get past its sync.
 #[inline(always)]
 pub(crate) fn send_ending(

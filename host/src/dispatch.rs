@@ -110,6 +110,7 @@ impl Services {
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
             Opcode::Abort => self.end(Ending::Abort(message.sender())),
             Opcode::Assert => self.end(Ending::Assert(Assertion::read(message))),
+            Opcode::Fatal => self.end(Ending::fatal(message)),
             Opcode::Test => lock(&self.test_log).receive(message)?,
             Opcode::Heap => {
                 let mut outcome = Ok(());

@@ -12,6 +12,20 @@ pub enum Ending {
     Abort(ThreadId),
     Assert(Assertion),
     Heap(HeapFault),
+    /// A check of the C++ library's, or what would have been an exception.
+    Fatal(ThreadId, String),
+}
+
+impl Ending {
+    pub(crate) fn fatal(mut message: Message) -> Self {
+        let thread = message.sender();
+        let (text, detail) = (next_text(&mut message), next_text(&mut message));
+        Self::Fatal(thread, text.replacen("%s", &detail, 1))
+    }
+}
+
+fn next_text(message: &mut Message) -> String {
+    String::from_utf8_lossy(message.body.text().unwrap_or(b"?")).into_owned()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,13 +40,12 @@ pub struct Assertion {
 impl Assertion {
     pub(crate) fn read(mut message: Message) -> Self {
         let (thread, line) = (message.sender(), message.body.word() as u32);
-        let mut text = || String::from_utf8_lossy(message.body.text().unwrap_or(b"?")).into_owned();
         Self {
             thread,
             line,
-            expression: text(),
-            file: text(),
-            function: text(),
+            expression: next_text(&mut message),
+            file: next_text(&mut message),
+            function: next_text(&mut message),
         }
     }
 }
@@ -42,6 +55,7 @@ impl fmt::Display for Ending {
         match self {
             Self::Exit(status) => write!(formatter, "exit({status}) was called"),
             Self::Abort(thread) => write!(formatter, "{thread} called abort()"),
+            Self::Fatal(thread, text) => write!(formatter, "{thread}: {}", text.trim_end()),
             Self::Heap(fault) => fault.fmt(formatter),
             Self::Assert(failed) => write!(
                 formatter,

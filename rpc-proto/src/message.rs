@@ -43,6 +43,8 @@ pub enum Opcode {
     Call = 8,
     /// A posted host call.
     Post = 9,
+    /// Ends the program abnormally, with two texts: a message, and what stands for a `%s` in it.
+    Fatal = 24,
 }
 
 impl Opcode {
@@ -59,6 +61,7 @@ impl Opcode {
             17 => Self::Test,
             8 => Self::Call,
             9 => Self::Post,
+            24 => Self::Fatal,
             _ => return None,
         })
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use gpuc_cc::library;
 use gpuc_cc::prefix::Prefix;
-use gpuc_cc::toolchain::{Llvm, Rust};
+use gpuc_cc::toolchain::{Llvm, Rust, install_libcxx};
 
 use crate::workspace;
 
@@ -35,6 +35,7 @@ pub fn install(root: &Path) -> Result<Prefix> {
     link(Path::new("gpuc-cc"), &prefix.tool("gpuc-c++"))?;
     copy(&archive, &prefix.library())?;
     copy(&workspace::root().join("device/include"), &prefix.include())?;
+    install_libcxx(&llvm, &prefix)?;
     copy(&workspace::root().join("cc/cmake"), &prefix.cmake())?;
     link(llvm.root(), &prefix.llvm_link())?;
     Ok(prefix)

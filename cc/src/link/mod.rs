@@ -1,5 +1,6 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 
+mod atomics;
 mod checks;
 mod cycles;
 mod facts;
@@ -100,6 +101,9 @@ impl Linker<'_> {
         program.run(&format!("default<O{level}>"))?;
         math::lower(&mut program)?;
         memory::lower(&mut program)?;
+        if target.vendor == Vendor::Nvidia {
+            atomics::order_with_fences(&program.module);
+        }
         if target.cpu().starts_with("gfx11") {
             traps::outline(&program.module);
         }

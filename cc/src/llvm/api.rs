@@ -182,6 +182,11 @@ functions! {
     fn LLVMBuildInsertValue(builder: Ref, structure: Ref, field: Ref, index: c_uint, name: Text) -> Ref;
     fn LLVMBuildIntCast2(builder: Ref, value: Ref, to: Ref, signed: Bool, name: Text) -> Ref;
 
+    fn LLVMGetOrdering(instruction: Ref) -> c_int;
+    fn LLVMSetOrdering(instruction: Ref, ordering: c_int);
+    fn LLVMGetAtomicSyncScopeID(instruction: Ref) -> c_uint;
+    fn LLVMBuildFenceSyncScope(builder: Ref, ordering: c_int, scope: c_uint, name: Text) -> Ref;
+
     fn LLVMIsAAllocaInst(value: Ref) -> Ref;
     fn LLVMIsABranchInst(value: Ref) -> Ref;
     fn LLVMIsAICmpInst(value: Ref) -> Ref;

@@ -19,6 +19,7 @@ pub enum Opcode {
     FpToSi = 34,
     UiToFp = 35,
     SiToFp = 36,
+    AtomicRmw = 57,
 }
 
 /// What a value is, or what each lane of a vector is.

@@ -3,6 +3,7 @@
 mod cache;
 mod cuda;
 mod installer;
+mod libcxx;
 mod llvm;
 mod offload;
 mod rust;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 pub use cache::fetch;
 pub use cuda::Cuda;
+pub use libcxx::install_libcxx;
 pub use llvm::Llvm;
 pub use offload::{Hip, OffloadClang};
 pub use rust::Rust;

@@ -35,7 +35,8 @@ enum __gpuc_test_format {
   __GPUC_CHARACTER,
   __GPUC_FLOAT,
   __GPUC_DOUBLE,
-  __GPUC_PRECISE
+  __GPUC_PRECISE,
+  __GPUC_BRIEF
 };
 
 /* Separates the parts of a heading. */

@@ -1,4 +1,4 @@
-// GoogleTest's interface, for tests that run on a GPU under gpu-loader. It needs no C++ library.
+// GoogleTest's interface, for tests that run on a GPU under gpu-loader.
 #ifndef _GPUC_GTEST_H
 #define _GPUC_GTEST_H
 

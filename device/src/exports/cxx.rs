@@ -1,4 +1,5 @@
-//! The C++ ABI's guards for function-local statics, and its virtual functions that must not run.
+//! The C++ ABI's guards for function-local statics, its virtual functions that must not run, and
+//! the end of a program that fails a check of libc++'s.
 
 use crate::arch::{self, Atomic32, Group, Mask};
 
@@ -49,6 +50,12 @@ pub extern "C" fn __cxa_guard_acquire(guard: &Atomic32) -> i32 {
 pub extern "C" fn __cxa_guard_release(guard: &Atomic32) {
     arch::fence_device();
     guard.store(DONE);
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn __gpuc_fatal(message: *const u8, detail: *const u8) -> ! {
+    // SAFETY: libc++ passes C strings.
+    unsafe { crate::exit::fatal(message, detail) }
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]

@@ -20,8 +20,10 @@ super::byte_enum! {
         /// A `float`, as the bits of a `double`.
         Float = 7,
         Double = 8,
-        /// A `double` with all its digits, as `<<` gives it.
+        /// A `double` with all its digits, as `<<` gives it in a message.
         Precise = 9,
+        /// A `double` with six digits, as `<<` gives it in a value's printer.
+        Brief = 10,
     }
 }
 
@@ -31,7 +33,9 @@ const OBJECT_END: usize = 64;
 
 pub fn print(how: Format, word: u64, bytes: &[u8], sink: &mut impl Sink) {
     match how {
-        Format::Float | Format::Double | Format::Precise => print_real(how, word, sink),
+        Format::Float | Format::Double | Format::Precise | Format::Brief => {
+            print_real(how, word, sink)
+        }
         _ => print_plain(how, word, bytes, sink),
     }
 }

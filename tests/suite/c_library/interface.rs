@@ -34,11 +34,35 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
                 "-Wextra",
                 "-Wsystem-headers",
                 "-Werror",
+                // libc++'s own headers draw this one.
+                "-Wno-nullability-completeness",
                 chip,
             ];
             stdout(driver().args(strict).args(language).args(&sources));
         }
     }
+}
+
+#[test]
+fn the_cxx_headers_compile_together() {
+    let (folder, library) = (tempfile::tempdir().unwrap(), prefix().libcxx());
+    let mut names: Vec<_> = fs::read_dir(&library)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .filter(|name| library.join(name).is_file() && !name.contains(['.']))
+        .filter(|name| !name.starts_with('_') && !["csetjmp", "csignal"].contains(&name.as_str()))
+        .map(|name| format!("#include <{name}>\n"))
+        .collect();
+    assert!(names.len() > 100);
+    // <cwchar> so comes before <cstdio>, which it shares a name with.
+    names.sort_by(|a, b| b.cmp(a));
+    let source = folder.path().join("all.cpp");
+    fs::write(&source, names.concat()).unwrap();
+    stdout(
+        driver()
+            .args(["-fsyntax-only", "-std=c++23", "-w"])
+            .arg(source),
+    );
 }
 
 #[test]

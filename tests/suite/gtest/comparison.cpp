@@ -3,8 +3,17 @@
 
 #include <cfloat>
 #include <cmath>
+#include <complex>
 #include <cstdio>
+#include <map>
+#include <memory>
+#include <optional>
 #include <ostream>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <variant>
+#include <vector>
 
 static int one = 1, two = 2;
 static const char *hello = "hello", *no_text;
@@ -152,6 +161,20 @@ TEST(Printing, Objects) {
   EXPECT_EQ((Pair{{1, 2}}), Pair{});
   EXPECT_EQ(kFirst, kSecond);
   EXPECT_EQ(Scoped::kFirst, Scoped::kSecond);
+}
+TEST(Printing, StandardTypes) {
+  EXPECT_EQ(std::string("a\0b", 3), hello);
+  EXPECT_EQ(std::string_view(hello, 4), std::string("\"hell\""));
+  EXPECT_EQ(std::optional(one / 3.0), std::nullopt);
+  EXPECT_NE(std::optional<int>(), std::nullopt);
+  EXPECT_EQ(std::pair(one, 'a'), std::pair(two, 'b'));
+  EXPECT_EQ(std::tuple(one, 0.5f, std::tuple()), std::tuple(two, 1, std::tuple()));
+  EXPECT_EQ((std::variant<int, bool>(one)), (std::variant<int, bool>(true)));
+  EXPECT_EQ(std::complex(one / 3.0, 1e10), 0.0) << std::complex(0.1, 2.0) << std::string_view(hello, 2);
+  EXPECT_EQ(std::vector<int>(33, one), std::vector<int>());
+  EXPECT_NE(std::unique_ptr<int>(), nullptr);
+  const std::string text = testing::PrintToString(std::map<int, bool>{{one, true}});
+  FAIL() << text;
 }
 TEST(Printing, Notes) {
   FAIL() << true << ' ' << 0.1 << ' ' << 0.25f << ' ' << -3 << ' ' << no_text << std::endl

@@ -30,7 +30,7 @@ struct CString {
 // A number that is to be shown with all its digits.
 struct Precise {
   double value;
-  friend void PrintTo(Precise number, Stream *out) { *out << number.value; }
+  friend void PrintTo(Precise number, Stream *out) { out->PutReal(__GPUC_PRECISE, number.value); }
 };
 
 // Scalars go by value, so that a check which passes keeps its operands in registers.

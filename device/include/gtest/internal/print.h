@@ -2,13 +2,18 @@
 #ifndef _GPUC_GTEST_PRINT_H
 #define _GPUC_GTEST_PRINT_H
 
-#include <ostream>
+#include <gtest/internal/standard.h>
 #include <stdlib.h>
 
 namespace testing {
 namespace internal {
 
 template <class T> T &&Declval();
+
+template <class T> auto Characters(const T &text) -> decltype(static_cast<const char *>(text.c_str())) {
+  return text.c_str();
+}
+template <class Traits> const char *Characters(std::basic_string_view<char, Traits> text) { return text.data(); }
 
 // `kName<T>` says whether the expression is valid for a `value` of type T.
 #define GTEST_DETECT_(kName, ...)                                                        \
@@ -18,14 +23,13 @@ template <class T> T &&Declval();
 
 GTEST_DETECT_(kHasPrintTo, PrintTo(value, Declval<Stream *>()));
 GTEST_DETECT_(kIsStreamable, Declval<Stream &>() << value);
-GTEST_DETECT_(kIsString, static_cast<const char *>(value.c_str()), value.size());
+GTEST_DETECT_(kIsStandard, Standard<__remove_cv(T)>::Show(Declval<Stream &>(), value));
+GTEST_DETECT_(kIsString, internal::Characters(value), value.size());
 GTEST_DETECT_(kIsContainer, value.begin() != value.end(), *value.begin());
 
 template <class T> constexpr bool kIsCString = __is_same(__decay(T), char *) || __is_same(__decay(T), const char *);
 
 constexpr int kShownElements = 32;
-
-template <class T> GTEST_INLINE_ inline void Print(Stream &out, const T &value);
 
 template <class T> GTEST_INLINE_ inline void PrintElements(Stream &out, const T &elements) {
   int count = 0;
@@ -74,7 +78,9 @@ template <class T> GTEST_INLINE_ inline void Print(Stream &out, const T &value) 
   } else if constexpr (__is_array(T) && kIsCString<T>) {
     out.Put(__GPUC_QUOTED, 0, value, sizeof value - !value[sizeof value - 1]);
   } else if constexpr (kIsString<T>) {
-    out.Put(__GPUC_QUOTED, 0, value.c_str(), value.size());
+    out.Put(__GPUC_QUOTED, 0, internal::Characters(value), value.size());
+  } else if constexpr (kIsStandard<T>) {
+    Standard<Plain>::Show(out, value);
   } else if constexpr (__is_array(T) || kIsContainer<T>) {
     PrintElements(out, value);
   } else if constexpr (kIsStreamable<T>) {
@@ -96,8 +102,9 @@ template <class T> GTEST_INLINE_ inline void PrintTersely(Stream &out, const T &
 
 // What `<<` does in a message.
 template <class T> GTEST_INLINE_ inline void Write(Stream &out, const T &value) {
+  out.ShowAllDigits();
   if constexpr (kIsString<T>)
-    out.write(value.c_str(), value.size());
+    out.write(internal::Characters(value), value.size());
   else if constexpr (kIsStreamable<T>)
     out << value;
   else
@@ -108,9 +115,12 @@ template <class T> GTEST_INLINE_ inline void Write(Stream &out, const T &value) 
 
 // Text on the heap. It also stands in for the `std::string` that GoogleTest's functions return.
 class Message {
+  template <class A> using String = std::basic_string<char, std::char_traits<char>, A>;
+
  public:
   Message() = default;
   Message(const char *text) { *this << text; }
+  template <class A> Message(const String<A> &text) { *this << text; }
   Message(const Message &other) { *this << other; }
   Message(Message &&other) : text_(other.Release()) {}
   Message &operator=(Message other) {
@@ -135,12 +145,14 @@ class Message {
 
   template <class T> Message operator+(const T &tail) const { return Message(*this) << tail; }
   friend Message operator+(const char *head, const Message &tail) { return Message(head) << tail; }
+  template <class A> friend Message operator+(const String<A> &head, const Message &tail) { return Message(head) << tail; }
   friend bool operator==(const Message &a, const Message &b) { return __gpuc_test_same_text(a.c_str(), b.c_str(), 0); }
   friend bool operator!=(const Message &a, const Message &b) { return !(a == b); }
 
   const char *c_str() const { return text_.data ? text_.data : ""; }
   unsigned long size() const { return text_.size; }
   const Message &GetString() const { return *this; }
+  template <class A> operator String<A>() const { return String<A>(c_str(), size()); }
 
  private:
   friend class ScopedTrace;

@@ -19,12 +19,6 @@ struct IndexAsTypeName {
   template <class T> static int GetName(int index) { return index; }
 };
 
-// With no RTTI, a type's name comes from that of a function, which ends in "[T = name]".
-template <class T> void PutTypeName() {
-  const char *start = __builtin_strchr(__PRETTY_FUNCTION__, '=') + 2;
-  Stream(__GPUC_OPERAND).write(start, __builtin_strlen(start) - 1);
-}
-
 template <class List, class Namer = IndexAsTypeName> struct TypedSuite : TypedSuite<Types<List>, Namer> {};
 
 template <class... T, class Namer> struct TypedSuite<Types<T...>, Namer> {
@@ -36,9 +30,9 @@ template <class... T, class Namer> struct TypedSuite<Types<T...>, Namer> {
 
   template <class Case, class Fixture, class Type> static void DeclareOne(Site site, int index) {
     SuiteHooks<Fixture>::Open(site, &Lifecycle::Run<Case, Fixture>);
-    Stream name(__GPUC_OPERAND);
+    Stream name(__GPUC_OPERAND), type(__GPUC_OPERAND);
     internal::Write(name, Namer::template GetName<Type>(index));
-    PutTypeName<Type>();
+    PrintTypeName<Type>(type);
     __gpuc_test_close();
   }
 };
