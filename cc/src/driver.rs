@@ -11,7 +11,7 @@ use crate::compile::{Clang, ClangFailed};
 use crate::inputs::{self, Unit};
 use crate::link::Linker;
 use crate::options::{Input, Mode, Options};
-use crate::prefix::Prefix;
+use crate::setup::{self, Sources};
 use crate::target::{Target, Vendor};
 use crate::toolchain::Llvm;
 
@@ -26,16 +26,17 @@ FILE is a source, an object, an archive or LLVM bitcode.
   --offload-arch=LIST  sm_90, gfx942, gfx11-generic, native...
                        [default: PTX for any NVIDIA GPU, and any local AMD GPU]
   --emit=ptx           Write the linked PTX as text
+  --setup              Fetch or build whatever is missing, and print the prefix
   -c                   Write an object, with bitcode for each target
   -O0 ... -O3          [default: -O2]
   -D, -I, -g, -l, -L, -std=, -ffast-math... as with cc
 ";
 
-pub fn main() -> ExitCode {
+pub fn main(sources: &Sources) -> ExitCode {
     let mut arguments = std::env::args_os();
     let program = PathBuf::from(arguments.next().unwrap_or_default());
     let cxx = program.to_string_lossy().ends_with("++");
-    match Options::parse(cxx, arguments).and_then(|options| run(&options)) {
+    match Options::parse(cxx, arguments).and_then(|options| run(&options, sources)) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(error) if error.is::<ClangFailed>() => {}
         Err(error) => eprintln!("gpuc-{}: error: {error:#}", if cxx { "c++" } else { "cc" }),
@@ -43,12 +44,17 @@ pub fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(options: &Options) -> Result<()> {
+fn run(options: &Options, sources: &Sources) -> Result<()> {
     match options.mode {
         Mode::Help => print!("{HELP}"),
         Mode::Version => println!("gpuc-cc {}, over clang", env!("CARGO_PKG_VERSION")),
+        Mode::Setup => {
+            let prefix = setup::prefix(sources)?;
+            Llvm::find(Some(&prefix.llvm_link())).or_else(|_| Llvm::find_or_fetch())?;
+            println!("{}", prefix.root().display());
+        }
         mode => {
-            let prefix = Prefix::of_this_program()?;
+            let prefix = setup::prefix(sources)?;
             let llvm = Llvm::find(Some(&prefix.llvm_link()))?;
             let clang = Clang {
                 llvm: &llvm,

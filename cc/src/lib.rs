@@ -6,6 +6,7 @@
 mod compile;
 mod dialect;
 pub mod driver;
+pub mod files;
 mod float_flags;
 mod inputs;
 pub mod library;
@@ -13,5 +14,6 @@ mod link;
 mod llvm;
 mod options;
 pub mod prefix;
+pub mod setup;
 mod target;
 pub mod toolchain;

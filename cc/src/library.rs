@@ -126,20 +126,22 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     Ok(archive)
 }
 
-fn compile_crates(rust: &Rust, workspace: &Path, build_folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut cargo = device_cargo(rust, workspace, build_folder, "build");
+/// Runs a cargo build, and returns what cargo says about each thing that it has built.
+pub fn cargo_messages(mut cargo: Command) -> Result<Vec<serde_json::Value>> {
     cargo.arg("--message-format=json-render-diagnostics");
     let output = cargo
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
-    ensure!(
-        output.status.success(),
-        "the device library does not compile"
-    );
+    ensure!(output.status.success(), "cargo failed ({})", output.status);
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    Ok(messages.collect::<Result<_, _>>()?)
+}
+
+fn compile_crates(rust: &Rust, workspace: &Path, build_folder: &Path) -> Result<Vec<PathBuf>> {
+    let messages = cargo_messages(device_cargo(rust, workspace, build_folder, "build"));
     let mut rlibs = Vec::new();
-    for message in serde_json::Deserializer::from_slice(&output.stdout).into_iter() {
-        let message: serde_json::Value = message?;
+    for message in messages.context("the device library does not compile")? {
         let files = message["filenames"].as_array().into_iter().flatten();
         let files = files.filter_map(|file| file.as_str());
         rlibs.extend(

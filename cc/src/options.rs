@@ -81,6 +81,7 @@ pub enum Mode {
     /// One of [`CLANG_ONLY`].
     Clang,
     Help,
+    Setup,
     Version,
 }
 
@@ -146,6 +147,7 @@ impl Options {
                 "-c" if options.mode == Mode::Link => options.mode = Mode::Compile,
                 "-c" => {}
                 "--help" | "-h" => options.mode = Mode::Help,
+                "--setup" => options.mode = Mode::Setup,
                 "--version" => options.mode = Mode::Version,
                 "--emit=ptx" => options.emit_ptx = true,
                 "-shared" => bail!("a GPU has no shared libraries; make an archive with `ar`"),

@@ -3,8 +3,6 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-
 /// A folder with `bin`, `include` and `lib`. It can be moved.
 #[derive(Clone, Debug)]
 pub struct Prefix(PathBuf);
@@ -12,18 +10,6 @@ pub struct Prefix(PathBuf);
 impl Prefix {
     pub fn new(root: impl Into<PathBuf>) -> Self {
         Self(root.into())
-    }
-
-    /// The prefix that the running program is installed in.
-    pub fn of_this_program() -> Result<Self> {
-        let program = std::env::current_exe().context("cannot tell where this program is")?;
-        let prefix = Self::new(program.ancestors().nth(2).unwrap_or(&program));
-        ensure!(
-            prefix.library().is_file(),
-            "{} is missing; install gpuc with `cargo xtask install --prefix DIR`",
-            prefix.library().display()
-        );
-        Ok(prefix)
     }
 
     pub fn root(&self) -> &Path {

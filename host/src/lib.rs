@@ -1,10 +1,15 @@
 //! The server for calls that device code makes to the host.
 //!
-//! A [`Mailbox`] is the memory that both ends share. A [`Server`] polls it on a thread of its own,
-//! and leaves whatever may block to tokio. It makes no driver call, and trusts nothing it reads.
+//! A program that launches its own kernels starts at [`attach`].
+//!
+//! Below that, a [`Mailbox`] is the memory that both ends share. A [`Server`] polls it on a thread
+//! of its own, and leaves whatever may block to tokio. It makes no driver call, and trusts nothing
+//! it reads.
 
+pub mod attach;
 mod calls;
 mod dispatch;
+pub mod driver;
 mod ending;
 mod heap;
 mod mailbox;
@@ -16,16 +21,18 @@ pub mod ring;
 mod server;
 mod system;
 pub mod testing;
+pub mod variables;
 
 pub use calls::{Call, CallError, Handlers, Lane};
 pub use ending::{Assertion, Ending};
 pub use heap::{HeapFault, HeapReports, Leak};
 pub use mailbox::{Layout, Mailbox, SizeError};
 pub use output::{Destination, StandardStreams, Stream};
-pub use print::{PrintSettings, Selection, SelectionError, Target, VariableError};
+pub use print::{PrintSettings, Selection, SelectionError, Target};
 pub use record::ThreadId;
 pub use server::{Failure, Kernel, Server, Settings, State};
 pub use system::Access;
+pub use variables::VariableError;
 
 /// A program speaks a protocol that this server does not.
 #[derive(Debug, thiserror::Error)]

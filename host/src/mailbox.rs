@@ -30,6 +30,14 @@ pub struct Layout {
     slot_count: u32,
 }
 
+impl Default for Layout {
+    /// A ring of 4M.
+    fn default() -> Self {
+        let slot_count = (4 << 20) / SLOT_BYTES;
+        Self { slot_count }
+    }
+}
+
 impl Layout {
     pub const READ_POSITION: usize = 0;
     pub const REPLY_CELLS: usize = (REPLY_SLOTS * MAX_LANES) as usize;
@@ -44,6 +52,10 @@ impl Layout {
         }
         let slot_count = (1 << bytes.ilog2()) / SLOT_BYTES;
         Ok(Self { slot_count })
+    }
+
+    pub fn ring_bytes(self) -> u64 {
+        self.slot_count() * u64::from(SLOT_BYTES)
     }
 
     pub fn slot_count(self) -> u64 {

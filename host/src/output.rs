@@ -207,15 +207,27 @@ impl Output {
         mut add: impl FnMut(&mut Vec<u8>, std::ops::Range<usize>),
     ) {
         for start in (0..length).step_by(BATCH_BYTES) {
+            let unfinished = self.take_unfinished_line();
             if !self.batch.bytes.is_empty() {
                 self.submit();
             }
+            self.batch.bytes = unfinished;
             self.batch.bytes.reserve_exact(BATCH_BYTES);
             add(
                 &mut self.batch.bytes,
                 start..length.min(start + BATCH_BYTES),
             );
         }
+    }
+
+    /// A batch ends with a whole line where it can, since another server's text or the program's own
+    /// may come between two batches.
+    fn take_unfinished_line(&mut self) -> Vec<u8> {
+        let start = self.batch.stretches.last().map_or(0, |&(_, end)| end);
+        let stretch = self.batch.bytes[start..].iter().rev();
+        let length = stretch.take_while(|&&byte| byte != b'\n').count();
+        let kept = if length < BATCH_BYTES { length } else { 0 };
+        self.batch.bytes.split_off(self.batch.bytes.len() - kept)
     }
 
     #[inline]

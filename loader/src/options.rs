@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
+use gpuc_host::variables::{heap_size, mailbox_size, size};
 use gpuc_host::{Access, Layout, PrintSettings, Selection, Settings, Target};
 use serde::{Deserialize, Serialize};
 
@@ -234,41 +235,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     Ok(Duration::from_secs_f64(seconds.min(A_CENTURY)))
 }
 
-/// Bytes, or a number with K, M, G or T. These are powers of 1,024, with or without `B` or `iB`.
-fn size(text: &str) -> Result<u64, String> {
-    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let shift = match text[number.len()..].to_ascii_uppercase().as_str() {
-        "" | "B" => Some(0),
-        "K" | "KB" | "KIB" => Some(10),
-        "M" | "MB" | "MIB" => Some(20),
-        "G" | "GB" | "GIB" => Some(30),
-        "T" | "TB" | "TIB" => Some(40),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(shift);
-    let bytes = bytes.map(|(number, shift)| number * (1u64 << shift) as f64);
-    let bytes = bytes.filter(|bytes| (1.0..=(1u64 << 53) as f64).contains(bytes));
-    bytes
-        .map(|bytes| bytes as u64)
-        .ok_or_else(|| "give a size above zero, as in 4096, 64K, 256M or 1.5G".into())
-}
-
-fn heap_size(text: &str) -> Result<u64, String> {
-    use gpuc_proto::heap::{MAX_BYTES, MIN_BYTES};
-
-    let bytes = size(text)?;
-    (MIN_BYTES..=MAX_BYTES)
-        .contains(&bytes)
-        .then_some(bytes)
-        .ok_or_else(|| {
-            format!(
-                "a heap is from {}K to {}G",
-                MIN_BYTES >> 10,
-                MAX_BYTES >> 30
-            )
-        })
-}
-
 fn stack_size(text: &str) -> Result<u64, String> {
     let bytes = size(text)?;
     let most = gpuc_sim::MAX_STACK;
@@ -278,27 +244,12 @@ fn stack_size(text: &str) -> Result<u64, String> {
 }
 
 fn ring_size(text: &str) -> Result<u64, String> {
-    let bytes = size(text)?;
-    Layout::new(bytes)
-        .map(|_| bytes)
-        .map_err(|error| error.to_string())
+    mailbox_size(text).map(Layout::ring_bytes)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn sizes_are_read_as_people_write_them() {
-        for text in [
-            "64M", "64m", "64MB", "64MiB", "64 M", "65536K", "67108864", "0.0625G",
-        ] {
-            assert_eq!(size(text), Ok(64 << 20), "{text}");
-        }
-        for text in ["", "M", "0", "-1K", "64Q", "1,000", "1e30", "inf"] {
-            assert!(size(text).is_err(), "{text}");
-        }
-    }
 
     #[test]
     fn all_that_follows_the_image_is_the_programs() {

@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicBool;
 use crate::lanes::Chip;
 use crate::memory::{DeviceMemory, RegionKind};
 use crate::types::Space;
-use crate::{Config, Fill, Launch, MemoryError, Module, Stats, Stopped, run};
+use crate::{Config, Fill, Launch, MemoryError, Module, ParseError, Stats, Stopped, run};
 
-/// A simulated GPU with one module loaded. Its memory lasts from launch to launch, also past one
+/// A simulated GPU with a module loaded. Its memory lasts from launch to launch, also past one
 /// that stopped.
 pub struct Machine {
     module: Module,
@@ -18,16 +18,7 @@ impl Machine {
     /// Lays out and initialises the module's variables.
     pub fn new(module: Module, config: Config) -> Result<Self, MemoryError> {
         let mut memory = DeviceMemory::new(config.seed);
-        for variable in &module.data.globals {
-            let name = variable.name.clone();
-            let kind = if variable.space == Space::Const {
-                RegionKind::Const(name)
-            } else {
-                RegionKind::Global(name)
-            };
-            memory.add(variable.address, variable.size, kind, Fill::Zero);
-            memory.write(variable.address, &variable.initial)?;
-        }
+        add_variables(&mut memory, &module)?;
         let chip = Chip {
             config,
             memory,
@@ -38,6 +29,18 @@ impl Machine {
             params: Vec::new(),
         };
         Ok(Self { module, chip })
+    }
+
+    /// Adds another module's variables to the memory. Its kernels run through
+    /// [`launch_from`](Self::launch_from).
+    pub fn load(&mut self, ptx: &str) -> Result<Module, ParseError> {
+        let module = Module::parse_above(ptx, self.chip.memory.variables_bytes())?;
+        let misfit = |error: MemoryError| ParseError {
+            line: 1,
+            message: error.to_string(),
+        };
+        add_variables(&mut self.chip.memory, &module).map_err(misfit)?;
+        Ok(module)
     }
 
     pub fn module(&self) -> &Module {
@@ -57,13 +60,7 @@ impl Machine {
 
     /// The generic address and the size of a `.global` or `.const` variable.
     pub fn global(&self, name: &str) -> Option<(u64, u64)> {
-        let variable = self
-            .module
-            .data
-            .globals
-            .iter()
-            .find(|variable| variable.name == name)?;
-        Some((variable.address, variable.size))
+        self.module.global(name)
     }
 
     pub fn read(&mut self, address: u64, into: &mut [u8]) -> Result<(), MemoryError> {
@@ -85,7 +82,31 @@ impl Machine {
         run::launch(&self.module, &mut self.chip, launch, stop)
     }
 
+    /// The same, for a module that [`load`](Self::load) has returned.
+    pub fn launch_from(
+        &mut self,
+        module: &Module,
+        launch: &Launch,
+        stop: &AtomicBool,
+    ) -> Result<(), Stopped> {
+        run::launch(module, &mut self.chip, launch, stop)
+    }
+
     pub fn stats(&self) -> Stats {
         self.chip.stats
     }
+}
+
+fn add_variables(memory: &mut DeviceMemory, module: &Module) -> Result<(), MemoryError> {
+    for variable in &module.data.globals {
+        let name = variable.name.clone();
+        let kind = if variable.space == Space::Const {
+            RegionKind::Const(name)
+        } else {
+            RegionKind::Global(name)
+        };
+        memory.add(variable.address, variable.size, kind, Fill::Zero);
+        memory.write(variable.address, &variable.initial)?;
+    }
+    Ok(())
 }

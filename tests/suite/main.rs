@@ -1,5 +1,6 @@
 //! Tests that need more than one run of one image: the tools as processes, and the warp model.
 
+mod attach;
 mod c_library;
 mod driver;
 mod gtest;
@@ -7,5 +8,6 @@ mod heap;
 mod loader;
 mod math;
 mod model;
+mod package;
 mod print_settings;
 mod tools;

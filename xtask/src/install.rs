@@ -1,15 +1,14 @@
-//! Builds the tools and the library, and lays them out in a prefix.
+//! Builds the tools and the libraries, and lays them out in a prefix.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use gpuc_cc::library;
+use anyhow::Result;
+use gpuc_cc::files::{copy, write};
 use gpuc_cc::prefix::Prefix;
-use gpuc_cc::toolchain::{Llvm, Rust, install_libcxx};
+use gpuc_cc::setup;
 
-use crate::workspace;
+use crate::{host_library, workspace};
 
 const TOOLS: [&str; 2] = ["gpuc-cc", "gpu-loader"];
 
@@ -24,43 +23,30 @@ pub fn stage() -> Result<Prefix> {
 }
 
 pub fn install(root: &Path) -> Result<Prefix> {
-    let (llvm, rust) = (Llvm::find_or_fetch()?, Rust::find_or_fetch()?);
-    workspace::build(&TOOLS)?;
-    let archive = library::build(&rust, &llvm, workspace::root(), &workspace::device_target())?;
-
     let prefix = Prefix::new(std::path::absolute(root)?);
+    let messages = workspace::build(&TOOLS)?;
+    setup::install_library(workspace::root(), &workspace::device_target(), &prefix)?;
     for tool in TOOLS {
         copy(&workspace::binary(tool), &prefix.tool(tool))?;
     }
-    link(Path::new("gpuc-cc"), &prefix.tool("gpuc-c++"))?;
-    copy(&archive, &prefix.library())?;
-    copy(&workspace::root().join("device/include"), &prefix.include())?;
-    install_libcxx(&llvm, &prefix)?;
-    copy(&workspace::root().join("cc/cmake"), &prefix.cmake())?;
-    link(llvm.root(), &prefix.llvm_link())?;
+    host_library::install(&messages, &prefix)?;
+    describe_package(&prefix)?;
     Ok(prefix)
 }
 
-/// Copies a file or a whole folder.
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    if from.is_dir() {
-        for entry in fs::read_dir(from)? {
-            let entry = entry?;
-            copy(&entry.path(), &to.join(entry.file_name()))?;
-        }
-        return Ok(());
+/// Installs the files for pkg-config and for CMake's `find_package`.
+fn describe_package(prefix: &Prefix) -> Result<()> {
+    for entry in fs::read_dir(workspace::root().join("xtask/package"))? {
+        let path = entry?.path();
+        let folder = match path.extension().and_then(|it| it.to_str()) {
+            Some("pc") => prefix.root().join("lib/pkgconfig"),
+            _ => prefix.cmake(),
+        };
+        let text = fs::read_to_string(&path)?.replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+        write(
+            &folder.join(path.file_name().unwrap_or_default()),
+            text.as_bytes(),
+        )?;
     }
-    replace(to, || fs::copy(from, to).map(drop))
-}
-
-fn link(target: &Path, at: &Path) -> Result<()> {
-    replace(at, || symlink(target, at))
-}
-
-/// Removes the old file first, because a program that is running cannot be written to.
-fn replace(path: &Path, create: impl FnOnce() -> std::io::Result<()>) -> Result<()> {
-    let _ = fs::remove_file(path);
-    fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| create())
-        .with_context(|| format!("cannot write {}", path.display()))
+    Ok(())
 }

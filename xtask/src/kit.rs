@@ -27,6 +27,7 @@ pub fn test_programs(filter: &str, every_chip: bool) -> Result<()> {
 /// Runs everything: the crates' own tests, and then the whole kit in the simulator.
 pub fn test_all() -> Result<()> {
     let kit = build("", true)?;
+    crate::dist::pack()?;
     run(cargo("test").args(["--workspace", "--no-fail-fast"]))?;
     run(Command::new(kit).args(["--backend", "sim"]))
 }

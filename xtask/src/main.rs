@@ -1,6 +1,8 @@
 //! Set-up, tests, benchmarks and packaging.
 
 mod demo;
+mod dist;
+mod host_library;
 mod install;
 mod kit;
 mod lint;
@@ -48,6 +50,8 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         prefix: PathBuf,
     },
+    /// Pack the same tree into a tarball that works wherever it is unpacked
+    Dist,
     /// Measure the math functions' errors against MPFR
     Ulp(math::Arguments),
     /// Count the math functions' instructions beside libdevice's
@@ -86,6 +90,7 @@ fn run(task: Task) -> Result<()> {
         Task::Lint => lint::check_all(),
         Task::Build => install::stage().map(drop),
         Task::Install { prefix } => install::install(&prefix).map(drop),
+        Task::Dist => dist::pack().map(|tarball| println!("{}", tarball.display())),
         Task::Ulp(arguments) => math::ulp(&arguments),
         Task::Cost(arguments) => math::cost(&arguments),
         Task::Coefficients => math::coefficients(),

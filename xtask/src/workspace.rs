@@ -40,10 +40,14 @@ pub fn cargo(subcommand: &str) -> Command {
     command
 }
 
-/// Selecting the whole workspace gives every program the same features, so they share their builds.
-pub fn build(programs: &[&str]) -> Result<()> {
-    let programs = programs.iter().flat_map(|program| ["--bin", program]);
-    run(cargo("build").arg("--workspace").args(programs))
+/// Builds these programs and every library, and returns cargo's messages.
+///
+/// Selecting the whole workspace gives them all the same features, so they share their builds.
+pub fn build(programs: &[&str]) -> Result<Vec<serde_json::Value>> {
+    let mut command = cargo("build");
+    command.args(["--workspace", "--lib"]);
+    command.args(programs.iter().flat_map(|program| ["--bin", program]));
+    gpuc_cc::library::cargo_messages(command).context("gpuc does not compile")
 }
 
 pub fn run(command: &mut Command) -> Result<()> {

@@ -23,7 +23,22 @@ pub fn fetch(name: &str, specs: &[&str]) -> Result<PathBuf> {
         !specs.is_empty(),
         "cannot fetch {name}: name at least one package"
     );
-    if let Some(prefix) = fetched(name, specs) {
+    fill_once(name, &listing(specs), |prefix, lock| {
+        let (packages, shown) = (specs.join(" "), prefix.display());
+        eprintln!("gpuc: fetching {packages} from conda-forge into {shown}");
+        installer::install(&folder()?, prefix, specs, lock)
+            .with_context(|| format!("cannot fetch {packages} into {shown}; run again to retry"))
+    })
+}
+
+/// Has `fill` create the cache folder `name`, unless it has done so to the end for this `listing`.
+/// It gets the folder, which does not exist, and the lock that holds other processes off.
+pub(crate) fn fill_once(
+    name: &str,
+    listing: &str,
+    fill: impl FnOnce(&Path, &File) -> Result<()>,
+) -> Result<PathBuf> {
+    if let Some(prefix) = filled(name, listing) {
         return Ok(prefix);
     }
     let cache = folder()?;
@@ -33,8 +48,8 @@ pub fn fetch(name: &str, specs: &[&str]) -> Result<PathBuf> {
             cache.display()
         )
     })?;
-    // Whoever held the lock may have fetched it.
-    if let Some(prefix) = fetched(name, specs) {
+    // Whoever held the lock may have filled it.
+    if let Some(prefix) = filled(name, listing) {
         return Ok(prefix);
     }
 
@@ -53,27 +68,21 @@ pub fn fetch(name: &str, specs: &[&str]) -> Result<PathBuf> {
         fs::remove_dir_all(&prefix)
             .with_context(|| format!("cannot remove the stale {}", prefix.display()))?;
     }
-    let packages = specs.join(" ");
-    eprintln!(
-        "gpuc: fetching {packages} from conda-forge into {}",
-        prefix.display()
-    );
-    installer::install(&cache, &prefix, specs, &lock).with_context(|| {
-        format!(
-            "cannot fetch {packages} into {}; run again to retry",
-            prefix.display()
-        )
-    })?;
-    write_record(&listing(specs))?;
+    fill(&prefix, &lock)?;
+    write_record(listing)?;
     Ok(prefix)
 }
 
 /// The prefix `name`, if a fetch of `specs` ran to its end.
 pub(super) fn fetched(name: &str, specs: &[&str]) -> Option<PathBuf> {
+    filled(name, &listing(specs))
+}
+
+fn filled(name: &str, listing: &str) -> Option<PathBuf> {
     let cache = folder().ok()?;
     let prefix = cache.join(name);
     let recorded = fs::read_to_string(record(&cache, name)).ok()?;
-    (recorded == listing(specs) && prefix.is_dir()).then_some(prefix)
+    (recorded == listing && prefix.is_dir()).then_some(prefix)
 }
 
 /// The context for an error in a prefix that was fetched whole.

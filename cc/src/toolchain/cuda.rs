@@ -50,6 +50,12 @@ impl Cuda {
         self.root.join("bin").join(name)
     }
 
+    /// The folder that holds `cuda.h`.
+    pub fn include(&self) -> PathBuf {
+        let target = format!("targets/{}-linux/include", std::env::consts::ARCH);
+        self.root.join(target)
+    }
+
     /// NVIDIA's math library, as bitcode.
     pub fn libdevice(&self) -> PathBuf {
         self.root.join("nvvm/libdevice/libdevice.10.bc")

@@ -8,9 +8,14 @@ use std::{env, io};
 use anyhow::{Context, Result, ensure};
 
 use super::on_path;
+use crate::files;
 
 /// The crate that installs with rattler. It is compiled only where it is needed.
-const FETCHER_SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fetch");
+const FETCHER_SOURCES: [(&str, &str); 3] = [
+    ("Cargo.toml", include_str!("../../fetch/Cargo.toml")),
+    ("Cargo.lock", include_str!("../../fetch/Cargo.lock")),
+    ("src/main.rs", include_str!("../../fetch/src/main.rs")),
+];
 
 /// Creates `prefix`, which must not exist, with the packages that `specs` name.
 pub(super) fn install(cache: &Path, prefix: &Path, specs: &[&str], lock: &File) -> Result<()> {
@@ -45,11 +50,10 @@ fn micromamba(program: &Path) -> Command {
 
 /// As [`micromamba`], with the build and the downloads kept in `folder`.
 fn fetcher(folder: &Path) -> Result<Command> {
-    let manifest = Path::new(FETCHER_SOURCES).join("Cargo.toml");
-    ensure!(
-        manifest.is_file(),
-        "micromamba is not on the PATH and {FETCHER_SOURCES} is gone; install micromamba"
-    );
+    for (name, text) in FETCHER_SOURCES {
+        files::write(&folder.join("sources").join(name), text.as_bytes())?;
+    }
+    let manifest = folder.join("sources/Cargo.toml");
     let build = folder.join("build");
     if !build.exists() {
         eprintln!("gpuc: micromamba is not on the PATH, so building a fetcher (minutes, once)");

@@ -27,7 +27,7 @@ impl Llvm {
             format!(
                 "found no LLVM {LLVM_MAJOR} with clang, ld.lld and libLLVM. Set GPUC_LLVM to one, \
                  or install it (Debian: clang-{LLVM_MAJOR} lld-{LLVM_MAJOR} llvm-{LLVM_MAJOR}), \
-                 or run `cargo xtask demo` in gpuc's sources to fetch it"
+                 or run `gpuc-cc --setup` to fetch it"
             )
         })
     }

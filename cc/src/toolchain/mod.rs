@@ -12,6 +12,7 @@ use std::env;
 use std::path::PathBuf;
 
 pub use cache::fetch;
+pub(crate) use cache::fill_once;
 pub use cuda::Cuda;
 pub use libcxx::install_libcxx;
 pub use llvm::Llvm;

@@ -126,7 +126,9 @@ fn without_micromamba_cargo_runs_the_fetcher() {
     machine::run(&[("GPUC_CACHE", "cache")], || {
         script("bin/cargo", r#"printf '%s\n' "$@" > calls"#);
         fetch("peer", &["a >=1", "b"]).unwrap();
-        let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/fetch/Cargo.toml");
+        let manifest = path("cache/rattler/sources/Cargo.toml");
+        assert!(manifest.with_file_name("src/main.rs").is_file());
+        let manifest = manifest.to_str().unwrap();
         let arguments = calls();
         let (cargo, fetcher) = arguments.split_at(arguments.len() - 4);
         assert!(

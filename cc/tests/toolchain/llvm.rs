@@ -125,7 +125,7 @@ fn the_cache_serves_only_once_a_fetch_has_ended() {
         lay_out("packages", &WHOLE);
         micromamba(r#"cp -R packages/. "$prefix"; exit 1"#);
         assert_fails(Llvm::find_or_fetch(), &["cannot fetch clang-22"]);
-        assert_fails(Llvm::find(None), &["GPUC_LLVM", "cargo xtask"]);
+        assert_fails(Llvm::find(None), &["GPUC_LLVM", "gpuc-cc --setup"]);
 
         micromamba("");
         let cached = path(".cache/gpuc/llvm-22");

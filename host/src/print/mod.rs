@@ -4,11 +4,11 @@ mod lines;
 mod selection;
 mod target;
 
-use std::env;
-
 pub(crate) use lines::Lines;
 pub use selection::{Selection, SelectionError};
 pub use target::Target;
+
+use crate::variables::{Source, VariableError, switch};
 
 /// What happens to the text that kernels write to `stdout` and `stderr`.
 #[derive(Clone, Debug, Default)]
@@ -22,44 +22,21 @@ pub struct PrintSettings {
     pub target: Target,
 }
 
-/// An environment variable has a value that makes no sense.
-#[derive(Debug, thiserror::Error)]
-#[error("{name}: {problem}")]
-pub struct VariableError {
-    name: &'static str,
-    problem: String,
-}
-
 impl PrintSettings {
     /// Reads `GPUC_PRINTF_PREFIX`, `GPUC_PRINTF_THREADS`, `GPUC_PRINTF_BLOCKS` and
     /// `GPUC_PRINTF_FILE`. One that is empty or not set leaves the default.
     pub fn from_env() -> Result<Self, VariableError> {
+        Self::read(Source(&|name| std::env::var_os(name)))
+    }
+
+    pub(crate) fn read(source: Source) -> Result<Self, VariableError> {
         let selection = |text: &str| text.parse::<Selection>().map_err(|error| error.to_string());
-        let file = env::var_os("GPUC_PRINTF_FILE").filter(|path| !path.is_empty());
+        let file = source.get("GPUC_PRINTF_FILE");
         Ok(Self {
-            prefix: variable("GPUC_PRINTF_PREFIX", switch)?,
-            threads: variable("GPUC_PRINTF_THREADS", selection)?,
-            blocks: variable("GPUC_PRINTF_BLOCKS", selection)?,
+            prefix: source.parse("GPUC_PRINTF_PREFIX", switch)?,
+            threads: source.parse("GPUC_PRINTF_THREADS", selection)?,
+            blocks: source.parse("GPUC_PRINTF_BLOCKS", selection)?,
             target: file.map(Target::file).unwrap_or_default(),
         })
-    }
-}
-
-fn variable<T: Default>(
-    name: &'static str,
-    parse: impl Fn(&str) -> Result<T, String>,
-) -> Result<T, VariableError> {
-    match env::var_os(name).filter(|value| !value.is_empty()) {
-        Some(value) => parse(&value.to_string_lossy()),
-        None => Ok(T::default()),
-    }
-    .map_err(|problem| VariableError { name, problem })
-}
-
-fn switch(text: &str) -> Result<bool, String> {
-    match text.to_ascii_lowercase().as_str() {
-        "1" | "on" | "yes" | "true" => Ok(true),
-        "0" | "off" | "no" | "false" => Ok(false),
-        _ => Err(format!("give 1 or 0, not {text:?}")),
     }
 }

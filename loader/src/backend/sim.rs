@@ -3,11 +3,10 @@
 #![allow(unsafe_code)]
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
-use gpuc_host::Mailbox;
+use gpuc_host::attach::Memory;
 use gpuc_image::Kind;
 use gpuc_sim::{Config, Fill, MAX_STACK, Machine, Module, StopKind};
 
@@ -20,8 +19,6 @@ pub struct Sim {
     description: Description,
     stack: Option<u64>,
     default_stacks: HashMap<String, u64>,
-    /// Dropped after the machine that points into them.
-    mapped: Vec<Arc<Mailbox>>,
 }
 
 impl Sim {
@@ -64,7 +61,6 @@ impl Sim {
             },
             stack: options.stack,
             default_stacks: HashMap::new(),
-            mapped: Vec::new(),
         })
     }
 
@@ -83,15 +79,7 @@ impl Sim {
     }
 }
 
-impl Device for Sim {
-    fn describe(&self) -> Description {
-        self.description.clone()
-    }
-
-    fn free_memory(&self) -> Result<Option<u64>> {
-        Ok(None)
-    }
-
+impl Memory for Sim {
     fn alloc(&mut self, bytes: u64) -> Result<u64> {
         Ok(self.machine.alloc(bytes, Fill::Garbage)?)
     }
@@ -104,19 +92,13 @@ impl Device for Sim {
         Ok(self.machine.free(address)?)
     }
 
-    fn map(&mut self, mailbox: Arc<Mailbox>, bytes: usize) -> Result<u64> {
-        // SAFETY: the mapping is kept for as long as the machine.
-        let address = unsafe { self.machine.map_host(mailbox.start(), bytes) };
-        self.mapped.push(mailbox);
-        Ok(address)
+    unsafe fn pin(&mut self, start: *mut u8, bytes: usize) -> Result<u64> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.machine.map_host(start, bytes) })
     }
 
-    fn global(&mut self, name: &str) -> Result<Option<u64>> {
-        Ok(self.machine.global(name).map(|(address, _)| address))
-    }
-
-    fn has_kernel(&mut self, name: &str) -> Result<bool> {
-        Ok(self.machine.module().has_kernel(name))
+    fn unpin(&mut self, _start: *mut u8, address: u64) -> Result<()> {
+        self.free(address)
     }
 
     fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {
@@ -125,6 +107,28 @@ impl Device for Sim {
 
     fn write(&mut self, address: u64, from: &[u8]) -> Result<()> {
         Ok(self.machine.write(address, from)?)
+    }
+}
+
+impl Device for Sim {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+
+    fn free_memory(&self) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    fn memory(&mut self) -> &mut dyn Memory {
+        self
+    }
+
+    fn global(&mut self, name: &str) -> Result<Option<u64>> {
+        Ok(self.machine.global(name).map(|(address, _)| address))
+    }
+
+    fn has_kernel(&mut self, name: &str) -> Result<bool> {
+        Ok(self.machine.module().has_kernel(name))
     }
 
     fn launch(&mut self, launch: &Launch, interrupt: &AtomicBool) -> Result<Option<Stop>> {

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-mod heap;
 mod loaded;
 pub mod protocol;
 

@@ -28,7 +28,7 @@ pub struct Linker<'a> {
     sources: HashMap<Location<'a>, u32>,
 }
 
-pub fn module(unit: &Unit) -> Result<Module, ParseError> {
+pub fn module(unit: &Unit, taken_bytes: u64) -> Result<Module, ParseError> {
     let mut linker = Linker {
         module: Module {
             sources: vec![Vec::new()],
@@ -47,6 +47,7 @@ pub fn module(unit: &Unit) -> Result<Module, ParseError> {
         constants: HashMap::new(),
         sources: HashMap::new(),
     };
+    linker.module.data.taken_bytes = taken_bytes;
     let definitions = || {
         unit.functions
             .iter()

@@ -1,7 +1,7 @@
 //! Global and constant memory: variables, allocations and host mappings, with gaps between them.
 
 use super::pages::Pages;
-use super::{ALLOCATIONS, HostSpan, Place, describe_miss, distance};
+use super::{ALLOCATIONS, HostSpan, Place, VARIABLES, describe_miss, distance};
 use crate::config::Fill;
 use crate::error::MemoryError;
 use crate::run::demangle;
@@ -83,14 +83,23 @@ impl DeviceMemory {
         }
     }
 
-    /// Adds a region above all the others.
+    /// Adds a region that overlaps no other.
     pub fn add(&mut self, start: u64, size: u64, kind: RegionKind, fill: Fill) {
         let garbage = (fill == Fill::Garbage).then_some(self.seed ^ start);
-        self.regions.push(Region {
+        let backing = Backing::Device(kind, Pages::new(size, garbage));
+        let index = self.regions.partition_point(|region| region.start < start);
+        let region = Region {
             start,
             size,
-            backing: Backing::Device(kind, Pages::new(size, garbage)),
-        });
+            backing,
+        };
+        self.regions.insert(index, region);
+    }
+
+    /// How far above [`VARIABLES`] the last variable ends.
+    pub fn variables_bytes(&self) -> u64 {
+        let last = self.regions.iter().rfind(|it| it.start < ALLOCATIONS);
+        last.map_or(0, |last| last.start + last.size - VARIABLES)
     }
 
     fn reserve(&mut self, bytes: u64) -> u64 {

@@ -35,6 +35,8 @@ pub struct Global {
 
 #[derive(Default)]
 pub struct Data {
+    /// The room for variables that other modules of the machine have taken.
+    pub taken_bytes: u64,
     /// `.global` and `.const` variables, sorted by address.
     pub globals: Vec<Global>,
     pub shared: Vec<SharedVariable>,
@@ -74,7 +76,9 @@ impl Data {
                 let address = after(
                     self.globals
                         .last()
-                        .map_or(VARIABLES, |last| last.address + last.size),
+                        .map_or(VARIABLES + self.taken_bytes, |last| {
+                            last.address + last.size
+                        }),
                 );
                 if address + size >= ALLOCATIONS {
                     return Err(too_large());

@@ -67,7 +67,17 @@ pub struct Module {
 impl Module {
     /// Decodes PTX. An unknown instruction is accepted here, and stops a launch that reaches it.
     pub fn parse(ptx: &str) -> Result<Self, ParseError> {
-        lower::module(&syntax::parse(ptx)?)
+        Self::parse_above(ptx, 0)
+    }
+
+    pub(crate) fn parse_above(ptx: &str, taken_bytes: u64) -> Result<Self, ParseError> {
+        lower::module(&syntax::parse(ptx)?, taken_bytes)
+    }
+
+    /// The generic address and the size of a `.global` or `.const` variable.
+    pub fn global(&self, name: &str) -> Option<(u64, u64)> {
+        let variable = self.data.globals.iter().find(|it| it.name == name)?;
+        Some((variable.address, variable.size))
     }
 
     pub fn has_kernel(&self, name: &str) -> bool {

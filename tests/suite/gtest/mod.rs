@@ -9,9 +9,13 @@ use std::path::PathBuf;
 
 use crate::tools::Folder;
 
-/// Real GoogleTest and CMake.
-fn references() -> PathBuf {
-    gpuc_cc::toolchain::fetch("gtest-1.18", &["gtest=1.18", "cmake=4", "make"]).unwrap()
+/// Real GoogleTest, CMake and pkg-config.
+pub fn references() -> PathBuf {
+    gpuc_cc::toolchain::fetch(
+        "gtest-1.18",
+        &["gtest=1.18", "cmake=4", "make", "pkg-config"],
+    )
+    .unwrap()
 }
 
 /// A folder where `tests`, after GoogleTest's header, have been built into `a.elf`.

@@ -1,0 +1,39 @@
+//! Putting files into a prefix.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Copies a file or a whole folder.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    if from.is_dir() {
+        for entry in fs::read_dir(from)? {
+            let entry = entry?;
+            copy(&entry.path(), &to.join(entry.file_name()))?;
+        }
+        return Ok(());
+    }
+    replace(to, || fs::copy(from, to).map(drop))
+}
+
+pub fn link(target: &Path, at: &Path) -> Result<()> {
+    replace(at, || symlink(target, at))
+}
+
+/// Leaves a file alone that has these bytes already, so that nothing is rebuilt from it.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    replace(path, || fs::write(path, bytes))
+}
+
+/// Removes the old file first, because a program that is running cannot be written to.
+fn replace(path: &Path, create: impl FnOnce() -> std::io::Result<()>) -> Result<()> {
+    let _ = fs::remove_file(path);
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| create())
+        .with_context(|| format!("cannot write {}", path.display()))
+}

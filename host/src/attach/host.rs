@@ -1,0 +1,239 @@
+//! The devices that one program has attached.
+
+#![allow(unsafe_code)]
+
+use std::collections::HashSet;
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use tokio::task::AbortHandle;
+
+use super::keeper::Keeper;
+use super::served::Served;
+use super::{Health, HeapPlan, Memory, Options, Provisions, Variables, last_words};
+use crate::driver::{Driver, Gpu, Place, Vendor};
+use crate::{Handlers, Kernel, Mailbox};
+
+const DEFAULT_HEAP_BYTES: u64 = 64 << 20;
+
+/// An array in device memory that holds the addresses of the library's variables.
+///
+/// It stands in for a module where a runtime does not hand its modules out.
+#[derive(Clone, Copy, Debug)]
+pub struct Table<'a> {
+    /// The array's address on the device.
+    pub address: u64,
+    /// The name of the variable that each element points to. An element may be null.
+    pub names: &'a [&'a str],
+}
+
+/// Serves the kernels of the modules that are attached to it. Any thread may use it.
+///
+/// Their output appears while they run. What is left is delivered by [`flush`](Self::flush), by
+/// dropping the host, and when the process exits or aborts.
+pub struct Host {
+    options: Options,
+    devices: Mutex<Vec<Device>>,
+    keeper: Keeper,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Key {
+    Driver(Vendor, Place),
+    Callers(usize),
+}
+
+struct Device {
+    key: Key,
+    memory: Box<dyn Memory>,
+    provisions: Provisions,
+    served: Arc<Served>,
+    watcher: AbortHandle,
+    /// The address of each [`Table`] that is attached.
+    tables: HashSet<u64>,
+}
+
+impl Host {
+    /// No driver is loaded, and nothing is allocated, until a module is attached.
+    pub fn start(options: Options) -> Result<Self> {
+        Ok(Self {
+            options,
+            devices: Mutex::default(),
+            keeper: Keeper::start().context("cannot start the server's threads")?,
+        })
+    }
+
+    /// The functions that kernels may call.
+    pub fn handlers(&self) -> &Handlers {
+        &self.options.server.handlers
+    }
+
+    /// Attaches a module before its first launch. This may wait for running kernels.
+    ///
+    /// # Safety
+    /// `module` is a `CUmodule` of the current context, or a `hipModule_t` of the current device.
+    /// The host must be detached before any other context that it has attached is destroyed.
+    pub unsafe fn attach_module(&self, vendor: Vendor, module: *mut c_void) -> Result<()> {
+        let driver = Driver::load(vendor)?;
+        self.with_gpu(driver, |device| {
+            // SAFETY: the caller's promise.
+            let variables = Variables::find(|name| unsafe { driver.find_variable(module, name) })?;
+            device.supply(&variables, &self.options)
+        })
+    }
+
+    /// Attaches the module that holds a table on the current device, and says whether that is new.
+    /// If it is not, this is quick enough to come before every launch.
+    pub fn attach_table(&self, vendor: Vendor, table: Table) -> Result<bool> {
+        let attach = |device: &mut Device| device.attach_table(table, &self.options);
+        self.with_gpu(Driver::load(vendor)?, attach)
+    }
+
+    /// The same on a device that only the caller can reach. `open` is called once for each `key`.
+    pub fn attach_table_with(
+        &self,
+        key: usize,
+        open: impl FnOnce() -> Box<dyn Memory>,
+        table: Table,
+    ) -> Result<bool> {
+        let attach = |device: &mut Device| device.attach_table(table, &self.options);
+        self.with_device(Key::Callers(key), || Ok(open()), attach)
+    }
+
+    /// Waits until all that kernels have sent so far is written, and their posted calls have run.
+    /// It does not wait for the kernels.
+    ///
+    /// It fails if a kernel has failed an `assert` or called `abort` or `exit`, or if something
+    /// could not be served. That has also been said on `stderr`.
+    pub fn flush(&self) -> Result<()> {
+        let states: Vec<_> = (self.devices().iter())
+            .map(|device| (Arc::clone(&device.served), device.kernels()))
+            .collect();
+        let flushed = states.iter().map(|(served, kernel)| served.flush(*kernel));
+        flushed.fold(Ok(()), Result::and)
+    }
+
+    /// Waits for running kernels, flushes, and frees the rings and heaps. Until a module is attached
+    /// again, its calls to the host trap.
+    pub fn detach(&self) -> Result<()> {
+        let devices = std::mem::take(&mut *self.devices());
+        let detached = devices.into_iter().map(Device::detach);
+        detached.fold(Ok(()), Result::and)
+    }
+
+    fn devices(&self) -> MutexGuard<'_, Vec<Device>> {
+        self.devices.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn with_gpu<T>(
+        &self,
+        driver: &'static Driver,
+        action: impl FnOnce(&mut Device) -> Result<T>,
+    ) -> Result<T> {
+        let key = Key::Driver(driver.vendor(), driver.place()?);
+        self.with_device(key, || Ok(Box::new(Gpu::current(driver)?)), action)
+    }
+
+    fn with_device<T>(
+        &self,
+        key: Key,
+        open: impl FnOnce() -> Result<Box<dyn Memory>>,
+        action: impl FnOnce(&mut Device) -> Result<T>,
+    ) -> Result<T> {
+        let mut devices = self.devices();
+        if let Some(index) = devices.iter().position(|device| device.key == key) {
+            if devices[index].memory.exists() {
+                return action(&mut devices[index]);
+            }
+            // What it has to say has been said on stderr, and is not this module's failure.
+            let _ = devices.remove(index).detach();
+        }
+        let device = self.open(key, open()?)?;
+        action(devices.push_mut(device))
+    }
+
+    fn open(&self, key: Key, memory: Box<dyn Memory>) -> Result<Device> {
+        let options = &self.options;
+        let mailbox = Mailbox::create(options.mailbox).context("cannot create the mailboxes")?;
+        let mailbox = Arc::new(mailbox);
+        let default_heap = || DEFAULT_HEAP_BYTES.max(memory.vendor_heap_bytes().unwrap_or(0));
+        let plan = HeapPlan {
+            bytes: options.heap_bytes.unwrap_or_else(default_heap),
+            checked: options.heap_check,
+        };
+        let (served, watcher) = Served::start(
+            &self.keeper.runtime,
+            mailbox.clone(),
+            options.server.clone(),
+        )?;
+        let device = Device {
+            key,
+            memory,
+            provisions: Provisions::new(mailbox, plan),
+            served,
+            watcher,
+            tables: HashSet::new(),
+        };
+        last_words::include(&device.served).context("cannot start the server's threads")?;
+        Ok(device)
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        let _ = self.detach();
+    }
+}
+
+impl Device {
+    fn supply(&mut self, variables: &Variables, options: &Options) -> Result<()> {
+        let (memory, provisions) = (&mut *self.memory, &mut self.provisions);
+        variables
+            .check(memory)
+            .context("cannot attach the module")?;
+        provisions.reserve_thread_state(memory, variables, options.thread_state)?;
+        provisions.supply(memory, variables)
+    }
+
+    fn attach_table(&mut self, table: Table, options: &Options) -> Result<bool> {
+        if self.tables.contains(&table.address) {
+            return Ok(false);
+        }
+        let mut addresses = vec![0u64; table.names.len()];
+        let bytes = bytemuck::cast_slice_mut(&mut addresses);
+        (self.memory.read(table.address, bytes)).context("cannot read the table of variables")?;
+        let variables = Variables::find(|name| {
+            let index = table.names.iter().position(|&listed| listed == name);
+            Ok(index.map(|index| addresses[index]).filter(|&at| at != 0))
+        })?;
+        self.supply(&variables, options)?;
+        Ok(self.tables.insert(table.address))
+    }
+
+    fn kernels(&self) -> Kernel {
+        match self.memory.health() {
+            Health::Working => Kernel::Running,
+            Health::Failed | Health::Gone => Kernel::Dead,
+        }
+    }
+
+    fn detach(mut self) -> Result<()> {
+        let memory = &mut *self.memory;
+        if !memory.exists() {
+            self.provisions.abandon();
+        } else if memory.wait_for_kernels().is_ok() {
+            let flushed = self.served.flush(Kernel::Finished);
+            self.provisions.withdraw(memory)?;
+            return memory.close().and(flushed);
+        }
+        // After a device error, no call of the driver works until a reset frees everything.
+        self.served.flush(Kernel::Dead)
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.watcher.abort();
+    }
+}

@@ -1,0 +1,222 @@
+//! Fills in the variables through which device code finds the ring, the heap and its other state.
+
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use gpuc_proto::heap::{self, Descriptor};
+use gpuc_proto::ring::{Channel, Counters};
+use gpuc_proto::symbols::{self, ThreadTable};
+
+use super::Memory;
+use crate::Mailbox;
+
+/// The addresses of those of the library's variables that one module has.
+#[derive(Clone, Debug)]
+pub struct Variables(HashMap<&'static str, u64>);
+
+impl Variables {
+    /// Asks `find` for each variable by name.
+    pub fn find(mut find: impl FnMut(&str) -> Result<Option<u64>>) -> Result<Self> {
+        let single = [
+            symbols::PROTOCOL,
+            symbols::CHANNEL,
+            symbols::STAGING,
+            symbols::CLOCK_RATE,
+            heap::SYMBOL,
+        ];
+        let mut found = HashMap::new();
+        for &name in single.iter().chain(symbols::THREAD_TABLES) {
+            found.extend(find(name)?.map(|address| (name, address)));
+        }
+        Ok(Self(found))
+    }
+
+    /// Fails unless the module holds the library, and speaks our protocol.
+    pub fn check(&self, memory: &mut dyn Memory) -> Result<()> {
+        let version = self.get(symbols::PROTOCOL);
+        let version = version.context(
+            "it was not linked with gpuc's library; build it with gpuc-cc, or link libgpuc",
+        )?;
+        Ok(crate::check_version(memory.read_value(version)?)?)
+    }
+
+    fn get(&self, name: &str) -> Option<u64> {
+        self.0.get(name).copied()
+    }
+}
+
+/// How to make the heap, if a module allocates.
+#[derive(Clone, Copy, Debug)]
+pub struct HeapPlan {
+    /// Its size.
+    pub bytes: u64,
+    /// Whether every block is checked.
+    pub checked: bool,
+}
+
+/// What all the modules on one device share. Each part is made when a module first needs it.
+pub struct Provisions {
+    mailbox: Arc<Mailbox>,
+    plan: HeapPlan,
+    channel: Option<Channel>,
+    staging: Option<u64>,
+    heap: Option<Descriptor>,
+    allocations: Vec<u64>,
+    /// The offset in the mailbox and the device's address of each pinned part.
+    pinned: Vec<(usize, u64)>,
+    /// What has been written to each variable.
+    written: HashMap<u64, Vec<u8>>,
+}
+
+impl Provisions {
+    /// Nothing is allocated or pinned yet.
+    pub fn new(mailbox: Arc<Mailbox>, plan: HeapPlan) -> Self {
+        Self {
+            mailbox,
+            plan,
+            channel: None,
+            staging: None,
+            heap: None,
+            allocations: Vec::new(),
+            pinned: Vec::new(),
+            written: HashMap::new(),
+        }
+    }
+
+    /// The heap, once a module has needed it.
+    pub fn heap(&self) -> Option<&Descriptor> {
+        self.heap.as_ref()
+    }
+
+    /// Gives a module all but its per-thread state. Doing so again writes the same values.
+    pub fn supply(&mut self, memory: &mut dyn Memory, module: &Variables) -> Result<()> {
+        let layout = self.mailbox.layout();
+        if let Some(variable) = module.get(symbols::STAGING) {
+            let part = layout.bytes()..layout.bytes_with_staging();
+            let staging = self.staging.map_or_else(|| self.pin(memory, part), Ok);
+            let staging = staging.context("cannot pin the staging areas for files")?;
+            self.staging = Some(staging);
+            self.set(memory, variable, &staging)?;
+        }
+        if let Some((variable, rate)) = module.get(symbols::CLOCK_RATE).zip(memory.clock_rate()) {
+            memory.write_value(variable, &rate)?;
+        }
+        if let Some(variable) = module.get(heap::SYMBOL) {
+            let mut heap = self.heap.map_or_else(|| self.make_heap(memory), Ok)?;
+            self.heap = Some(heap);
+            heap.reports = module.get(symbols::CHANNEL).is_some().into();
+            self.set(memory, variable, &heap)?;
+        }
+        if let Some(variable) = module.get(symbols::CHANNEL) {
+            let channel = self.channel.map_or_else(|| self.make_channel(memory), Ok)?;
+            self.channel = Some(channel);
+            self.set(memory, variable, &channel)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the first `threads` of a grid their own `errno` and so on, unless they have them.
+    pub fn reserve_thread_state(
+        &mut self,
+        memory: &mut dyn Memory,
+        module: &Variables,
+        threads: u64,
+    ) -> Result<()> {
+        let variables = symbols::THREAD_TABLES.iter();
+        for variable in variables.filter_map(|name| module.get(name)) {
+            let mut table: ThreadTable = memory.read_value(variable)?;
+            if table.entries >= threads {
+                continue;
+            }
+            if let Some(old) = self.allocations.iter().position(|&it| it == table.address) {
+                memory.free(self.allocations.swap_remove(old))?;
+            }
+            let address = memory.alloc_zeroed(threads.saturating_mul(table.entry_bytes));
+            table.address = address.with_context(|| {
+                format!("cannot allocate per-thread state for {threads} threads; use fewer")
+            })?;
+            table.entries = threads;
+            self.allocations.push(table.address);
+            // The size of an entry is the program's own, and must outlast `withdraw`.
+            let ours = variable + std::mem::offset_of!(ThreadTable, address) as u64;
+            self.set(memory, ours, &[table.address, table.entries])?;
+        }
+        Ok(())
+    }
+
+    /// Undoes everything, so that a later call from the device traps. No kernel may be running.
+    pub fn withdraw(&mut self, memory: &mut dyn Memory) -> Result<()> {
+        for (variable, value) in self.written.drain() {
+            // Its module may have been unloaded, and the memory put to another use.
+            let mut now = vec![0; value.len()];
+            if memory.read(variable, &mut now).is_ok() && now == value {
+                memory.write(variable, &vec![0; value.len()])?;
+            }
+        }
+        while let Some(address) = self.allocations.pop() {
+            memory.free(address)?;
+        }
+        while let Some(&(offset, address)) = self.pinned.last() {
+            memory.unpin(self.mailbox.start().wrapping_add(offset), address)?;
+            self.pinned.pop();
+        }
+        Ok(())
+    }
+
+    /// For a device that has gone, and taken the pins with it.
+    pub fn abandon(&mut self) {
+        self.pinned.clear();
+    }
+
+    fn make_channel(&mut self, memory: &mut dyn Memory) -> Result<Channel> {
+        let layout = self.mailbox.layout();
+        let base = self.pin(memory, 0..layout.bytes());
+        let base = base.context(
+            "cannot pin the mailboxes; lower --mailbox, or in a host program GPUC_MAILBOX",
+        )?;
+        let counters = memory.alloc_zeroed(size_of::<Counters>() as u64)?;
+        self.allocations.push(counters);
+        Ok(layout.channel(base, counters))
+    }
+
+    fn make_heap(&mut self, memory: &mut dyn Memory) -> Result<Descriptor> {
+        let HeapPlan { bytes, checked } = self.plan;
+        let base = memory.alloc(bytes).with_context(|| {
+            format!("cannot allocate a heap of {bytes} bytes; lower --heap, or in a host program GPUC_HEAP")
+        })?;
+        self.allocations.push(base);
+        let mut descriptor = Descriptor::new(base, bytes).with_context(|| {
+            let (least, most) = (heap::MIN_BYTES, heap::MAX_BYTES);
+            format!("a heap has from {least} to {most} bytes")
+        })?;
+        descriptor.checked = checked.into();
+        let header: Vec<u64> = descriptor.header().collect();
+        memory.write(base, bytemuck::cast_slice(&header))?;
+        Ok(descriptor)
+    }
+
+    fn pin(&mut self, memory: &mut dyn Memory, part: Range<usize>) -> Result<u64> {
+        let start = self.mailbox.start().wrapping_add(part.start);
+        // SAFETY: the part lies in the mailbox, which `drop` keeps mapped while any is pinned.
+        let address = unsafe { memory.pin(start, part.len()) }?;
+        self.pinned.push((part.start, address));
+        Ok(address)
+    }
+
+    fn set<T: bytemuck::Pod>(&mut self, memory: &mut dyn Memory, at: u64, value: &T) -> Result<()> {
+        self.written.insert(at, bytemuck::bytes_of(value).into());
+        memory.write_value(at, value)
+    }
+}
+
+impl Drop for Provisions {
+    fn drop(&mut self) {
+        if !self.pinned.is_empty() {
+            std::mem::forget(Arc::clone(&self.mailbox));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! What running on a GPU is for both vendors.
+
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+use std::ffi::{CStr, CString, c_int};
+use std::ptr::null_mut;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result};
+use gpuc_host::attach::Memory;
+use gpuc_host::driver::api::{self, Handle};
+use gpuc_host::driver::{Driver, Gpu, Vendor};
+use gpuc_image::Kind;
+
+use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, Stop};
+use crate::image::Code;
+use crate::options::Options;
+
+/// A GPU that exists.
+pub struct Chip {
+    pub driver: &'static Driver,
+    pub device: c_int,
+    pub name: String,
+    /// The driver's, in its vendor's encoding.
+    pub version: c_int,
+}
+
+impl Chip {
+    pub fn open(vendor: Vendor, number: u16) -> Result<Self> {
+        let (driver, mut name) = (Driver::load(vendor)?, [0u8; 256]);
+        // SAFETY: the results are valid places, and the name keeps its last NUL.
+        unsafe {
+            driver.check((driver.init)(0))?;
+            super::check_device_number(number, driver.get(|count| (driver.device_count)(count))?)?;
+            let device = driver.get(|device| (driver.device)(device, number.into()))?;
+            let room = name.len() as c_int - 1;
+            driver.check((driver.device_name)(name.as_mut_ptr().cast(), room, device))?;
+            Ok(Self {
+                driver,
+                device,
+                name: CStr::from_bytes_until_nul(&name)?.to_string_lossy().into(),
+                version: driver.get(|version| (driver.version)(version))?,
+            })
+        }
+    }
+
+    pub fn attribute(&self, attribute: c_int) -> Result<c_int> {
+        // SAFETY: it has one result.
+        let ask = |value: &mut _| unsafe {
+            (self.driver.device_attribute)(value, attribute, self.device)
+        };
+        self.driver.get(ask)
+    }
+}
+
+/// A module on the current GPU.
+pub struct Loaded {
+    driver: &'static Driver,
+    gpu: Gpu,
+    module: Handle,
+    description: Description,
+    /// The module's PTX, for what it says about the stack.
+    ptx: Option<gpuc_sim::Module>,
+    stack: Option<u64>,
+    /// The limit that has been set for recursion so far.
+    stack_limit: u64,
+    kernels: HashMap<String, Handle>,
+}
+
+impl Loaded {
+    pub fn new(
+        driver: &'static Driver,
+        module: Handle,
+        code: &Code,
+        description: Description,
+        options: &Options,
+    ) -> Result<Self> {
+        let ptx = (code.kind == Kind::Ptx).then(|| String::from_utf8_lossy(&code.bytes));
+        Ok(Self {
+            driver,
+            gpu: Gpu::current(driver)?,
+            module,
+            description,
+            ptx: ptx.and_then(|ptx| gpuc_sim::Module::parse(&ptx).ok()),
+            stack: options.stack,
+            stack_limit: 0,
+            kernels: HashMap::new(),
+        })
+    }
+
+    /// Finds a kernel, and makes sure that its stack is there.
+    fn kernel(&mut self, name: &str) -> Result<Option<Handle>> {
+        if let Some(&kernel) = self.kernels.get(name) {
+            return Ok(Some(kernel));
+        }
+        let (driver, c_name) = (self.driver, CString::new(name)?);
+        // SAFETY: the module is loaded.
+        let find =
+            |kernel: &mut _| unsafe { (driver.kernel)(kernel, self.module, c_name.as_ptr()) };
+        let Some(kernel) = driver.find(find)? else {
+            return Ok(None);
+        };
+        let limit = self
+            .stack
+            .map_or_else(|| self.default_stack(name, kernel), Ok)?;
+        if limit > self.stack_limit {
+            // SAFETY: no kernel is running.
+            let status = unsafe { (driver.set_limit)(api::LIMIT_STACK, limit as usize) };
+            driver.check(status).with_context(|| {
+                format!("cannot give each thread {limit} bytes of stack; lower --stack")
+            })?;
+            self.stack_limit = limit;
+        }
+        self.kernels.insert(name.to_owned(), kernel);
+        Ok(Some(kernel))
+    }
+
+    /// A driver sizes the stack itself wherever the call graph bounds it. The limit is for the rest.
+    fn default_stack(&self, name: &str, kernel: Handle) -> Result<u64> {
+        if self.driver.vendor() == Vendor::Hip {
+            return Ok(STACK_ALLOWANCE);
+        }
+        // SAFETY: the kernel is loaded.
+        let frame = self.driver.get(|bytes| unsafe {
+            (self.driver.kernel_attribute)(bytes, api::CUDA_LOCAL_BYTES, kernel)
+        })?;
+        Ok(
+            match self.ptx.as_ref().and_then(|ptx| ptx.stack_need(name)) {
+                Some(need) if !need.unbounded => 0,
+                need => need.map_or(0, |need| need.bytes).max(frame as u64) + STACK_ALLOWANCE,
+            },
+        )
+    }
+}
+
+impl Device for Loaded {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+
+    fn memory(&mut self) -> &mut dyn Memory {
+        &mut self.gpu
+    }
+
+    fn free_memory(&self) -> Result<Option<u64>> {
+        self.gpu.free_memory().map(Some)
+    }
+
+    fn global(&mut self, name: &str) -> Result<Option<u64>> {
+        // SAFETY: the module is loaded.
+        unsafe { self.driver.find_variable(self.module, name) }
+    }
+
+    fn has_kernel(&mut self, name: &str) -> Result<bool> {
+        Ok(self.kernel(name)?.is_some())
+    }
+
+    fn launch(&mut self, launch: &Launch, _: &AtomicBool) -> Result<Option<Stop>> {
+        let kernel = self.kernel(launch.kernel)?;
+        let kernel =
+            kernel.with_context(|| format!("the program has no kernel {}", launch.kernel))?;
+        let (driver, [a, b, c], [x, y, z]) = (self.driver, launch.grid.blocks, launch.grid.threads);
+        let pointer = |parameter: &Parameter| parameter.bytes().as_ptr().cast_mut().cast();
+        let mut parameters: Vec<Handle> = launch.parameters.iter().map(pointer).collect();
+        let (stream, parameters, extra) = (null_mut(), parameters.as_mut_ptr(), null_mut());
+        // SAFETY: the parameters are those that the library's kernels take, and are only read.
+        let started =
+            unsafe { (driver.launch)(kernel, a, b, c, x, y, z, 0, stream, parameters, extra) };
+        // SAFETY: it takes no arguments. HIP may abort here instead, which the supervisor sees.
+        let ended = unsafe { (driver.synchronize)() };
+        // A blocking launch gives the kernel's own error too, and that one lasts.
+        let Err(error) = driver.check(ended) else {
+            let started = driver.check(started);
+            return started
+                .context("the driver refuses the launch")
+                .map(|()| None);
+        };
+        let what = match ended {
+            api::ERROR_LAUNCH_FAILED | api::ERROR_ILLEGAL_INSTRUCTION => "a trap or another fault",
+            _ => "a fault",
+        };
+        Ok(Some(Stop::Crashed(format!(
+            "the kernel ended with {what}: {error}. --backend sim can name the thread and the place"
+        ))))
+    }
+}

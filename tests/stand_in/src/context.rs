@@ -1,0 +1,182 @@
+//! A device's primary context: its memory, and the thread that runs its kernels.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread;
+
+use gpuc_sim::{Config, Fill, Launch, MAX_STACK, Machine, Module, StopKind};
+
+use crate::Status;
+use crate::streams::forbid_during_capture;
+
+thread_local! {
+    pub static CURRENT: Cell<Option<&'static Context>> = const { Cell::new(None) };
+}
+
+pub struct Context {
+    pub device: i32,
+    /// A running kernel holds it.
+    machine: Mutex<Machine>,
+    state: Mutex<State>,
+    changed: Condvar,
+    /// Only a reset ends a kernel.
+    resetting: AtomicBool,
+}
+
+/// What can be asked while a kernel runs.
+pub struct State {
+    /// How many resets there have been. Older handles are stale.
+    pub generation: u64,
+    /// The size and the id of each allocation.
+    pub allocations: BTreeMap<u64, (u64, u64)>,
+    /// The size and the device's address of each pinned range.
+    pub pinned: BTreeMap<usize, (usize, u64)>,
+    /// By `CUlimit`: the stack, the `printf` buffer and the heap.
+    pub limits: [usize; 3],
+    error: Option<Status>,
+    /// The first is running.
+    queue: VecDeque<Arc<Job>>,
+}
+
+pub struct Job {
+    pub module: Arc<Module>,
+    pub kernel: String,
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+    pub dynamic_shared: u32,
+    pub parameters: Vec<Vec<u8>>,
+    /// The stream's handle.
+    pub stream: usize,
+}
+
+/// The calling thread's context, unless it has failed.
+pub fn current() -> Result<&'static Context, Status> {
+    let context = CURRENT.get().ok_or(Status::InvalidContext)?;
+    context.state().error.map_or(Ok(context), Err)
+}
+
+/// The same for a call that waits for running kernels, and is not allowed during a capture.
+pub fn idle() -> Result<(&'static Context, MutexGuard<'static, Machine>), Status> {
+    let context = current()?;
+    forbid_during_capture()?;
+    Ok((context, context.machine()?))
+}
+
+impl State {
+    fn new(generation: u64) -> Self {
+        Self {
+            generation,
+            allocations: BTreeMap::new(),
+            pinned: BTreeMap::new(),
+            limits: [1 << 10, 1 << 20, 8 << 20],
+            error: None,
+            queue: VecDeque::new(),
+        }
+    }
+}
+
+fn machine(device: i32) -> Machine {
+    let mut machine = Machine::new(Module::default(), Config::default()).unwrap();
+    // No two devices give out the same address.
+    let gap = machine.alloc((device as u64) << 34, Fill::Zero).unwrap();
+    machine.free(gap).unwrap();
+    machine
+}
+
+impl Context {
+    pub fn start(device: i32) -> &'static Self {
+        let context: &_ = Box::leak(Box::new(Self {
+            device,
+            machine: Mutex::new(machine(device)),
+            state: Mutex::new(State::new(0)),
+            changed: Condvar::new(),
+            resetting: AtomicBool::new(false),
+        }));
+        thread::spawn(|| context.run_kernels());
+        context
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    /// Waits until no kernel is left.
+    pub fn machine(&self) -> Result<MutexGuard<'_, Machine>, Status> {
+        self.wait_for(|_| true)?;
+        Ok(self.machine.lock().unwrap())
+    }
+
+    /// Waits until none of the chosen jobs is left.
+    pub fn wait_for(&self, chosen: impl Fn(&Job) -> bool) -> Result<(), Status> {
+        let is_busy = |state: &mut State| state.queue.iter().any(|job| chosen(job));
+        let state = self.changed.wait_while(self.state(), is_busy).unwrap();
+        state.error.map_or(Ok(()), Err)
+    }
+
+    pub fn has_job(&self, chosen: impl Fn(&Job) -> bool) -> bool {
+        self.state().queue.iter().any(|job| chosen(job))
+    }
+
+    pub fn submit(&self, job: Job) {
+        self.state().queue.push_back(job.into());
+        self.changed.notify_all();
+    }
+
+    pub fn reset(&self) {
+        self.resetting.store(true, Ordering::Relaxed);
+        let _ = self.wait_for(|_| true);
+        *self.machine.lock().unwrap() = machine(self.device);
+        let mut state = self.state();
+        *state = State::new(state.generation + 1);
+        self.resetting.store(false, Ordering::Relaxed);
+    }
+
+    fn run_kernels(&self) {
+        loop {
+            let (job, stack_limit) = {
+                let is_idle = |state: &mut State| state.queue.is_empty();
+                let state = self.changed.wait_while(self.state(), is_idle).unwrap();
+                (Arc::clone(&state.queue[0]), state.limits[0] as u64)
+            };
+            let error = self.run(&job, stack_limit).err();
+            let mut state = self.state();
+            state.queue.pop_front();
+            if error.is_some() {
+                state.error = error;
+                state.queue.clear();
+            }
+            self.changed.notify_all();
+        }
+    }
+
+    fn run(&self, job: &Job, stack_limit: u64) -> Result<(), Status> {
+        let params: Vec<_> = job.parameters.iter().map(Vec::as_slice).collect();
+        // The driver raises the limit to what the call graph is known to need.
+        let need = job.module.stack_need(&job.kernel);
+        let launch = Launch {
+            kernel: &job.kernel,
+            blocks: job.blocks,
+            threads: job.threads,
+            params: &params,
+            dynamic_shared: job.dynamic_shared,
+            stack: (need.map_or(0, |need| need.bytes).max(stack_limit)).min(MAX_STACK),
+        };
+        let mut machine = self.machine.lock().unwrap();
+        let Err(stopped) = machine.launch_from(&job.module, &launch, &self.resetting) else {
+            return Ok(());
+        };
+        // A GPU does not notice a deadlock.
+        while stopped.kind == StopKind::Deadlock && !self.resetting.load(Ordering::Relaxed) {
+            thread::sleep(std::time::Duration::from_millis(10));
+        }
+        if !self.resetting.load(Ordering::Relaxed) {
+            eprintln!("stand-in: {stopped}");
+        }
+        Err(match stopped.kind {
+            StopKind::Fault => Status::IllegalAddress,
+            _ => Status::LaunchFailed,
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! Modules, their kernels and variables, and launches.
+
+use std::collections::HashSet;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::{Arc, Mutex};
+use std::{ptr, slice};
+
+use crate::context::{self, Context, Job};
+use crate::{Handle, Status, answer, handle, object, run, streams};
+
+const ERROR_LOG: c_int = 5;
+const ERROR_LOG_BYTES: c_int = 6;
+const LOCAL_BYTES: c_int = 3;
+const MAX_THREADS: u64 = 1024;
+
+/// The context that a handle belongs to, until that is reset.
+#[derive(Clone, Copy)]
+pub struct Owner(&'static Context, u64);
+
+impl Owner {
+    pub fn of(context: &'static Context) -> Self {
+        Self(context, context.state().generation)
+    }
+
+    /// It must be the calling thread's.
+    pub fn current(self) -> Result<&'static Context, Status> {
+        let context = context::current()?;
+        let is_ours = ptr::eq(context, self.0) && context.state().generation == self.1;
+        is_ours.then_some(context).ok_or(Status::InvalidHandle)
+    }
+}
+
+struct Module {
+    owner: Owner,
+    code: Arc<gpuc_sim::Module>,
+    /// Loading is lazy, as it is by default.
+    loaded_kernels: Mutex<HashSet<String>>,
+}
+
+struct Kernel {
+    module: &'static Module,
+    name: String,
+}
+
+/// Where JIT options ask for errors to go.
+#[derive(Clone, Copy)]
+pub struct ErrorLog(*mut u8, usize);
+
+impl ErrorLog {
+    pub unsafe fn among(count: c_uint, options: *const c_int, values: *const Handle) -> Self {
+        let value = |wanted| {
+            let index = (0..count as usize).find(|&it| unsafe { *options.add(it) } == wanted);
+            index.map_or(Handle::default(), |index| unsafe { *values.add(index) })
+        };
+        Self(value(ERROR_LOG).cast(), value(ERROR_LOG_BYTES).addr())
+    }
+
+    pub unsafe fn refuse(self, reason: &str) -> Status {
+        if let Some(room) = self.1.checked_sub(1) {
+            let length = reason.len().min(room);
+            unsafe {
+                self.0.copy_from(reason.as_ptr(), length);
+                self.0.add(length).write(0);
+            }
+        }
+        Status::InvalidPtx
+    }
+}
+
+pub unsafe fn text(text: *const c_char) -> String {
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuModuleLoadDataEx(
+    module: *mut Handle,
+    ptx: *const c_char,
+    count: c_uint,
+    options: *const c_int,
+    values: *const Handle,
+) -> Status {
+    let load = || unsafe {
+        let (context, log) = (context::current()?, ErrorLog::among(count, options, values));
+        let code = context.machine()?.load(&text(ptx));
+        Ok(handle(Module {
+            owner: Owner::of(context),
+            code: Arc::new(code.map_err(|error| log.refuse(&error.to_string()))?),
+            loaded_kernels: Mutex::default(),
+        }))
+    };
+    unsafe { answer(module, load) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuModuleLoadData(module: *mut Handle, ptx: *const c_char) -> Status {
+    unsafe { cuModuleLoadDataEx(module, ptx, 0, ptr::null(), ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuModuleLoad(module: *mut Handle, path: *const c_char) -> Status {
+    let Ok(mut ptx) = std::fs::read(unsafe { text(path) }) else {
+        return Status::FileNotFound;
+    };
+    ptx.push(0);
+    unsafe { cuModuleLoadData(module, ptx.as_ptr().cast()) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuModuleUnload(module: Handle) -> Status {
+    run(|| (unsafe { object::<Module>(module) }?.owner.current()?).wait_for(|_| true))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuModuleGetGlobal_v2(
+    address: *mut u64,
+    bytes: *mut u64,
+    module: Handle,
+    name: *const c_char,
+) -> Status {
+    run(|| unsafe {
+        let module = object::<Module>(module)?;
+        module.owner.current()?;
+        let found = module.code.global(&text(name)).ok_or(Status::NotFound)?;
+        // Both results are optional.
+        answer(address, || Ok(found.0));
+        answer(bytes, || Ok(found.1));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuModuleGetFunction(
+    kernel: *mut Handle,
+    module: Handle,
+    name: *const c_char,
+) -> Status {
+    let find = || {
+        let (module, name) = unsafe { (object::<Module>(module)?, text(name)) };
+        let context = module.owner.current()?;
+        if !module.code.has_kernel(&name) {
+            return Err(Status::NotFound);
+        }
+        let is_new = module.loaded_kernels.lock().unwrap().insert(name.clone());
+        context.wait_for(|_| is_new)?;
+        Ok(handle(Kernel { module, name }))
+    };
+    unsafe { answer(kernel, find) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuFuncGetAttribute(
+    value: *mut c_int,
+    attribute: c_int,
+    kernel: Handle,
+) -> Status {
+    let get = || {
+        let Kernel { module, name } = unsafe { object(kernel) }?;
+        let need = module.code.stack_need(name);
+        let need = need.filter(|_| attribute == LOCAL_BYTES);
+        Ok(need.ok_or(Status::NotSupported)?.bytes as c_int)
+    };
+    unsafe { answer(value, get) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuLaunchKernel(
+    kernel: Handle,
+    blocks_x: c_uint,
+    blocks_y: c_uint,
+    blocks_z: c_uint,
+    threads_x: c_uint,
+    threads_y: c_uint,
+    threads_z: c_uint,
+    dynamic_shared: c_uint,
+    stream: Handle,
+    parameters: *const *const c_void,
+    extra: Handle,
+) -> Status {
+    let (blocks, threads) = (
+        [blocks_x, blocks_y, blocks_z],
+        [threads_x, threads_y, threads_z],
+    );
+    let volume = |extents: [u32; 3]| extents.into_iter().map(u64::from).product::<u64>();
+    run(|| {
+        let Kernel { module, name } = unsafe { object(kernel) }?;
+        module.owner.current()?;
+        if !extra.is_null() {
+            return Err(Status::NotSupported);
+        } else if volume(blocks) == 0 || !(1..=MAX_THREADS).contains(&volume(threads)) {
+            return Err(Status::InvalidValue);
+        }
+        let copy = |(index, bytes)| unsafe {
+            slice::from_raw_parts((*parameters.add(index)).cast(), bytes as usize).to_vec()
+        };
+        let sizes = module.code.param_sizes(name).unwrap_or_default();
+        let parameters: Vec<_> = sizes.into_iter().enumerate().map(copy).collect();
+        let code = Arc::clone(&module.code);
+        let node = move |stream| Job {
+            module: Arc::clone(&code),
+            kernel: name.clone(),
+            blocks,
+            threads,
+            dynamic_shared,
+            parameters: parameters.clone(),
+            stream,
+        };
+        unsafe { streams::enqueue(stream, Box::new(node)) }
+    })
+}

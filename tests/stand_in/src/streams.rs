@@ -1,0 +1,182 @@
+//! Streams, and the graphs that are captured from them.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_uint};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::context::{self, Context, Job};
+use crate::modules::Owner;
+use crate::{Handle, Status, answer, handle, object, run};
+
+const NON_BLOCKING: c_uint = 1;
+const GLOBAL: c_int = 0;
+const RELAXED: c_int = 2;
+
+struct Stream {
+    owner: Owner,
+    /// Whether it takes turns with the default stream.
+    is_blocking: bool,
+}
+
+/// Makes a job, as often as its graph is launched.
+pub type Node = Box<dyn Fn(usize) -> Job + Send>;
+
+struct Capture {
+    stream: usize,
+    device: c_int,
+    is_blocking: bool,
+    is_relaxed: bool,
+    /// `None` once it is spoilt.
+    nodes: Option<Vec<Node>>,
+}
+
+thread_local! {
+    static MODE: Cell<c_int> = const { Cell::new(GLOBAL) };
+}
+
+fn captures() -> MutexGuard<'static, Vec<Capture>> {
+    static CAPTURES: Mutex<Vec<Capture>> = Mutex::new(Vec::new());
+    CAPTURES.lock().unwrap()
+}
+
+/// Fails with `error` if any capture is chosen, and spoils those.
+fn spoil(error: Status, chosen: impl Fn(&Capture) -> bool) -> Result<(), Status> {
+    let mut outcome = Ok(());
+    for capture in captures().iter_mut().filter(|capture| chosen(capture)) {
+        (capture.nodes, outcome) = (None, Err(error));
+    }
+    outcome
+}
+
+pub fn forbid_during_capture() -> Result<(), Status> {
+    let is_strict = |capture: &Capture| !capture.is_relaxed && MODE.get() != RELAXED;
+    spoil(Status::CaptureUnsupported, is_strict)
+}
+
+/// For what no mode allows.
+pub fn forbid_while_any_captures(context: &Context) -> Result<(), Status> {
+    spoil(Status::CaptureUnsupported, |it| it.device == context.device)
+}
+
+/// The stream's context, for an operation that is not captured.
+pub unsafe fn uncaptured(stream: Handle) -> Result<&'static Context, Status> {
+    if stream.is_null() {
+        let context = context::current()?;
+        let blocks = |it: &Capture| it.is_blocking && it.device == context.device;
+        return spoil(Status::CaptureImplicit, blocks).map(|()| context);
+    }
+    spoil(Status::CaptureUnsupported, |it| it.stream == stream.addr())?;
+    unsafe { object::<Stream>(stream) }?.owner.current()
+}
+
+/// Launches a kernel, or adds it to the stream's capture.
+pub unsafe fn enqueue(stream: Handle, node: Node) -> Result<(), Status> {
+    if let Some(capture) = captures().iter_mut().find(|it| it.stream == stream.addr()) {
+        let nodes = capture.nodes.as_mut().ok_or(Status::CaptureInvalidated)?;
+        nodes.push(node);
+        return Ok(());
+    }
+    let context = unsafe { uncaptured(stream) }?;
+    context.submit(node(stream.addr()));
+    let blocks = std::env::var_os("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1");
+    context.wait_for(|_| blocks)
+}
+
+/// Whether waiting for `stream` includes this job.
+fn includes(stream: Handle, job: &Job) -> bool {
+    let blocks =
+        || unsafe { object::<Stream>(job.stream as Handle) }.is_ok_and(|it| it.is_blocking);
+    job.stream == stream.addr() || (stream.is_null() && blocks())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuStreamCreate(stream: *mut Handle, flags: c_uint) -> Status {
+    let create = || {
+        Ok(handle(Stream {
+            owner: Owner::of(context::current()?),
+            is_blocking: flags & NON_BLOCKING == 0,
+        }))
+    };
+    unsafe { answer(stream, create) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuStreamDestroy_v2(stream: Handle) -> Status {
+    run(|| {
+        unsafe { object::<Stream>(stream) }?
+            .owner
+            .current()
+            .map(drop)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuStreamSynchronize(stream: Handle) -> Status {
+    run(|| {
+        forbid_during_capture()?;
+        unsafe { uncaptured(stream) }?.wait_for(|job| includes(stream, job))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuStreamQuery(stream: Handle) -> Status {
+    run(|| {
+        forbid_during_capture()?;
+        let context = unsafe { uncaptured(stream) }?;
+        if context.has_job(|job| includes(stream, job)) {
+            return Err(Status::NotReady);
+        }
+        context.wait_for(|_| false)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuThreadExchangeStreamCaptureMode(mode: *mut c_int) -> Status {
+    unsafe { answer(mode, || Ok(MODE.replace(*mode))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuStreamBeginCapture_v2(stream: Handle, mode: c_int) -> Status {
+    run(|| {
+        let capture = Capture {
+            stream: stream.addr(),
+            device: unsafe { uncaptured(stream) }?.device,
+            is_blocking: unsafe { object::<Stream>(stream) }?.is_blocking,
+            is_relaxed: mode == RELAXED,
+            nodes: Some(Vec::new()),
+        };
+        captures().push(capture);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuStreamEndCapture(stream: Handle, graph: *mut Handle) -> Status {
+    let end = || {
+        let mut captures = captures();
+        let index = captures.iter().position(|it| it.stream == stream.addr());
+        let nodes = captures.remove(index.ok_or(Status::IllegalState)?).nodes;
+        nodes.map(handle).ok_or(Status::CaptureInvalidated)
+    };
+    unsafe { answer(graph, end) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuGraphInstantiateWithFlags(
+    executable: *mut Handle,
+    graph: Handle,
+    _flags: u64,
+) -> Status {
+    unsafe { answer(executable, || context::current().map(|_| graph)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuGraphLaunch(executable: Handle, stream: Handle) -> Status {
+    run(|| {
+        let context = unsafe { uncaptured(stream) }?;
+        for node in unsafe { object::<Vec<Node>>(executable) }? {
+            context.submit(node(stream.addr()));
+        }
+        Ok(())
+    })
+}

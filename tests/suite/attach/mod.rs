@@ -1,0 +1,6 @@
+//! The host library and the loader's `cuda` back end, on a stand-in for NVIDIA's driver.
+
+mod bindings;
+mod library;
+mod loader;
+pub mod stand_in;
