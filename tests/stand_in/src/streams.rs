@@ -78,8 +78,10 @@ pub unsafe fn enqueue(stream: Handle, node: Node) -> Result<(), Status> {
     }
     let context = unsafe { uncaptured(stream) }?;
     context.submit(node(stream.addr()));
-    let blocks = std::env::var_os("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1");
-    context.wait_for(|_| blocks)
+    if std::env::var_os("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1") {
+        return context.wait_for(|_| true);
+    }
+    Ok(())
 }
 
 /// Whether waiting for `stream` includes this job.

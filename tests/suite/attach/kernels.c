@@ -27,7 +27,10 @@ __gpu_kernel void release(long **place) {
   free(*place);
 }
 
-__gpu_kernel void ask_for(long bytes) { printf("%s\n", malloc(bytes) ? "got it" : "no room"); }
+__gpu_kernel void ask_for(long bytes) {
+  void *volatile block = malloc(bytes);
+  puts(block ? "got it" : "no room");
+}
 
 __gpu_kernel void keep_errno(long threads) {
   errno = __gpu_thread_id(0);
