@@ -30,7 +30,10 @@ pub fn check_all() -> Result<()> {
         "clippy",
     )
     .args(DENY))?;
-    run(cargo("clippy")
+    // Not in the release profile, where its dependencies' C code takes far longer to build.
+    run(Command::new(cargo("clippy").get_program())
+        .current_dir(workspace::root())
+        .arg("clippy")
         .args(FETCHER)
         .arg("--target-dir")
         .arg(workspace::target())
