@@ -11,7 +11,8 @@ pub enum Schedule {
     Converged,
     /// Lanes rejoin as early as they can, and a group that waits blocks its warp, as on AMD.
     Lockstep,
-    /// Warps split and interleave wherever PTX allows, as the seed decides.
+    /// Warps split and interleave, and memory is as weak, as PTX allows and the seed decides. A data
+    /// race in shared memory is a fault.
     Random,
 }
 

@@ -28,7 +28,7 @@ pub enum MemoryError {
 pub enum StopKind {
     /// A thread ran `trap`.
     Trap,
-    /// A thread broke a rule: a bad access, call or mask, or too much stack.
+    /// A thread broke a rule: a bad access, call or mask, a data race, or too much stack.
     Fault,
     /// No thread can proceed, or threads disagree about a barrier.
     Deadlock,
@@ -73,6 +73,17 @@ pub(crate) struct Fault {
     pub kind: StopKind,
     pub lane: usize,
     pub message: String,
+    pub rival: Option<Rival>,
+}
+
+/// The earlier of two accesses that race.
+#[derive(Debug)]
+pub(crate) struct Rival {
+    /// Its thread's index in the same block.
+    pub thread: usize,
+    /// The line of the PTX.
+    pub line: u32,
+    pub action: &'static str,
 }
 
 /// Boxed, so that success costs one register.
@@ -85,6 +96,7 @@ impl Fault {
             kind,
             lane,
             message,
+            rival: None,
         })
     }
 

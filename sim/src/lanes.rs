@@ -1,7 +1,7 @@
 //! What an instruction sees: the lanes that run it, their registers, and memory.
 
 use crate::config::{Config, Stats};
-use crate::memory::{DeviceMemory, LocalMemory, SharedMemory};
+use crate::memory::{DeviceMemory, LocalMemory, SharedMemory, WeakMemory};
 use crate::op::{Guard, Slot};
 use crate::vector::Vectors;
 
@@ -32,6 +32,8 @@ pub fn coordinates(index: u64, extents: [u32; 3]) -> [u32; 3] {
 pub struct Chip {
     pub config: Config,
     pub memory: DeviceMemory,
+    /// Only under the `random` schedule. Without it, memory is sequentially consistent.
+    pub weak: Option<Box<WeakMemory>>,
     pub stats: Stats,
     pub activity: Activity,
     pub grid: GridShape,
@@ -39,6 +41,15 @@ pub struct Chip {
     pub clock: u64,
     /// The kernel's parameter space.
     pub params: Vec<u8>,
+}
+
+impl Chip {
+    /// Says whether every load must be fresh from now on.
+    pub fn settle_memory(&mut self, is_settled: bool) {
+        if let Some(weak) = &mut self.weak {
+            weak.is_settled = is_settled;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

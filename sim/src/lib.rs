@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `syntax` | Text to statements |
-//! | `memory`, `lanes`, `vector` | Checked state spaces, and the registers of the lanes that run together |
+//! | `memory`, `lanes`, `vector` | Checked state spaces, weak memory, and the registers of the lanes that run together |
 //! | `isa` | What each instruction means, as an `op` |
 //! | `lower`, `module` | Names, block order, register rows and variables |
 //! | `run` | Warps, blocks, schedules, deadlock detection and reports |

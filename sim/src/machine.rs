@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use crate::lanes::Chip;
 use crate::memory::{DeviceMemory, RegionKind};
 use crate::types::Space;
-use crate::{Config, Fill, Launch, MemoryError, Module, ParseError, Stats, Stopped, run};
+use crate::{Config, Fill, Launch, MemoryError, Module, ParseError, Schedule, Stats, Stopped, run};
 
 /// A simulated GPU with a module loaded. Its memory lasts from launch to launch, also past one
 /// that stopped.
@@ -22,6 +22,7 @@ impl Machine {
         let chip = Chip {
             config,
             memory,
+            weak: (config.schedule == Schedule::Random).then(Box::default),
             stats: Stats::default(),
             activity: Default::default(),
             grid: Default::default(),

@@ -1,15 +1,10 @@
-//! Atomic read-modify-writes and fences.
-//!
-//! One host thread runs all lanes, so device memory is sequentially consistent. Only the host can
-//! tell one ordering or scope from another.
-
-use std::sync::atomic::{self, Ordering};
+//! Atomic read-modify-writes.
 
 use super::float::{Style, pick_extremum};
-use super::transfer::SCOPES;
-use super::{Decoded, Decoder};
-use crate::lanes::{first_lane, lanes_of};
-use crate::memory::{Access, Place, Use, read_value, resolve};
+use super::{Decoded, Decoder, ordering};
+use crate::error::Checked;
+use crate::lanes::{Lanes, first_lane, lanes_of};
+use crate::memory::{Access, Element, Place, Step, Use, read_value};
 use crate::op::Slot;
 use crate::softfloat::{Format, Rounding};
 use crate::types::{Space, Type};
@@ -68,8 +63,7 @@ fn update(operation: &str, ty: Type) -> Decoded<Update> {
 
 pub fn read_modify_write(d: &mut Decoder) -> Decoded {
     let operation = d.required(&OPERATIONS)?;
-    d.one_of(&["relaxed", "acquire", "release", "acq_rel"]);
-    d.one_of(&SCOPES);
+    let mut order = ordering::of_update(d);
     d.flag("noftz");
     let is_wide = matches!(operation, "exch" | "cas") && d.flag("b128");
     let (space, ty) = (d.space(), if is_wide { Type::U64 } else { d.ty()? });
@@ -106,39 +100,23 @@ pub fn read_modify_write(d: &mut Decoder) -> Decoded {
         bytes: ty.bytes() << u32::from(is_wide),
         purpose: Use::Atomic,
     };
-    let (update, line, mask) = (
-        update(operation, ty)?,
-        d.builder.origin.ptx_line,
-        u128::MAX >> (128 - 8 * access.bytes),
-    );
+    let atomic = Atomic {
+        access,
+        offset: address.offset,
+        update: update(operation, ty)?,
+    };
+    let line = d.builder.origin.ptx_line;
+    order.is_indivisible = is_wide;
     d.compute(&outputs, &inputs, move |lanes, slots| {
         let polled = lanes
             .get(slots[2], first_lane(lanes.mask))
             .wrapping_add(address.offset);
-        for lane in lanes_of(lanes.mask) {
-            let join = |halves: &[Slot]| {
-                u128::from(lanes.get(halves[1], lane)) << 64
-                    | u128::from(lanes.get(halves[0], lane))
-            };
-            let operands = [join(&slots[3..]) & mask, join(&slots[5..]) & mask];
-            let target = lanes.get(slots[2], lane).wrapping_add(address.offset);
-            let Some(Place::Public(bytes)) = lanes.place(access, lane, target) else {
-                return Err(lanes.refusal(access, lane, target));
-            };
-            let old = bytes
-                .chunks(8)
-                .rev()
-                .fold(0, |upper, half| upper << 64 | u128::from(read_value(half)));
-            let new = update(
-                old,
-                operands,
-                access.space == Space::Shared || resolve(target).0 == Space::Shared,
-            ) & mask;
-            bytes.copy_from_slice(&new.to_le_bytes()[..bytes.len()]);
-            lanes.set(slots[0], lane, old as u64);
-            lanes.set(slots[1], lane, (old >> 64) as u64);
-            lanes.chip.activity.changes += u64::from(new != old);
-            lanes.chip.stats.device_atomics += 1;
+        if lanes.chip.weak.is_some() {
+            lanes.weakly(access, order, line, |lanes, step| {
+                atomic.run(lanes, slots, Some(step))
+            })?;
+        } else {
+            atomic.run(lanes, slots, None)?;
         }
         lanes.note_poll(line, access, polled);
         Ok(())
@@ -146,22 +124,72 @@ pub fn read_modify_write(d: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-pub fn fence(d: &mut Decoder) -> Decoded {
-    let scope = d.required(if d.opcode == "membar" {
-        &["cta", "gl", "sys"]
-    } else {
-        &SCOPES
-    })?;
-    let is_sequential =
-        d.opcode == "membar" || d.one_of(&["sc", "acq_rel", "acquire", "release"]) == Some("sc");
-    let ordering = if is_sequential && scope == "sys" {
-        Ordering::SeqCst
-    } else {
-        Ordering::AcqRel
-    };
-    d.compute(&[], &[], move |_, _| {
-        atomic::fence(ordering);
+struct Atomic {
+    access: Access,
+    offset: u64,
+    update: Update,
+}
+
+impl Atomic {
+    #[inline(always)]
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot], mut step: Option<&mut Step>) -> Checked {
+        let access = self.access;
+        let mask = u128::MAX >> (128 - 8 * access.bytes);
+        for lane in lanes_of(lanes.mask) {
+            let join = |halves: &[Slot]| {
+                u128::from(lanes.get(halves[1], lane)) << 64
+                    | u128::from(lanes.get(halves[0], lane))
+            };
+            let operands = [join(&slots[3..]) & mask, join(&slots[5..]) & mask];
+            let target = lanes.get(slots[2], lane).wrapping_add(self.offset);
+            let is_shared = access.resolve(target).0 == Space::Shared;
+            let update = |old| (self.update)(old, operands, is_shared) & mask;
+            let Some(Place::Public(bytes)) = lanes.place(access, lane, target) else {
+                return Err(lanes.refusal(access, lane, target));
+            };
+            let newest = bytes
+                .chunks(8)
+                .rev()
+                .fold(0, |upper, half| upper << 64 | u128::from(read_value(half)));
+            let halves = (0..access.bytes).step_by(8).map(|offset| Element {
+                lane,
+                address: target + offset,
+                bytes: access.bytes.min(8) as usize,
+            });
+            let (old, new) = match &mut step {
+                Some(step) => update_weakly(step, halves.clone(), newest, update),
+                None => (newest, update(newest)),
+            };
+            bytes.copy_from_slice(&new.to_le_bytes()[..bytes.len()]);
+            if let Some(step) = &mut step {
+                for half in halves {
+                    step.check_race(lanes.shared, half, u8::MAX >> (8 - half.bytes), true)?;
+                }
+            }
+            lanes.set(slots[0], lane, old as u64);
+            lanes.set(slots[1], lane, (old >> 64) as u64);
+            lanes.chip.activity.changes += u64::from(new != newest);
+            lanes.chip.stats.device_atomics += 1;
+        }
         Ok(())
-    });
-    d.exactly::<0>().map(drop)
+    }
+}
+
+/// The value that it reads, and the one that memory is to hold.
+fn update_weakly(
+    step: &mut Step,
+    mut halves: impl Iterator<Item = Element>,
+    newest: u128,
+    update: impl Fn(u128) -> u128,
+) -> (u128, u128) {
+    let lower = halves.next().expect("an access has a byte");
+    let Some(upper) = halves.next() else {
+        let (old, new) = step.write(lower, newest as u64, |old| update(old.into()) as u64);
+        return (old.into(), new.into());
+    };
+    // An indivisible write is always the last.
+    let new = update(newest);
+    step.write(lower, newest as u64, |_| new as u64);
+    step.write(upper, (newest >> 64) as u64, |_| (new >> 64) as u64);
+    (newest, new)
 }

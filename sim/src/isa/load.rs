@@ -5,15 +5,13 @@ use super::{Decoded, Decoder};
 use crate::error::Checked;
 use crate::lanes::{Lanes, WARP_SIZE, first_lane, lanes_of};
 use crate::lower::Usage;
-use crate::memory::{Access, Place, Use, read_value, resolve};
+use crate::memory::{Access, Element, Place, Use, read_value, resolve};
 use crate::op::Slot;
 use crate::types::Space;
 use crate::vector::Vectors;
 
 struct Load {
     transfer: Transfer,
-    /// For a volatile or atomic load, its line. Loops that wait are made of these.
-    poll: Option<u32>,
     /// Whether `sim.overread` has marked it.
     overreads: bool,
     /// Its destinations, as `usage` knows them.
@@ -35,7 +33,6 @@ pub fn decode(d: &mut Decoder) -> Decoded {
     let address = d.address(address, form.space)?;
     let load = Load {
         transfer: form.transfer(address, Use::Load),
-        poll: form.is_strong.then_some(d.builder.origin.ptx_line),
         overreads,
         registers: outputs.clone(),
         usage: d.builder.usage.clone(),
@@ -50,6 +47,12 @@ pub fn decode(d: &mut Decoder) -> Decoded {
         (4, _) => load_lanes::<4, MAX_ELEMENTS>,
         _ => load_lanes::<8, MAX_ELEMENTS>,
     };
+    if address.space == Space::Shared
+        && address.base.is_constant()
+        && load.transfer.order.scope.is_none()
+    {
+        d.builder.speculation.loads.push(d.builder.ops.len());
+    }
     d.compute(&outputs, &[address.base], move |lanes, slots| {
         run(lanes, slots, &load)
     });
@@ -68,13 +71,19 @@ fn load_lanes<const SIZE: usize, const MOST: usize>(
         access,
         offset,
         element,
+        order,
+        line,
     } = *transfer;
-    if let Some(line) = load.poll {
+    // Loops that wait are made of volatile and atomic loads.
+    if order.scope.is_some() {
         lanes.note_poll(
             line,
             access,
             lanes.get(base, first_lane(lanes.mask)).wrapping_add(offset),
         );
+    }
+    if lanes.chip.weak.is_some() && !lanes.are_all_private(transfer, base) {
+        return load_weakly::<SIZE>(lanes, outputs, base, load);
     }
     if let Some(vectors) = lanes.vectors_for(lanes.mask)
         && load_plain::<SIZE>(lanes, vectors, outputs, base, transfer).is_some()
@@ -106,11 +115,71 @@ fn load_lanes<const SIZE: usize, const MOST: usize>(
             .zip(values)
             .for_each(|(&output, value)| lanes.set(output, lane, element.extend(value)));
     }
-    if read_host {
-        lanes.chip.stats.host_reads += 1;
-        lanes.chip.activity.outside_reads += 1;
-    }
+    lanes.note_host_read(read_host);
     Ok(())
+}
+
+#[inline(never)]
+fn load_weakly<const SIZE: usize>(
+    lanes: &mut Lanes,
+    outputs: &[Slot],
+    base: Slot,
+    load: &Load,
+) -> Checked {
+    let transfer = &load.transfer;
+    let Transfer {
+        access,
+        offset,
+        order,
+        line,
+        ..
+    } = *transfer;
+    lanes.weakly(access, order, line, |lanes, step| {
+        if step.is_plain_and_fresh()
+            && let Some(vectors) = lanes.vectors_for(lanes.mask)
+            && lanes.reach_only(transfer, base, |space| space != Space::Shared)
+            && load_plain::<SIZE>(lanes, vectors, outputs, base, transfer).is_some()
+        {
+            return Ok(());
+        }
+        let mut values = [0; MAX_ELEMENTS];
+        let values = &mut values[..outputs.len()];
+        for lane in lanes_of(lanes.mask) {
+            let address = lanes.get(base, lane).wrapping_add(offset);
+            let element = |index: usize| Element {
+                lane,
+                address: address + (index * SIZE) as u64,
+                bytes: SIZE,
+            };
+            if let Some(place) = lanes.place(access, lane, address) {
+                for (index, value) in values.iter_mut().enumerate() {
+                    *value = step.load::<SIZE>(element(index), &place, index);
+                }
+                // A load that may cover a neighbour's bytes does not use them.
+                if access.resolve(address).0 == Space::Shared && !load.overreads {
+                    for (index, &register) in load.registers.iter().enumerate() {
+                        let used = load.usage.wanted(register) & u8::MAX >> (8 - SIZE);
+                        step.check_race(lanes.shared, element(index), used, false)?;
+                    }
+                }
+            } else {
+                for at in (0..access.bytes).step_by(8) {
+                    let byte = Access { bytes: 1, ..access };
+                    if let Some(Place::Host(span)) =
+                        lanes.place(byte, lane, address.wrapping_add(at))
+                    {
+                        step.bypass(span);
+                    }
+                }
+                step.read_host |= load_partly(lanes, load, lane, address, values)?;
+            }
+            for (&output, &value) in outputs.iter().zip(&*values) {
+                lanes.set(output, lane, transfer.element.extend(value));
+            }
+        }
+        lanes.note_host_read(step.read_host);
+        Ok(())
+    })
 }
 
 /// The quick way for many lanes. It changes nothing if it gives up.
@@ -166,7 +235,7 @@ fn load_partly(
     let is_widened = 2 * valid > access.bytes
         && !lacks_needed_byte
         && !element.is_signed()
-        && load.poll.is_none();
+        && load.transfer.order.scope.is_none();
     if address.is_multiple_of(access.bytes) && (is_widened || load.overreads && valid > 0) {
         return Ok(read_host);
     }
@@ -174,6 +243,12 @@ fn load_partly(
 }
 
 impl Lanes<'_> {
+    #[inline]
+    fn note_host_read(&mut self, happened: bool) {
+        self.chip.stats.host_reads += u64::from(happened);
+        self.chip.activity.outside_reads += u64::from(happened);
+    }
+
     /// Notes a read by which the lanes may be waiting for another thread.
     pub fn note_poll(&mut self, line: u32, access: Access, address: u64) {
         if access.space != Space::Local && resolve(address).0 != Space::Local {

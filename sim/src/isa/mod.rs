@@ -13,6 +13,7 @@ mod hints;
 mod integer;
 mod load;
 mod moves;
+mod ordering;
 mod special;
 mod stack;
 mod store;
@@ -44,6 +45,12 @@ pub fn decode(builder: &mut Builder, instruction: &Instruction) {
             &[],
             &[],
         );
+    }
+    if ["selp.", "and.pred", "or.pred"]
+        .iter()
+        .any(|name| instruction.name.starts_with(name))
+    {
+        builder.speculation.choices.push(builder.ops.len() - 1);
     }
     // Hints are comments to a GPU.
     if let Some(last) = builder.ops[start..].last_mut() {
@@ -87,7 +94,7 @@ fn dispatch(d: &mut Decoder) -> Decoded {
         "st" => store::decode(d),
         "prefetch" | "prefetchu" => hints::prefetch(d),
         "atom" | "red" => atomic::read_modify_write(d),
-        "fence" | "membar" => atomic::fence(d),
+        "fence" | "membar" => ordering::fence(d),
         "alloca" | "stacksave" | "stackrestore" => stack::dynamic(d),
         "bra" | "brx" => control::branch(d),
         "call" => control::call(d),

@@ -4,7 +4,7 @@ use super::transfer::{Form, MAX_ELEMENTS, Transfer};
 use super::{Decoded, Decoder};
 use crate::error::Checked;
 use crate::lanes::{Lanes, lanes_of};
-use crate::memory::Use;
+use crate::memory::{Element, Use};
 use crate::op::Slot;
 
 pub fn decode(d: &mut Decoder) -> Decoded {
@@ -44,6 +44,9 @@ fn store_lanes<const SIZE: usize>(
     transfer: &Transfer,
 ) -> Checked {
     let (base, inputs, Transfer { access, offset, .. }) = (slots[0], &slots[1..], *transfer);
+    if lanes.chip.weak.is_some() && !lanes.are_all_private(transfer, base) {
+        return store_weakly::<SIZE>(lanes, base, inputs, transfer);
+    }
     if lanes.vectors_for(lanes.mask).is_some()
         && store_plain::<SIZE>(lanes, base, inputs, transfer).is_some()
     {
@@ -66,6 +69,44 @@ fn store_lanes<const SIZE: usize>(
     }
     lanes.chip.activity.changes += u64::from(changed);
     Ok(())
+}
+
+#[inline(never)]
+fn store_weakly<const SIZE: usize>(
+    lanes: &mut Lanes,
+    base: Slot,
+    inputs: &[Slot],
+    transfer: &Transfer,
+) -> Checked {
+    let Transfer {
+        access,
+        offset,
+        order,
+        line,
+        ..
+    } = *transfer;
+    lanes.weakly(access, order, line, |lanes, step| {
+        let mut changed = false;
+        for lane in lanes_of(lanes.mask) {
+            let address = lanes.get(base, lane).wrapping_add(offset);
+            for (index, &input) in inputs.iter().enumerate() {
+                let value = lanes.get(input, lane);
+                let Some(mut place) = lanes.place(access, lane, address) else {
+                    return Err(lanes.refusal(access, lane, address));
+                };
+                let element = Element {
+                    lane,
+                    address: address + (index * SIZE) as u64,
+                    bytes: SIZE,
+                };
+                let changes_value = step.store::<SIZE>(element, &mut place, index, value);
+                step.check_race(lanes.shared, element, u8::MAX >> (8 - SIZE), changes_value)?;
+                changed |= changes_value;
+            }
+        }
+        lanes.chip.activity.changes += u64::from(changed);
+        Ok(())
+    })
 }
 
 /// The quick way for many lanes. If it gives up, storing the same values again does no harm.

@@ -1,14 +1,14 @@
 //! What loads and stores have in common.
 
 use super::address::Address;
-use super::{Decoded, Decoder};
+use super::{Decoded, Decoder, ordering};
+use crate::lanes::{Lanes, lanes_of};
 use crate::lower::Name;
-use crate::memory::{Access, Use};
+use crate::memory::{Access, Order, Use, resolve};
 use crate::op::Slot;
 use crate::syntax::Operand;
 use crate::types::{Space, Type};
 
-pub const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
 pub const MAX_ELEMENTS: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -16,23 +16,24 @@ pub struct Transfer {
     pub access: Access,
     pub offset: u64,
     pub element: Type,
+    pub order: Order,
+    /// The line of the PTX.
+    pub line: u32,
 }
 
 /// The modifiers that loads and stores share.
 pub struct Form {
     pub space: Space,
     pub element: Type,
-    pub is_strong: bool,
+    order: Order,
+    line: u32,
     is_wide: bool,
     pub count: usize,
 }
 
 impl Form {
     pub fn decode(d: &mut Decoder) -> Decoded<Self> {
-        let is_strong = d
-            .one_of(&["volatile", "relaxed", "acquire", "release"])
-            .is_some();
-        d.one_of(&SCOPES);
+        let mut order = ordering::of_transfer(d);
         // None of these changes what a correct program reads.
         while d
             .one_of(&[
@@ -45,6 +46,7 @@ impl Form {
             .is_some()
         {}
         let is_wide = d.flag("b128");
+        order.is_indivisible = is_wide && order.scope.is_some();
         let (ty, count) = if is_wide {
             (Type::U64, 2)
         } else {
@@ -61,7 +63,8 @@ impl Form {
         Ok(Self {
             space: d.space(),
             element,
-            is_strong,
+            order,
+            line: d.builder.origin.ptx_line,
             is_wide,
             count,
         })
@@ -99,6 +102,8 @@ impl Form {
             access,
             offset: address.offset,
             element: self.element,
+            order: self.order,
+            line: self.line,
         }
     }
 
@@ -144,5 +149,30 @@ impl Form {
                 .map(|index| field(offset + index * size))
                 .collect(),
         ))
+    }
+}
+
+impl Lanes<'_> {
+    /// Whether the space that each active lane reaches passes `test`.
+    #[inline]
+    pub fn reach_only(
+        &self,
+        transfer: &Transfer,
+        base: Slot,
+        test: impl Fn(Space) -> bool,
+    ) -> bool {
+        if transfer.access.space != Space::Generic {
+            return test(transfer.access.space);
+        }
+        lanes_of(self.mask)
+            .all(|lane| test(resolve(self.get(base, lane).wrapping_add(transfer.offset)).0))
+    }
+
+    /// Whether no other thread can write what the active lanes reach.
+    #[inline]
+    pub fn are_all_private(&self, transfer: &Transfer, base: Slot) -> bool {
+        self.reach_only(transfer, base, |space| {
+            matches!(space, Space::Local | Space::Param | Space::Const)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::speculation::Speculation;
 use super::{Linker, Usage, layout, rows};
 use crate::module::{Extent, Function, Kernel, Symbol};
 use crate::op::{Action, Op, Origin, Slot};
@@ -73,6 +74,7 @@ pub struct Builder<'a, 'b> {
     /// Whether `sim.overread` has marked the next load.
     pub overread: bool,
     pub usage: Usage,
+    pub speculation: Speculation,
 }
 
 impl<'a, 'b> Builder<'a, 'b> {
@@ -102,6 +104,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             carry: Slot::LINK,
             overread: false,
             usage: Usage::default(),
+            speculation: Speculation::default(),
         };
         if source.is_kernel {
             builder.declare_kernel_params(source)?;
@@ -115,7 +118,12 @@ impl<'a, 'b> Builder<'a, 'b> {
             .ops
             .push(Op::synthetic(builder.return_action(), builder.origin));
 
-        builder.usage.record(&builder.ops, fixed, builder.registers);
+        let results = Slot::HEADER_ROWS..Slot::HEADER_ROWS + builder.function.result_rows;
+        let results: Vec<_> = results.map(Slot::register).collect();
+        let droppable = (builder.speculation).droppable(&builder.ops, &builder.labels, &results);
+        builder
+            .usage
+            .record(&builder.ops, fixed, builder.registers, &droppable);
 
         let Self {
             linker,

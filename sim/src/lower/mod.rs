@@ -4,6 +4,7 @@ mod builder;
 mod graph;
 mod layout;
 mod rows;
+mod speculation;
 mod usage;
 
 use std::collections::HashMap;

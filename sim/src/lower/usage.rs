@@ -9,11 +9,19 @@ use crate::op::{Op, Slot};
 
 /// Loads hold one of these from when they are decoded. It is filled at the end of their function.
 #[derive(Clone, Default)]
-pub struct Usage(Arc<OnceLock<Vec<u8>>>);
+pub struct Usage(Arc<OnceLock<Vec<Bytes>>>);
+
+/// A bit for each byte of a register.
+#[derive(Clone, Copy)]
+struct Bytes {
+    needed: u8,
+    /// Those that the source has surely asked for.
+    wanted: u8,
+}
 
 impl Usage {
-    /// The first `fixed` registers are seen by callers too.
-    pub fn record(&self, ops: &[Op], fixed: u32, registers: u32) {
+    /// The first `fixed` registers are seen by callers too. The `droppable` ones may be loaded early.
+    pub fn record(&self, ops: &[Op], fixed: u32, registers: u32, droppable: &[Slot]) {
         let mut is_read = vec![false; registers as usize];
         let mut bytes = vec![0; registers as usize];
         is_read[..fixed as usize].fill(true);
@@ -29,6 +37,15 @@ impl Usage {
             };
             registers_read(op).for_each(|register| bytes[register] |= used);
         }
+        let mut bytes: Vec<_> = (bytes.into_iter())
+            .map(|needed| Bytes {
+                needed,
+                wanted: needed,
+            })
+            .collect();
+        droppable
+            .iter()
+            .for_each(|register| bytes[register.index()].wanted = 0);
         self.0.get_or_init(|| bytes);
     }
 
@@ -36,7 +53,14 @@ impl Usage {
     pub fn needs(&self, register: Slot, byte: u64) -> bool {
         self.0
             .get()
-            .is_none_or(|bytes| bytes[register.index()] >> byte & 1 != 0)
+            .is_none_or(|bytes| bytes[register.index()].needed >> byte & 1 != 0)
+    }
+
+    /// A bit for each byte of a load's destination that the source has surely asked for.
+    pub fn wanted(&self, register: Slot) -> u8 {
+        self.0
+            .get()
+            .map_or(0, |bytes| bytes[register.index()].wanted)
     }
 }
 

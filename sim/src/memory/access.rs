@@ -63,7 +63,7 @@ impl Place<'_> {
 
 impl Access {
     #[inline(always)]
-    fn resolve(self, address: u64) -> (Space, u64) {
+    pub fn resolve(self, address: u64) -> (Space, u64) {
         if self.space == Space::Generic {
             resolve(address)
         } else {

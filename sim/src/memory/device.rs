@@ -123,7 +123,7 @@ impl DeviceMemory {
         self.regions.push(Region {
             start,
             size: span.size(),
-            backing: Backing::Host(span),
+            backing: Backing::Host(span.mapped_at(start)),
         });
         start
     }

@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use crate::Machine;
 
 /// Bytes that stay valid for atomic access as long as the machine maps them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct HostSpan {
     start: *mut u8,
     bytes: usize,
+    /// Where the device sees them.
+    device_address: u64,
 }
 
 // SAFETY: the bytes are only accessed atomically, which any thread may do.
@@ -24,13 +26,28 @@ impl Machine {
     /// The bytes must stay readable and writable until they are unmapped or the machine is dropped.
     /// Whatever else uses them during a launch must synchronise with the kernel through atomics.
     pub unsafe fn map_host(&mut self, start: *mut u8, bytes: usize) -> u64 {
-        self.chip.memory.map_host(HostSpan { start, bytes })
+        self.chip.memory.map_host(HostSpan {
+            start,
+            bytes,
+            device_address: 0,
+        })
     }
 }
 
 impl HostSpan {
     pub fn address(self) -> u64 {
         self.start.addr() as u64
+    }
+
+    pub fn mapped_at(self, device_address: u64) -> Self {
+        Self {
+            device_address,
+            ..self
+        }
+    }
+
+    pub fn device_address(self) -> u64 {
+        self.device_address
     }
 
     pub fn size(self) -> u64 {
@@ -43,6 +60,7 @@ impl HostSpan {
         Self {
             start: self.start.wrapping_add(offset),
             bytes,
+            device_address: self.device_address + offset as u64,
         }
     }
 

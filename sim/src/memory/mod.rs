@@ -6,12 +6,14 @@ mod host;
 mod local;
 mod pages;
 mod shared;
+mod weak;
 
 pub use access::{Access, Place, Use};
 pub use device::{DeviceMemory, RegionKind};
 pub use host::HostSpan;
 pub use local::LocalMemory;
 pub use shared::{DYNAMIC_SHARED, SharedMemory, SharedVariable};
+pub use weak::{Element, Order, Scope, Step, WeakMemory};
 
 use crate::types::Space;
 

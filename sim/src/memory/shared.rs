@@ -32,13 +32,20 @@ impl SharedMemory {
         }
     }
 
-    /// The last variable that starts at or below an address: its own address, and its bytes.
+    /// The last variable that starts at or below an address: its index, and the offset from it.
     #[inline(always)]
-    pub fn variable(&mut self, address: u64) -> Option<(u64, &mut [u8])> {
+    pub fn locate(&self, address: u64) -> Option<(usize, u64)> {
         let index = self
             .variables
             .partition_point(|variable| variable.address <= address)
             .checked_sub(1)?;
+        Some((index, address - self.variables[index].address))
+    }
+
+    /// That variable's own address, and its bytes.
+    #[inline(always)]
+    pub fn variable(&mut self, address: u64) -> Option<(u64, &mut [u8])> {
+        let (index, _) = self.locate(address)?;
         let (variable, contents) = (&self.variables[index], &mut self.contents[index]);
         if contents.is_empty() {
             contents.resize(variable.size as usize, 0);
@@ -55,19 +62,21 @@ impl SharedMemory {
             .get_mut(..bytes as usize)
     }
 
+    pub fn name(&self, index: usize) -> String {
+        let variable = &self.variables[index];
+        match variable.address {
+            DYNAMIC_SHARED => "the launch's dynamic shared memory".into(),
+            _ => format!("the shared variable `{}`", demangle(&variable.name)),
+        }
+    }
+
     /// Says why `bytes` refused an access.
     pub fn explain(&self, address: u64) -> String {
-        let Some(variable) = self
-            .variables
-            .iter()
-            .min_by_key(|variable| distance(address, variable.address, variable.size))
+        let Some((index, variable)) = (self.variables.iter().enumerate())
+            .min_by_key(|(_, variable)| distance(address, variable.address, variable.size))
         else {
             return "the block has no shared memory".into();
         };
-        let name = match variable.address {
-            DYNAMIC_SHARED => "the launch's dynamic shared memory".into(),
-            _ => format!("the shared variable `{}`", demangle(&variable.name)),
-        };
-        describe_miss(address, variable.address, variable.size, &name)
+        describe_miss(address, variable.address, variable.size, &self.name(index))
     }
 }

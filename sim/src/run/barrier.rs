@@ -7,6 +7,7 @@ use crate::StopKind;
 use crate::error::{Checked, Fault};
 use crate::isa::{Barrier, Reduction};
 use crate::lanes::{WARP_SIZE, first_lane, lanes_of};
+use crate::memory::WeakMemory;
 use crate::module::Module;
 use crate::op::Action;
 
@@ -46,8 +47,14 @@ fn barrier_at(module: &Module, group: Group) -> Barrier {
 
 impl Block {
     /// Deals with a warp in which no lane can run: it has ended, reached a barrier, or hangs.
-    pub fn settle(&mut self, module: &Module, index: usize) -> Blamed {
-        self.arrive(module, index).map_err(|fault| (index, fault))?;
+    pub fn settle(
+        &mut self,
+        module: &Module,
+        mut weak: Option<&mut WeakMemory>,
+        index: usize,
+    ) -> Blamed {
+        self.arrive(module, weak.as_deref_mut(), index)
+            .map_err(|fault| (index, fault))?;
         let live = self
             .warps
             .iter()
@@ -56,13 +63,22 @@ impl Block {
         for number in 0..BARRIERS {
             let pending = &self.barriers.0[number];
             if pending.arrived > 0 && pending.arrived >= pending.expected.unwrap_or(live) {
+                if let Some(weak) = &mut weak {
+                    weak.depart(
+                        self.seat(0),
+                        number,
+                        pending.waiting,
+                        pending.expected.is_none(),
+                    );
+                }
                 self.release(module, number)?;
             }
         }
         Ok(())
     }
 
-    fn arrive(&mut self, module: &Module, index: usize) -> Checked {
+    fn arrive(&mut self, module: &Module, weak: Option<&mut WeakMemory>, index: usize) -> Checked {
+        let seat = self.seat(index);
         let warp = &mut self.warps[index];
         if let Some(group) = warp.groups.in_state(State::AtCollective).next() {
             let lane = first_lane(group.mask);
@@ -127,6 +143,9 @@ impl Block {
                 }
                 pending.true_predicates += warp.read(module, group, PREDICATE, lane) as u32 & 1;
             }
+        }
+        if let Some(weak) = weak {
+            weak.arrive(seat, number as usize);
         }
         pending.expected = expected;
         pending.arrived += 1;

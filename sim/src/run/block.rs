@@ -109,6 +109,14 @@ impl Block {
         }
     }
 
+    pub fn seat(&self, warp: usize) -> Seat {
+        Seat {
+            block: self.index,
+            warp: warp as u32,
+            berth: self.berth,
+        }
+    }
+
     pub fn is_done(&self) -> bool {
         self.warps.iter().all(|warp| warp.groups.0.is_empty())
     }
@@ -121,6 +129,7 @@ impl Block {
         policy: Policy,
         slice: u64,
     ) -> Blamed<Outcome> {
+        let seat = self.seat(index);
         let Warp {
             groups,
             registers,
@@ -138,11 +147,7 @@ impl Block {
             locals,
             shared: &mut self.shared,
             chip: context.chip,
-            seat: Seat {
-                block: self.index,
-                warp: index as u32,
-                berth: self.berth,
-            },
+            seat,
             clock: *clock,
         };
         let mut turn = Turn {
@@ -164,7 +169,7 @@ impl Block {
         context.chip.stats.warp_instructions += outcome.instructions;
         result.map_err(|fault| (index, fault))?;
         if outcome.blocked {
-            self.settle(context.module, index)?;
+            self.settle(context.module, context.chip.weak.as_deref_mut(), index)?;
         }
         Ok(outcome)
     }

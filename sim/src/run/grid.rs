@@ -67,6 +67,10 @@ impl<'a> Grid<'a> {
             berths(chip).min(chip.grid.block_count()),
             chip.grid.warps_per_block(),
         );
+        if let Some(weak) = &mut chip.weak {
+            weak.start_launch(rng.get_seed());
+            (0..started as usize).for_each(|berth| weak.start_block(berth, warps));
+        }
         let context = Context {
             module,
             kernel,
@@ -145,6 +149,12 @@ impl<'a> Grid<'a> {
             self.quiet += outcome.instructions * if outcome.waited { WAITING_WEIGHT } else { 1 };
         }
         self.idleness.note(outcome, self.queue.len());
+        if let Some(weak) = &mut self.context.chip.weak {
+            weak.end_turn(outcome.instructions, outcome.waited);
+            if self.idleness.is_long() {
+                weak.send_to_host();
+            }
+        }
         Ok(())
     }
 
@@ -171,6 +181,9 @@ impl<'a> Grid<'a> {
             let now = block.warps.iter().map(|warp| warp.clock).max().unwrap_or(0);
             *block = Block::new(&self.context, self.started, berth as u32, now);
             self.started += 1;
+            if let Some(weak) = &mut self.context.chip.weak {
+                weak.start_block(berth, block.warps.len() as u32);
+            }
         }
         (0..block.warps.len()).for_each(|index| self.enqueue(berth, index));
     }
@@ -181,9 +194,12 @@ impl<'a> Grid<'a> {
         self.patience = self.quiet * 2;
         for berth in 0..self.blocks.len() {
             let (block, context) = (&mut self.blocks[berth], &mut self.context);
+            // A loop that reads a stale value repeats too, but not for ever.
+            context.chip.settle_memory(true);
             let is_stuck = block
                 .is_stuck(context, &mut budget)
                 .map_err(|blame| report::blame(context, block, blame))?;
+            context.chip.settle_memory(false);
             self.refresh(berth);
             if !is_stuck {
                 return Ok(false);

@@ -69,7 +69,12 @@ pub fn launch(
         cause: format!("cannot launch `{}`: {reason}", launch.kernel),
         whereabouts: String::new(),
     })?;
-    grid::Grid::new(module, function, chip, stop).run()
+    let result = grid::Grid::new(module, function, chip, stop).run();
+    if let Some(weak) = &mut chip.weak {
+        let kind = result.as_ref().err().map(|stopped| stopped.kind);
+        weak.end_launch(matches!(kind, Some(StopKind::Trap | StopKind::Fault)));
+    }
+    result
 }
 
 /// Checks a launch, and sets the chip up for it.

@@ -18,6 +18,8 @@ const FIRST_BACKOFF: u64 = 64;
 const MAX_BACKOFF_DOUBLINGS: u32 = 8;
 /// Rounds of nothing but waiting for the host before the simulator's thread starts to sleep.
 const EAGER_ROUNDS: u64 = 64;
+/// After this many, the host has had some milliseconds to act on what it can see.
+const LONG_ROUNDS: u64 = 192;
 const MAX_REST: Duration = Duration::from_micros(500);
 
 fn has_work(outcome: Outcome) -> bool {
@@ -79,6 +81,11 @@ pub struct Idleness {
 }
 
 impl Idleness {
+    /// Whether the host may be waiting for a store that it cannot see yet.
+    pub fn is_long(&self) -> bool {
+        self.rounds >= LONG_ROUNDS
+    }
+
     /// Gives the core away while all of the `warps` that can run wait for the host or a clock.
     pub fn note(&mut self, outcome: Outcome, warps: usize) {
         if has_work(outcome) {

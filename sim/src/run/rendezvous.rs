@@ -31,7 +31,7 @@ impl Turn<'_> {
     pub fn meet(&mut self, group: Group, kind: Collective) -> Checked<bool> {
         let members = self.members(group, first_lane(group.mask));
         if members & self.groups.lanes() == 0 && self.naming(group, members) == group.mask {
-            self.exchange(kind, &[group]);
+            self.exchange(kind, members, &[group]);
             return Ok(true);
         }
         for lane in lanes_of(group.mask) {
@@ -103,13 +103,17 @@ impl Turn<'_> {
         if parties.iter().fold(0, |lanes, party| lanes | party.mask) != needed {
             return 0;
         }
-        self.exchange(kind, &parties);
+        self.exchange(kind, members, &parties);
         self.groups.release(needed);
         needed
     }
 
-    fn exchange(&mut self, kind: Collective, parties: &[Group]) {
+    fn exchange(&mut self, kind: Collective, named: u32, parties: &[Group]) {
         if kind == Collective::Sync {
+            // No other warp operation orders memory.
+            if let Some(weak) = &mut self.lanes.chip.weak {
+                weak.sync_lanes(self.lanes.seat, named);
+            }
             return;
         }
         let mut operands: Operands = [[0; WARP_SIZE]; 3];

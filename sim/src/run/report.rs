@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::block::{Block, Context};
 use super::groups::State;
-use crate::error::Fault;
+use crate::error::{Fault, Rival};
 use crate::lanes::{GridShape, WARP_SIZE, coordinates, lanes_of};
 use crate::module::Module;
 use crate::{StopKind, Stopped, ThreadId};
@@ -34,6 +34,7 @@ pub fn blame(context: &Context, block: &Block, (index, fault): (usize, Box<Fault
         kind,
         lane,
         message,
+        rival,
     } = *fault;
     let (warp, grid) = (&block.warps[index], &context.chip.grid);
     let thread = ThreadId {
@@ -52,6 +53,22 @@ pub fn blame(context: &Context, block: &Block, (index, fault): (usize, Box<Fault
             context.module,
             &warp.call_stack(group, lane).collect::<Vec<_>>(),
         );
+    }
+    if let Some(Rival {
+        thread: index,
+        line,
+        action,
+    }) = rival
+    {
+        let other = ThreadId {
+            thread: coordinates(index as u64, grid.threads),
+            ..thread
+        };
+        let _ = write!(whereabouts, "\n  the earlier {action} was in {other}");
+        let mut code = context.module.code.iter();
+        if let Some(address) = code.position(|op| op.origin.ptx_line == line) {
+            write_stack(&mut whereabouts, context.module, &[address as u32]);
+        }
     }
     if kind == StopKind::Deadlock {
         write_places(&mut whereabouts, context, std::slice::from_ref(block));

@@ -1,10 +1,11 @@
 //! Host memory that a live thread shares with the kernel.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
-use gpuc_sim::{Stats, StopKind, Stopped};
+use gpuc_sim::{Schedule, Stats, StopKind, Stopped};
 
 use crate::harness::{Kernel, SCHEDULES, kernel};
 
@@ -133,4 +134,74 @@ fn counters_count_groups_or_lanes_as_documented() {
         ),
         (10, 5, 2)
     );
+}
+
+/// What the host finds in word 0 when the kernel raises word 2 after `publish`, and what the kernel
+/// finds in word 0 after the host has changed it, raised word 4, and `receive` has run.
+fn exchange_with_host(publish: &str, receive: &str, seed: u64) -> (u32, u32) {
+    let words = [0; 6].map(AtomicU32::new);
+    let body = format!(
+        "setp.eq.u32 %p0, %t, 32; @%p0 st.u32 [%data], 1; {publish}
+        setp.ne.u32 %p0, %t, 0; @%p0 ret; st.relaxed.sys.u32 [%data+8], 1;
+        WAIT: nanosleep.u32 200; ld.relaxed.sys.u32 %r1, [%data+16]; setp.eq.u32 %p1, %r1, 0; @%p1 bra WAIT;
+        {receive} ld.u32 %r0, [%data];"
+    );
+    let kernel = kernel(&body).grid(1, 64).under(Schedule::Random, seed);
+    std::thread::scope(|scope| {
+        let host = scope.spawn(|| {
+            while words[2].load(Ordering::Acquire) == 0 {
+                std::thread::yield_now();
+            }
+            let found = words[0].swap(2, Ordering::Relaxed);
+            words[4].store(1, Ordering::Release);
+            found
+        });
+        let results = run_with(&kernel, &words, &AtomicBool::new(false)).0;
+        (host.join().unwrap(), results.unwrap()[0])
+    })
+}
+
+#[test]
+fn only_system_scope_orders_memory_with_the_host() {
+    let (system, device) = ("fence.acq_rel.sys;", "fence.acq_rel.gpu;");
+    let publish = format!("bar.sync 0; {system}");
+    for seed in 0..20 {
+        assert_eq!(exchange_with_host(&publish, system, seed), (1, 2));
+    }
+    let is_ever = |publish: &str, receive: &str, test: fn((u32, u32)) -> bool| {
+        (0..200).any(|seed| test(exchange_with_host(publish, receive, seed)))
+    };
+    let too_narrow = format!("bar.sync 0; {device}");
+    assert!(is_ever(&too_narrow, system, |(found, _)| found == 0));
+    assert!(is_ever(&publish, device, |(_, received)| received == 1));
+}
+
+#[test]
+fn a_trap_can_lose_only_the_plain_stores_that_no_fence_has_sent() {
+    let body = "st.u32 [%data], 1; fence.acq_rel.sys; st.u32 [%data+8], 1; st.relaxed.sys.u32 [%data+16], 1;";
+    let survivors = |ending: &str, seed| {
+        let words = [0; 6].map(AtomicU32::new);
+        let kernel = kernel(&format!("{body} {ending}")).under(Schedule::Random, seed);
+        _ = run_with(&kernel, &words, &AtomicBool::new(false));
+        [0, 2, 4].map(|index| words[index].load(Ordering::Relaxed))
+    };
+    let outcomes = |ending| BTreeSet::from_iter((0..20).map(|seed| survivors(ending, seed)));
+    assert_eq!(outcomes(""), [[1, 1, 1]].into());
+    assert_eq!(outcomes("trap;"), [[1, 0, 1], [1, 1, 1]].into());
+}
+
+#[test]
+fn a_plain_store_reaches_the_host_in_the_end() {
+    let words = [0, 0].map(AtomicU32::new);
+    let kernel = kernel(&format!("st.u32 [%data], 1; {WAIT_FOR_HOST}")).under(Schedule::Random, 0);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while words[0].load(Ordering::Acquire) == 0 {
+                std::thread::yield_now();
+            }
+            words[1].store(2, Ordering::Release);
+        });
+        let (results, _) = run_with(&kernel, &words, &AtomicBool::new(false));
+        assert_eq!(results.unwrap(), [2]);
+    });
 }

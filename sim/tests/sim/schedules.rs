@@ -102,7 +102,7 @@ fn a_lane_that_waits_for_its_own_warp_deadlocks_only_in_lockstep() {
 #[test]
 fn a_lock_that_is_released_within_its_loop_works_everywhere() {
     let body = format!(
-        "LOCK: atom.exch.b32 %r1, [%data], 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra RETRY; {COUNT_UNDER_LOCK} RETRY: @%p1 bra LOCK;"
+        "LOCK: atom.acquire.gpu.exch.b32 %r1, [%data], 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra RETRY; {COUNT_UNDER_LOCK} RETRY: @%p1 bra LOCK;"
     );
     for kernel in kernel(&body).grid(2, 64).everywhere() {
         assert_eq!(

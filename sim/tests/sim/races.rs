@@ -1,0 +1,156 @@
+//! Data races in shared memory.
+
+use gpuc_sim::{Schedule, StopKind};
+
+use crate::harness::{Kernel, kernel};
+
+/// `%d1` is the thread's own word of `words`, and `%d2` that of the thread `distance` further on.
+fn neighbours(distance: u32, body: &str) -> Kernel {
+    kernel(&format!(
+        "mov.u64 %d0, words; mad.wide.u32 %d1, %t, 4, %d0;
+        add.u32 %r1, %t, {distance}; rem.u32 %r1, %r1, %size; mad.wide.u32 %d2, %r1, 4, %d0;
+        {body}"
+    ))
+    .with(".shared .align 16 .u32 words[64];")
+    .grid(2, 64)
+}
+
+#[track_caller]
+fn races(kernel: &Kernel) {
+    for seed in 0..8 {
+        let kernel = kernel.under(Schedule::Random, seed);
+        kernel.stops(StopKind::Fault, "data race at offset");
+    }
+    kernel.results();
+}
+
+#[track_caller]
+fn is_clean(kernel: &Kernel) {
+    kernel
+        .everywhere()
+        .for_each(|kernel| drop(kernel.results()));
+}
+
+const STORE: &str = "st.shared.u32 [%d1], %t;";
+const LOAD: &str = "ld.shared.u32 %r0, [%d2];";
+
+#[test]
+fn a_report_has_both_threads_and_both_lines() {
+    let body = "setp.eq.u32 %p1, %t, 33; @%p1 bra SECOND; setp.ne.u32 %p1, %t, 2; @%p1 ret;
+        .loc 1 10 3
+        st.shared.u32 [words+8], 1; st.volatile.u32 [%data], 1; ret;
+        SECOND: ld.volatile.u32 %r1, [%data]; setp.eq.u32 %p1, %r1, 0; @%p1 bra SECOND;
+        .loc 1 20 5
+        ld.shared.u32 %r0, [words+8];";
+    let kernel = kernel(body)
+        .with(".file 1 \"sum.c\"\n.shared .u32 words[4];")
+        .grid(1, 64);
+    let stopped = kernel.under(Schedule::Random, 0).run().unwrap_err();
+    assert_eq!(
+        stopped.to_string(),
+        "data race at offset 8 of the shared variable `words`: nothing orders this load after another \
+        thread's store; put a barrier or a warp sync between them, or make both atomic
+  in block (0,0,0) thread (33,0,0)
+    at test (sum.c:20:5)
+  the earlier store was in block (0,0,0) thread (2,0,0)
+    at test (sum.c:10:3)"
+    );
+}
+
+#[test]
+fn each_kind_of_conflict_needs_a_barrier() {
+    let other_store = "st.shared.u32 [%d2], %t;";
+    let generic_load = "cvta.shared.u64 %d3, %d2; ld.u32 %r0, [%d3];";
+    let atomic = "red.shared.add.u32 [%d2], 1;";
+    for (first, second) in [
+        (STORE, LOAD),
+        (LOAD, STORE),
+        (STORE, other_store),
+        (STORE, generic_load),
+        (STORE, atomic),
+        (STORE, "ld.shared.u8 %r0, [%d2+3];"),
+        (STORE, "ld.volatile.shared.u32 %r0, [%d2];"),
+    ] {
+        races(&neighbours(32, &format!("{first} {second}")));
+        races(&neighbours(
+            32,
+            &format!("{first} bar.warp.sync -1; {second}"),
+        ));
+        is_clean(&neighbours(32, &format!("{first} bar.sync 0; {second}")));
+    }
+}
+
+#[test]
+fn lanes_of_one_warp_need_a_warp_sync() {
+    let one_warp = |between| neighbours(1, &format!("{STORE} {between} {LOAD}")).grid(2, 32);
+    races(&one_warp(""));
+    races(&one_warp("shfl.sync.idx.b32 %r2, %t, 0, 31, -1;"));
+    is_clean(&one_warp("bar.warp.sync -1;"));
+}
+
+#[test]
+fn a_loop_needs_its_second_barrier() {
+    let rounds = |second: &str| {
+        let body = format!(
+            "mov.b32 %r2, 0; AGAIN: st.shared.u32 [%d1], %r2; bar.sync 0; {LOAD} {second}
+            add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 3; @%p1 bra AGAIN;"
+        );
+        neighbours(32, &body)
+    };
+    races(&rounds(""));
+    is_clean(&rounds("bar.sync 0;"));
+}
+
+#[test]
+fn accesses_that_cannot_disturb_each_other_are_no_race() {
+    for body in [
+        // Neighbouring bytes.
+        "cvt.u64.u32 %d3, %t; add.u64 %d3, %d3, %d0; st.shared.u8 [%d3], %t; ld.shared.u8 %r0, [%d3];",
+        // Atomic and volatile accesses.
+        "atom.shared.add.u32 %r0, [words], 1; st.volatile.shared.u32 [%d1], %t; ld.volatile.shared.u32 %r0, [%d2];",
+        // One value from every thread.
+        "st.shared.u32 [words], 1; bar.sync 0; ld.shared.u32 %r0, [words];",
+        // A load that the compiler has widened, and one that a hint excuses.
+        "st.shared.u32 [words+12], 5; ld.shared.v4.u32 {%r2, %r3, %r4, %r5}, [words]; add.u32 %r0, %r2, %r4;",
+        "st.shared.u32 [words+4], 5;\n// sim.overread;\nld.shared.u64 %d3, [words]; cvt.u32.u64 %r0, %d3;",
+    ] {
+        is_clean(&neighbours(1, body));
+    }
+}
+
+#[test]
+fn a_load_that_the_compiler_may_have_moved_out_of_a_condition_is_no_race() {
+    let using = |uses: &str| {
+        let first = "setp.eq.u32 %p0, %t, 0; @%p0 st.shared.u32 [words], 7;";
+        neighbours(
+            1,
+            &format!("{first} ld.shared.u32 %r2, [words]; add.u32 %r3, %r2, 1; {uses}"),
+        )
+    };
+    is_clean(&using("selp.b32 %r0, %r3, 0, %p0;"));
+    is_clean(&using("@!%p0 bra SKIP; st.u32 [%data], %r3; SKIP:"));
+    races(&using("mov.b32 %r0, %r3;"));
+    races(&using(
+        "@!%p0 bra SKIP; st.u32 [%data], 1; SKIP: mov.b32 %r0, %r3;",
+    ));
+}
+
+#[test]
+fn locks_flags_and_counters_order_shared_memory() {
+    let zeroed = "st.shared.u32 [%d1], 0; bar.sync 0;";
+    for body in [
+        "LOCK: atom.acquire.cta.shared.cas.b32 %r2, [words], 0, 1; setp.ne.u32 %p1, %r2, 0; @%p1 bra LOCK;
+        ld.shared.u32 %r0, [words+4]; add.u32 %r0, %r0, 1; st.shared.u32 [words+4], %r0;
+        st.release.cta.shared.u32 [words], 0;",
+        "setp.eq.u32 %p0, %t, 40; @%p0 st.shared.u32 [words+4], 9; membar.cta; @%p0 st.volatile.shared.u32 [words], 1;
+        WAIT: ld.volatile.shared.u32 %r2, [words]; setp.eq.u32 %p1, %r2, 0; @%p1 bra WAIT;
+        fence.acq_rel.cta; ld.shared.u32 %r0, [words+4];",
+        // The last thread has observed all the additions.
+        "atom.shared.add.u32 %r2, [words], 1; setp.eq.u32 %p1, %r2, 63; @%p1 st.shared.u32 [words], 0;",
+    ] {
+        for seed in 0..8 {
+            let kernel = neighbours(1, &format!("{zeroed} {body}"));
+            kernel.under(Schedule::Random, seed).results();
+        }
+    }
+}
