@@ -34,8 +34,22 @@ define void @__gpuc_amdgcn_nap() alwaysinline {
   ret void
 }
 
+; On gfx90a and gfx942 a release writes the L2 cache back and must wait for that, but LLVM 22.1 drops
+; the wait if no store is in flight. The assembler tests the chip, so that this bitcode serves all.
+define void @__gpuc_amdgcn_await_write_back() alwaysinline {
+  call void asm sideeffect ".if .amdgcn.gfx_generation_number == 9\0As_waitcnt vmcnt(0)\0A.endif", "~{memory}"() nounwind
+  ret void
+}
+
 define void @__gpuc_amdgcn_fence() alwaysinline {
   fence syncscope("agent") acq_rel
+  call void @__gpuc_amdgcn_await_write_back()
+  ret void
+}
+
+define void @__gpuc_amdgcn_fence_sequential() alwaysinline {
+  fence syncscope("agent") seq_cst
+  call void @__gpuc_amdgcn_await_write_back()
   ret void
 }
 

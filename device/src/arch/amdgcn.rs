@@ -48,7 +48,9 @@ unsafe extern "C" {
     safe fn __gpuc_amdgcn_block_size(axis: u32) -> u32;
     safe fn __gpuc_amdgcn_sync();
     safe fn __gpuc_amdgcn_nap();
+    safe fn __gpuc_amdgcn_await_write_back();
     safe fn __gpuc_amdgcn_fence();
+    safe fn __gpuc_amdgcn_fence_sequential();
     fn __gpuc_amdgcn_load_word(word: *const u64) -> u64;
 
     #[link_name = "__gpuc_amdgcn_load32"]
@@ -164,10 +166,17 @@ pub fn fence_device() {
     __gpuc_amdgcn_fence();
 }
 
+/// A [`fence_device`] that also keeps a later load from passing an earlier store.
+#[inline]
+pub fn fence_sequential() {
+    __gpuc_amdgcn_fence_sequential();
+}
+
 /// Acquires and releases between this thread and the host.
 #[inline]
 pub fn fence_system() {
     fence(Ordering::AcqRel);
+    __gpuc_amdgcn_await_write_back();
 }
 
 #[inline(always)]

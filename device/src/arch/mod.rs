@@ -28,8 +28,8 @@ pub use atomic::{Atomic32, Atomic64, HostVisible, HostWord};
 pub use group::Group;
 pub use target::{
     Mask, USUAL_CLOCK_RATE, VA_ALIGNMENT, block_count, block_id, block_size, fence_device,
-    fence_system, forbid, is_private, keep_loop_rolled, lane_count, lane_id, load_word, permit,
-    sleep, steady_clock, thread_id, trap,
+    fence_sequential, fence_system, forbid, is_private, keep_loop_rolled, lane_count, lane_id,
+    load_word, permit, sleep, steady_clock, thread_id, trap,
 };
 pub use thread::{block_index, global_thread_index, thread_index, warp_index};
 

@@ -155,6 +155,14 @@ pub fn fence_device() {
     unsafe { asm!("fence.acq_rel.gpu;", options(nostack)) }
 }
 
+/// A [`fence_device`] that also keeps a later load from passing an earlier store, if the thread
+/// that it races with has one too.
+#[inline]
+pub fn fence_sequential() {
+    // SAFETY: a fence touches no memory of its own.
+    unsafe { asm!("fence.sc.gpu;", options(nostack)) }
+}
+
 /// Acquires and releases between this thread and the host.
 #[inline]
 pub fn fence_system() {

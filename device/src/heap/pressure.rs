@@ -18,9 +18,10 @@ impl Heap<'_> {
     /// To be called after the change of state that made room.
     #[inline]
     pub(super) fn note_opening(self) {
+        // Pairs with the fence in `search_until_sure`: either this sees that counting has begun, or
+        // that search sees the change. It also releases the change along with the count.
+        arch::fence_sequential();
         if self.openings().load() != 0 {
-            // Releases that change to the acquiring load in `search_until_sure`.
-            arch::fence_device();
             self.openings().fetch(Rmw::Add, 1);
         }
     }
@@ -47,14 +48,16 @@ impl Heap<'_> {
             if self.is_refused(kind, *amounts.start()) {
                 break;
             }
-            let openings = self.openings().load_acquire();
+            let openings = self.openings().load();
+            if openings != 0 {
+                // The search must see every change that was counted, or was made before counting.
+                arch::fence_sequential();
+            }
             if let Some(found) = search() {
                 return Some(found);
             }
             if openings == 0 {
                 self.openings().fetch(Rmw::Max, 1);
-                // The next search must see every change that was made without being counted.
-                arch::fence_device();
             } else {
                 let refusal = openings << AMOUNT_BITS | u64::from(*amounts.end());
                 self.refusal(kind).store(refusal);

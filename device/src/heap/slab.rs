@@ -231,9 +231,10 @@ impl<'a> Heap<'a> {
         let index = blocks_in(offset, class);
         let sharing_word = group.matching(self.ledger_offset(segment, index / 32));
         let sharing_slab = group.matching(segment.0);
-        // Releases the block's contents to its next owner.
-        arch::fence_device();
+        // Releases the block's contents to its next owner. A leader's fence releases another lane's
+        // stores only if a sync has put them before it.
         group.sync();
+        arch::fence_device();
         let word = self.ledger(segment, index / 32);
         if sharing_word.size() == 32 {
             if sharing_word.is_leader() {
@@ -246,8 +247,8 @@ impl<'a> Heap<'a> {
             }
         }
         // Once `live` is 0 the ledger may be cleared for another use, so the bits must be in it.
-        arch::fence_device();
         group.sync();
+        arch::fence_device();
         if sharing_slab.is_leader() {
             self.release(segment, sharing_slab.size(), self.capacity(class));
         }

@@ -105,9 +105,7 @@ pub unsafe fn call(client: Client, staging: u64, id: u32, buffer: &mut [u8]) -> 
             staged_bytes *= u32::from(answer.served);
         }
         if stages {
-            // The askers have acquired the host's data with its answer; this passes it on.
-            group.sync();
-            arch::fence_system();
+            // The askers have acquired the host's data with its answer, and the copy starts with a sync.
             // SAFETY: as above.
             unsafe { copy_together(group, buffer.as_mut_ptr(), staged, staged_bytes) };
         }

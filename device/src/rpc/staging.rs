@@ -125,9 +125,7 @@ pub fn transfer(group: Group, job: &mut Job) {
             let numbers = [job.handle, offset, len].map(u64::from);
             moved = job.record(ask(&slot, askers, request, numbers, [None; 2]), len);
         }
-        // The askers have acquired the host's data with its answer; this passes it to the helpers.
-        group.sync();
-        arch::fence_system();
+        // The askers have acquired the host's data with its answer, and the copy starts with a sync.
         // SAFETY: as above.
         unsafe { copy_together(group, own, staged, if writes { 0 } else { moved }) };
     }

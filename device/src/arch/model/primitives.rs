@@ -91,6 +91,11 @@ pub fn fence_device() {
     hardware().fence();
 }
 
+pub fn fence_sequential() {
+    hardware().fence();
+    core::sync::atomic::fence(Ordering::SeqCst);
+}
+
 pub fn fence_system() {
     hardware().fence();
 }
