@@ -21,12 +21,29 @@ pub struct Check {
     pub name: String,
     /// Why it cannot run on this back end.
     pub skipped: Option<String>,
+    pub image: PathBuf,
+    pub sim_seconds: u32,
     loader: PathBuf,
-    image: PathBuf,
     host_output: PathBuf,
     case: Case,
     backend: String,
-    schedule: Option<&'static str>,
+    /// What follows `--schedule`, if anything.
+    schedule: String,
+}
+
+fn schedules(case: &Case, on_sim: bool) -> Vec<String> {
+    let plain: &[_] = if on_sim && case.all_schedules {
+        &["converged", "lockstep", "random"]
+    } else {
+        &[""]
+    };
+    let seeds = if on_sim { case.seeds } else { 0 };
+    let seeded = (1..=seeds).map(|seed| format!("random --seed {seed}"));
+    plain
+        .iter()
+        .map(|&name| name.to_owned())
+        .chain(seeded)
+        .collect()
 }
 
 impl Check {
@@ -35,19 +52,8 @@ impl Check {
         for program in Program::find_all(&kit.tests())? {
             for (build, flags) in program.builds.iter().enumerate() {
                 for (index, case) in program.cases.iter().enumerate() {
-                    let schedules: &[_] = if on_sim && case.all_schedules {
-                        &[Some("converged"), Some("lockstep"), Some("random")]
-                    } else {
-                        &[None]
-                    };
-                    for &schedule in schedules {
-                        let parts = [
-                            &program.name,
-                            &flags.join(" "),
-                            "::",
-                            &case.line,
-                            schedule.unwrap_or(""),
-                        ];
+                    for schedule in schedules(case, on_sim) {
+                        let parts = [&program.name, &flags.join(" "), "::", &case.line, &schedule];
                         checks.push(Self {
                             name: parts
                                 .iter()
@@ -60,6 +66,7 @@ impl Check {
                                 &case.sim_only
                             }
                             .clone(),
+                            sim_seconds: SIM_SECONDS,
                             loader: kit.loader(),
                             image: program.image(&kit.tests(), build),
                             host_output: program.host_output(&kit.tests(), index),
@@ -99,7 +106,7 @@ impl Check {
 
     fn load(&self, backend: &str, stats: &Path) -> Result<Output> {
         let seconds = if backend == "sim" {
-            SIM_SECONDS
+            self.sim_seconds
         } else {
             GPU_SECONDS
         };
@@ -116,11 +123,9 @@ impl Check {
                 "--stats",
             ])
             .arg(stats);
-        command.args(
-            self.schedule
-                .iter()
-                .flat_map(|schedule| ["--schedule", schedule]),
-        );
+        if !self.schedule.is_empty() {
+            command.arg("--schedule").args(self.schedule.split(' '));
+        }
         command
             .args(&self.case.options)
             .arg(&self.image)

@@ -4,6 +4,7 @@
 
 pub mod build;
 pub mod check;
+pub mod fences;
 mod math_bits;
 pub mod program;
 pub mod report;

@@ -36,6 +36,8 @@ pub struct Case {
     pub same_as_host: bool,
     pub any_order: bool,
     pub all_schedules: bool,
+    /// How many more runs it gets in the simulator, under the random schedule.
+    pub seeds: u32,
     pub slow_reader: bool,
     /// Why its output cannot be compared with the simulator's.
     pub varies: Option<String>,
@@ -147,6 +149,7 @@ impl Case {
             ("compare", "host") => self.same_as_host = true,
             ("order", "any") => self.any_order = true,
             ("schedules", "all") => self.all_schedules = true,
+            ("seeds", _) => self.seeds = value.parse()?,
             ("reader", "slow") => self.slow_reader = true,
             ("varies", _) => self.varies = Some(text),
             ("sim-only", _) => self.sim_only = Some(text),

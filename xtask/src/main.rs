@@ -3,6 +3,7 @@
 mod demo;
 mod dist;
 mod host_library;
+mod fences;
 mod install;
 mod kit;
 mod lint;
@@ -36,6 +37,12 @@ enum Task {
     /// Run every benchmark that this machine can, each beside its peer
     Bench {
         /// Run only those whose names start with this
+        #[arg(default_value = "")]
+        filter: String,
+    },
+    /// Remove or weaken each fence and warp sync of the library, and see whether a test fails
+    Fences {
+        /// Try only those with this in their places, such as heap/ or post.rs:126
         #[arg(default_value = "")]
         filter: String,
     },
@@ -79,6 +86,7 @@ fn run(task: Task) -> Result<()> {
             every_chip,
         } => kit::test_programs(&filter, every_chip),
         Task::Bench { filter } => kit::bench(&filter),
+        Task::Fences { filter } => fences::mutate(&filter),
         Task::GpuKit => {
             let command = kit::build("", false)?;
             println!(

@@ -39,6 +39,7 @@ const BUILD_VARIABLES: [&str; 12] = [
 pub struct Rust {
     sysroot: PathBuf,
     version: String,
+    line_tables: bool,
 }
 
 impl Rust {
@@ -53,6 +54,14 @@ impl Rust {
         }
         let sysroot = cache::fetch(CACHE_NAME, PACKAGES)?;
         Self::open(&sysroot).with_context(|| cache::damaged(&sysroot))
+    }
+
+    /// The same, but what it builds says which source line each instruction is from.
+    pub fn with_line_tables(self) -> Rust {
+        Rust {
+            line_tables: true,
+            ..self
+        }
     }
 
     /// cargo with exactly this rustc and unstable features on, whatever cargo or rustup started
@@ -76,6 +85,9 @@ impl Rust {
             // Empty, unlike unset, also overrides a wrapper from a configuration file.
             .env("RUSTC_WRAPPER", "")
             .env("RUSTC_WORKSPACE_WRAPPER", "");
+        if self.line_tables {
+            command.env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
+        }
         command
     }
 
@@ -117,6 +129,7 @@ impl Rust {
         Ok(Rust {
             sysroot: sysroot.to_path_buf(),
             version: version.to_owned(),
+            line_tables: false,
         })
     }
 }

@@ -39,6 +39,13 @@ enum Task {
         #[arg(long)]
         every_chip: bool,
     },
+    /// Tests the tests. It needs gpuc's sources; `cargo xtask fences` calls it.
+    #[command(hide = true)]
+    Fences {
+        prefix: PathBuf,
+        kit: PathBuf,
+        filter: String,
+    },
 }
 
 fn main() -> ExitCode {
@@ -50,21 +57,33 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(options: Options) -> Result<bool> {
-    if let Some(Task::Build {
-        prefix,
-        kit,
-        filter,
+fn builder(prefix: PathBuf, every_chip: bool) -> Result<Builder> {
+    Ok(Builder {
+        prefix: Prefix::new(prefix),
+        cuda: Cuda::find_or_fetch()?,
         every_chip,
-    }) = options.task
-    {
-        let (prefix, cuda) = (Prefix::new(prefix), Cuda::find_or_fetch()?);
-        let builder = Builder {
+    })
+}
+
+fn run(options: Options) -> Result<bool> {
+    match options.task {
+        Some(Task::Build {
             prefix,
-            cuda,
+            kit,
+            filter,
             every_chip,
-        };
-        return builder.build_kit(&Kit(kit), &filter).map(|()| true);
+        }) => {
+            let builder = builder(prefix, every_chip)?;
+            return builder.build_kit(&Kit(kit), &filter).map(|()| true);
+        }
+        Some(Task::Fences {
+            prefix,
+            kit,
+            filter,
+        }) => {
+            return gpuc_tests::fences::run(&builder(prefix, false)?, &Kit(kit), &filter);
+        }
+        None => {}
     }
     let program = std::env::current_exe()?;
     let kit = Kit(program

@@ -1,0 +1,25 @@
+//! Mutation tests of the library's fences.
+
+use std::process::Command;
+
+use anyhow::Result;
+use gpuc_cc::library;
+use gpuc_cc::toolchain::{Llvm, Rust};
+
+use crate::{install, workspace};
+
+pub fn mutate(filter: &str) -> Result<()> {
+    let folder = workspace::target().join("fences");
+    let prefix = install::install(&folder.join("prefix"))?;
+    // Source lines are what tells one fence from another in the PTX.
+    let (llvm, rust) = (
+        Llvm::find_or_fetch()?,
+        Rust::find_or_fetch()?.with_line_tables(),
+    );
+    let archive = library::build(&rust, &llvm, workspace::root(), &folder.join("device"))?;
+    install::copy(&archive, &prefix.library())?;
+    workspace::build(&["gpuc-kit"])?;
+    let mut kit = Command::new(workspace::binary("gpuc-kit"));
+    kit.arg("fences").args([prefix.root(), &folder.join("kit")]);
+    workspace::run(kit.arg(filter))
+}
