@@ -2,8 +2,8 @@
 
 mod demo;
 mod dist;
-mod host_library;
 mod fences;
+mod host_library;
 mod install;
 mod kit;
 mod lint;
