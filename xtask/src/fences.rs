@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use anyhow::Result;
-use gpuc_cc::library;
 use gpuc_cc::toolchain::{Llvm, Rust};
+use gpuc_cc::{files, library};
 
 use crate::{install, workspace};
 
@@ -17,7 +17,7 @@ pub fn mutate(filter: &str) -> Result<()> {
         Rust::find_or_fetch()?.with_line_tables(),
     );
     let archive = library::build(&rust, &llvm, workspace::root(), &folder.join("device"))?;
-    install::copy(&archive, &prefix.library())?;
+    files::copy(&archive, &prefix.library())?;
     workspace::build(&["gpuc-kit"])?;
     let mut kit = Command::new(workspace::binary("gpuc-kit"));
     kit.arg("fences").args([prefix.root(), &folder.join("kit")]);
