@@ -30,8 +30,11 @@ const RUST_FLAGS: &[&str] = &[
 ];
 const RUST_NAME: &str = "_R";
 
-/// The functions that pass a `_Complex`, which Rust cannot spell.
-const C_SOURCE: &str = "device/src/exports/math/complex.c";
+/// The functions that pass a `_Complex` or a 16-bit float, which Rust cannot spell.
+const C_SOURCES: [&str; 2] = [
+    "device/src/exports/math/complex.c",
+    "device/src/exports/math/half.c",
+];
 /// The code object's version is left for the program to choose.
 const C_FLAGS: &str = "--no-default-config -nogpulib -nostdlibinc -isystem device/include -O2 \
     -Wall -Wextra -Werror -Xclang -mcode-object-version=none -c -emit-llvm -o -";
@@ -82,7 +85,8 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     let modified = |path: &PathBuf| fs::metadata(path).and_then(|it| it.modified()).ok();
     let other_inputs = [
         amd_primitives.clone(),
-        workspace.join(C_SOURCE),
+        workspace.join(C_SOURCES[0]),
+        workspace.join(C_SOURCES[1]),
         workspace.join(file!()),
     ];
     if rlibs
@@ -94,7 +98,10 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     }
 
     llvm::initialise(llvm)?;
-    let c_part = |vendor| compile_c(llvm, workspace, vendor);
+    let c_part = |vendor| -> Result<Vec<_>> {
+        let compile = |source| compile_c(llvm, workspace, source, vendor);
+        C_SOURCES.into_iter().map(compile).collect()
+    };
     let mut never_inlined = HashSet::new();
     let nvidia = bitcode(
         Vendor::Nvidia,
@@ -154,18 +161,18 @@ fn compile_crates(rust: &Rust, workspace: &Path, build_folder: &Path) -> Result<
     Ok(rlibs)
 }
 
-fn compile_c(llvm: &Llvm, workspace: &Path, vendor: Vendor) -> Result<Vec<u8>> {
+fn compile_c(llvm: &Llvm, workspace: &Path, source: &str, vendor: Vendor) -> Result<Vec<u8>> {
     let mut clang = Command::new(llvm.clang());
     clang
         .current_dir(workspace)
         .args(["-target", vendor.triple()])
         .args(C_FLAGS.split(' '))
-        .arg(C_SOURCE);
+        .arg(source);
     let output = clang
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run clang")?;
-    ensure!(output.status.success(), "{C_SOURCE} does not compile");
+    ensure!(output.status.success(), "{source} does not compile");
     Ok(output.stdout)
 }
 
@@ -173,7 +180,7 @@ fn bitcode(
     vendor: Vendor,
     never_inlined: &mut HashSet<String>,
     rlibs: &[PathBuf],
-    c_part: &[u8],
+    c_part: &[Vec<u8>],
     primitives: Option<&[u8]>,
 ) -> Result<Vec<u8>> {
     let context = Context::new();
@@ -195,7 +202,9 @@ fn bitcode(
             library.link(context.parse(&code)?)?;
         }
     }
-    library.link(context.parse(c_part)?)?;
+    for code in c_part {
+        library.link(context.parse(code)?)?;
+    }
     let mut exports = library.symbols();
     exports.retain(|symbol| symbol.is_exported() && !symbol.name().starts_with(RUST_NAME));
     let exports: Vec<String> = exports.into_iter().map(|symbol| symbol.name()).collect();

@@ -115,13 +115,16 @@ impl Target {
         self.arch.split(':').next().unwrap_or_default()
     }
 
+    /// An NVIDIA chip's number, such as 90.
+    pub fn capability(&self) -> Option<u32> {
+        capability(self.arch.trim_end_matches(['a', 'f']))
+    }
+
     /// Whether bitcode that was compiled for `arch` can be linked for this target.
     pub fn accepts(&self, arch: &str) -> bool {
-        let capability = |arch: &str| arch.strip_prefix("sm_")?.parse::<u32>().ok();
-        let own = capability(self.arch.trim_end_matches(['a', 'f']));
         arch == "generic"
             || arch == self.arch
-            || capability(arch).is_some_and(|older| Some(older) <= own)
+            || capability(arch).is_some_and(|older| Some(older) <= self.capability())
     }
 
     /// What makes clang compile for this target.
@@ -143,6 +146,10 @@ impl Target {
         });
         flags
     }
+}
+
+fn capability(arch: &str) -> Option<u32> {
+    arch.strip_prefix("sm_")?.parse().ok()
 }
 
 fn local_nvidia_chips() -> Vec<String> {

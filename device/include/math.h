@@ -52,8 +52,8 @@ typedef double double_t;
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
 
-/* Declares the functions for the type T, whose names end in S. */
-#define __GPUC_MATH(T, S) \
+/* Declares the functions for the type T, whose names end in S. LOG is the name of its logarithm. */
+#define __GPUC_MATH(T, S, LOG) \
   __GPUC_CONST T acos##S(T); \
   __GPUC_CONST T acosh##S(T); \
   __GPUC_CONST T acospi##S(T); \
@@ -80,7 +80,7 @@ typedef double double_t;
   __GPUC_CONST T fabs##S(T); \
   __GPUC_CONST T floor##S(T); \
   __GPUC_CONST T lgamma##S(T); \
-  __GPUC_CONST T log##S(T); \
+  __GPUC_CONST T LOG(T); \
   __GPUC_CONST T log10##S(T); \
   __GPUC_CONST T log10p1##S(T); \
   __GPUC_CONST T log1p##S(T); \
@@ -158,13 +158,39 @@ typedef double double_t;
 
 __GPUC_BEGIN
 
-__GPUC_MATH(float, f)
-__GPUC_MATH(double, )
-__GPUC_MATH(long double, l)
+__GPUC_MATH(float, f, logf)
+__GPUC_MATH(double, , log)
+__GPUC_MATH(long double, l, logl)
 
 __GPUC_NARROW(float, f, double, )
 __GPUC_NARROW(float, f, long double, l)
 __GPUC_NARROW(double, d, long double, l)
+
+#if defined(__cplusplus) || defined(__GPUC_POSIX_NAMES) || defined(__STDC_WANT_IEC_60559_TYPES_EXT__)
+#define FP_INT_UPWARD 0
+#define FP_INT_DOWNWARD 1
+#define FP_INT_TOWARDZERO 2
+#define FP_INT_TONEARESTFROMZERO 3
+#define FP_INT_TONEAREST 4
+
+#define __GPUC_16_BITS(T, S, LOG) \
+  __GPUC_MATH(T, S, LOG) \
+  __GPUC_NARROW(T, S, float, f) \
+  __GPUC_NARROW(T, S, double, ) \
+  __GPUC_NARROW(T, S, long double, l) \
+  __GPUC_CONST T fromfp##S(T, int, unsigned); \
+  __GPUC_CONST T fromfpx##S(T, int, unsigned); \
+  __GPUC_CONST T ufromfp##S(T, int, unsigned); \
+  __GPUC_CONST T ufromfpx##S(T, int, unsigned); \
+  __GPUC_CONST int iscanonical##S(T); \
+  __GPUC_CONST int isnan##S(T); \
+  __GPUC_CONST int issignaling##S(T);
+
+__GPUC_16_BITS(_Float16, f16, logf16)
+/* logbf16 is the logb of a _Float16. */
+__GPUC_16_BITS(__bf16, bf16, log_bf16)
+#undef __GPUC_16_BITS
+#endif
 
 __GPUC_CONST int isnanf(float);
 __GPUC_CONST int isnanl(long double);

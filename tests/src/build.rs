@@ -14,7 +14,7 @@ use crate::program::{Program, files_below};
 use crate::{Kit, workspace};
 
 const NVIDIA_CHIPS: [&str; 2] = ["sm_75", "sm_90"];
-const AMD_CHIPS: &str = "gfx90a,gfx942,gfx1100";
+const AMD_CHIPS: [&str; 3] = ["gfx90a", "gfx1100", "gfx942"];
 
 pub struct Builder {
     pub prefix: Prefix,
@@ -124,7 +124,10 @@ impl Builder {
         // A program that is built for a later chip skips the earlier one. With `-c`, ptxas compiles
         // each function by itself, which for a large program is ten times as fast. It must then be
         // told the limit on registers that a test image's kernel has.
-        for chip in NVIDIA_CHIPS.into_iter().filter(|&chip| chip >= entry.arch) {
+        for &chip in chosen(program, &NVIDIA_CHIPS)
+            .iter()
+            .filter(|&&chip| chip >= entry.arch)
+        {
             succeed(
                 Command::new(self.cuda.tool("ptxas"))
                     .args(["-c", "-maxrregcount=64", "-arch", chip, "-o", "/dev/null"])
@@ -132,7 +135,7 @@ impl Builder {
             )?;
         }
         if program.nvidia_only.is_none() {
-            let chips = format!("--offload-arch={AMD_CHIPS}");
+            let chips = format!("--offload-arch={}", chosen(program, &AMD_CHIPS).join(","));
             succeed(
                 self.driver(program, flags)
                     .args([&chips, "-o"])
@@ -140,6 +143,14 @@ impl Builder {
             )?;
         }
         Ok(())
+    }
+}
+
+/// A program that is slow to build takes only the last.
+fn chosen<'c>(program: &Program, chips: &'c [&'c str]) -> &'c [&'c str] {
+    match program.one_chip {
+        Some(_) => &chips[chips.len() - 1..],
+        None => chips,
     }
 }
 

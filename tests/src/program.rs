@@ -15,6 +15,8 @@ pub struct Program {
     pub host_flags: Vec<String>,
     /// Why the program is not also linked for AMD.
     pub nvidia_only: Option<String>,
+    /// Why it is assembled and linked for only one chip of each vendor.
+    pub one_chip: Option<String>,
     pub cases: Vec<Case>,
 }
 
@@ -111,6 +113,7 @@ impl Program {
             "build" => self.builds.push(words(value)?),
             "host-build" => self.host_flags = words(value)?,
             "nvidia-only" => self.nvidia_only = Some(value.to_owned()),
+            "one-chip" => self.one_chip = Some(value.to_owned()),
             "run" => {
                 let words = words(value)?;
                 let mut halves = words.splitn(2, |word| word == "--").map(<[_]>::to_vec);

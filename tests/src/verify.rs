@@ -11,6 +11,7 @@ pub fn run(directive: &str, stdout: &str) -> Result<()> {
     );
     match directive.split_whitespace().collect::<Vec<_>>()[..] {
         ["flood", threads] => flood(stdout, threads.parse()?),
+        ["half-bits"] => crate::half_bits::verify(stdout),
         ["math-bits"] => crate::math_bits::verify(stdout, 0.0),
         ["math-bits", least] => crate::math_bits::verify(stdout, 2f64.powi(least.parse()?)),
         ["phases", lines] => phases(stdout, lines.parse()?),

@@ -4,6 +4,7 @@ mod attach;
 mod c_library;
 mod driver;
 mod gtest;
+mod half;
 mod heap;
 mod loader;
 mod math;

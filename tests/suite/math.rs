@@ -55,7 +55,8 @@ fn call_of_every_function() -> String {
     let mut source = ["complex", "fenv", "math", "gpuc/math"]
         .map(|name| format!("#include <{name}.h>\n"))
         .concat();
-    let headers = program(&source).succeed("gpuc-cc -E -P a.c");
+    // Strict C leaves out the 16-bit functions, which the programs in `half` build.
+    let headers = program(&source).succeed("gpuc-cc -std=c17 -E -P a.c");
     let headers = headers.replace("__attribute__((__const__, __nothrow__))", "");
     let mut calls = Vec::new();
     for declaration in headers.split(';').filter(|it| !it.contains("gpuc_fast_")) {
@@ -93,7 +94,14 @@ fn use_of_every_intrinsic() -> String {
                  floor ceil trunc rint nearbyint round roundeven canonicalize";
     let binary = "atan2 pow copysign minnum maxnum minimum maximum minimumnum maximumnum";
     let mut operations = Vec::new();
-    for (float, lanes) in [("float", 1), ("double", 1), ("float", 2), ("double", 3)] {
+    for (float, lanes) in [
+        ("float", 1),
+        ("double", 1),
+        ("float", 2),
+        ("double", 3),
+        ("half", 2),
+        ("bfloat", 1),
+    ] {
         let shape = |scalar| {
             if lanes == 1 {
                 String::from(scalar)

@@ -25,6 +25,8 @@ pub enum Opcode {
 /// What a value is, or what each lane of a vector is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scalar {
+    Half,
+    Brain,
     Float,
     Double,
     Integer(u32),
@@ -32,11 +34,13 @@ pub enum Scalar {
 }
 
 // From `LLVMTypeKind`.
+const HALF: i32 = 1;
 const FLOAT: i32 = 2;
 const DOUBLE: i32 = 3;
 const INTEGER: i32 = 8;
 const STRUCT: i32 = 10;
 const VECTOR: i32 = 13;
+const BRAIN: i32 = 18;
 
 /// `LLVMFastMathApproxFunc`.
 const APPROXIMATE: u32 = 1 << 6;
@@ -52,7 +56,20 @@ fn fields(structure: Ref) -> Vec<Ref> {
         .collect()
 }
 
-/// The type of one lane: of a vector, of a struct of vectors, or of a scalar.
+fn is_narrow(of_type: Ref) -> bool {
+    is_kind(of_type, HALF) || is_kind(of_type, BRAIN)
+}
+
+fn element_type(of_type: Ref) -> Ref {
+    if is_kind(of_type, VECTOR) {
+        unsafe { LLVMGetElementType(of_type) }
+    } else {
+        of_type
+    }
+}
+
+/// The type in which a callee has one lane: of a vector, of a struct of vectors, or of a scalar.
+/// The library's functions take and give a 16-bit float as a `float`.
 fn lane_type(of_type: Ref) -> Ref {
     if is_kind(of_type, STRUCT) {
         let lanes: Vec<_> = fields(of_type).into_iter().map(lane_type).collect();
@@ -64,10 +81,10 @@ fn lane_type(of_type: Ref) -> Ref {
                 0,
             )
         }
-    } else if is_kind(of_type, VECTOR) {
-        unsafe { LLVMGetElementType(of_type) }
+    } else if is_narrow(element_type(of_type)) {
+        unsafe { LLVMFloatTypeInContext(LLVMGetTypeContext(of_type)) }
     } else {
-        of_type
+        element_type(of_type)
     }
 }
 
@@ -77,8 +94,10 @@ impl<'c> Value<'c> {
     }
 
     pub fn scalar(self) -> Scalar {
-        let lane = lane_type(self.type_of());
+        let lane = element_type(self.type_of());
         match unsafe { LLVMGetTypeKind(lane) } {
+            HALF => Scalar::Half,
+            BRAIN => Scalar::Brain,
             FLOAT => Scalar::Float,
             DOUBLE => Scalar::Double,
             INTEGER => Scalar::Integer(unsafe { LLVMGetIntTypeWidth(lane) }),
@@ -150,10 +169,22 @@ impl<'c> Before<'c> {
 
     /// A scalar is the same in every lane.
     fn lane(&self, value: Value, lane: u32) -> Ref {
-        if !is_kind(value.type_of(), VECTOR) {
-            return value.raw;
+        let element = if is_kind(value.type_of(), VECTOR) {
+            unsafe {
+                LLVMBuildExtractElement(self.builder, value.raw, self.index(lane), c"".as_ptr())
+            }
+        } else {
+            value.raw
+        };
+        if is_narrow(element_type(value.type_of())) {
+            self.resize(element, lane_type(value.type_of()))
+        } else {
+            element
         }
-        unsafe { LLVMBuildExtractElement(self.builder, value.raw, self.index(lane), c"".as_ptr()) }
+    }
+
+    fn resize(&self, float: Ref, to: Ref) -> Ref {
+        unsafe { LLVMBuildFPCast(self.builder, float, to, c"".as_ptr()) }
     }
 
     fn field(&self, structure: Ref, index: u32) -> Ref {
@@ -180,7 +211,7 @@ impl<'c> Before<'c> {
                 })
         } else if is_kind(of_type, VECTOR) {
             (0..).zip(lanes).fold(poison, |whole, (index, &lane)| {
-                let lane = self.gather(lane_type(of_type), &[lane]);
+                let lane = self.gather(element_type(of_type), &[lane]);
                 unsafe {
                     LLVMBuildInsertElement(
                         self.builder,
@@ -193,6 +224,8 @@ impl<'c> Before<'c> {
             })
         } else if is_kind(of_type, INTEGER) {
             unsafe { LLVMBuildIntCast2(self.builder, lanes[0], of_type, 1, c"".as_ptr()) }
+        } else if is_narrow(of_type) {
+            self.resize(lanes[0], of_type)
         } else {
             lanes[0]
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{LLVM_MAJOR, Llvm, cache};
+use crate::files::copy;
 use crate::prefix::Prefix;
 
 const CACHE_NAME: &str = "libcxx-22";
@@ -19,8 +20,7 @@ pub fn install_libcxx(llvm: &Llvm, prefix: &Prefix) -> Result<()> {
     if to.exists() {
         fs::remove_dir_all(&to).with_context(|| format!("cannot replace {}", to.display()))?;
     }
-    copy_folder(&from, &to)
-        .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+    copy(&from, &to)
 }
 
 fn find_or_fetch(llvm: &Llvm) -> Result<PathBuf> {
@@ -43,19 +43,4 @@ fn major_version(headers: &Path) -> Option<u32> {
     let (_, rest) = config.split_once("define _LIBCPP_VERSION ")?;
     let version: u32 = rest.lines().next()?.trim().parse().ok()?;
     Some(version / 10_000)
-}
-
-fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if !from.is_dir() {
-            fs::copy(from, to)?;
-        } else if entry.file_name() != "__cxx03" {
-            // That one is a second library, which only a macro of its own turns on.
-            copy_folder(&from, &to)?;
-        }
-    }
-    Ok(())
 }

@@ -26,6 +26,12 @@ __GPUC_OVERLOAD void __gpuc_test_show(long double __x) { __gpuc_test_show((doubl
 __GPUC_OVERLOAD void __gpuc_test_show(float __x) {
   __gpuc_test_put(__GPUC_OPERAND | __GPUC_FLOAT << 8, __builtin_bit_cast(unsigned long, (double)__x), 0, 0);
 }
+__GPUC_OVERLOAD void __gpuc_test_show(_Float16 __x) {
+  __gpuc_test_put(__GPUC_OPERAND | __GPUC_BRIEF << 8, __builtin_bit_cast(unsigned long, (double)__x), 0, 0);
+}
+__GPUC_OVERLOAD void __gpuc_test_show(__bf16 __x) {
+  __gpuc_test_put(__GPUC_OPERAND | __GPUC_BRIEF << 8, __builtin_bit_cast(unsigned long, (double)__x), 0, 0);
+}
 __GPUC_OVERLOAD void __gpuc_test_show(const volatile void *__x) {
   __gpuc_test_put(__GPUC_OPERAND | (__x ? __GPUC_ADDRESS : __GPUC_TEXT) << 8, (unsigned long)__x, "NULL", 4);
 }
@@ -37,6 +43,8 @@ __GPUC_TEST_COLD static __inline__ void __gpuc_test_show_string(const char *__x)
     __gpuc_test_show((const void *)__x);
 }
 
+__GPUC_OVERLOAD unsigned long __gpuc_test_ulps(_Float16 __a, _Float16 __b) { return __gpuc_test_half_ulps(__a, __b); }
+__GPUC_OVERLOAD unsigned long __gpuc_test_ulps(__bf16 __a, __bf16 __b) { return __gpuc_test_brain_ulps(__a, __b); }
 __GPUC_OVERLOAD unsigned long __gpuc_test_ulps(float __a, float __b) { return __gpuc_test_float_ulps(__a, __b); }
 __GPUC_OVERLOAD unsigned long __gpuc_test_ulps(double __a, double __b) { return __gpuc_test_double_ulps(__a, __b); }
 

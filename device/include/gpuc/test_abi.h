@@ -98,6 +98,19 @@ static __inline__ unsigned long __gpuc_test_steps(unsigned long __a, unsigned lo
 }
 
 /* A NaN is as far as can be from everything. */
+static __inline__ unsigned long __gpuc_test_narrow_ulps(unsigned __x, unsigned __y, unsigned __infinity) {
+  if ((__x & 0x7fff) > __infinity || (__y & 0x7fff) > __infinity) return ~0ul;
+  return __gpuc_test_steps(__x, __y, 0x8000);
+}
+
+static __inline__ unsigned long __gpuc_test_half_ulps(_Float16 __a, _Float16 __b) {
+  return __gpuc_test_narrow_ulps(__builtin_bit_cast(unsigned short, __a), __builtin_bit_cast(unsigned short, __b), 0x7c00);
+}
+
+static __inline__ unsigned long __gpuc_test_brain_ulps(__bf16 __a, __bf16 __b) {
+  return __gpuc_test_narrow_ulps(__builtin_bit_cast(unsigned short, __a), __builtin_bit_cast(unsigned short, __b), 0x7f80);
+}
+
 static __inline__ unsigned long __gpuc_test_float_ulps(float __a, float __b) {
   unsigned __x = __builtin_bit_cast(unsigned, __a), __y = __builtin_bit_cast(unsigned, __b);
   if (__x << 1 > 0xffu << 24 || __y << 1 > 0xffu << 24) return ~0ul;

@@ -15,6 +15,7 @@ mod exp;
 pub mod fast;
 mod float;
 mod gamma;
+pub mod half;
 mod hyperbolic;
 pub mod int128;
 mod inverse_trig;

@@ -62,15 +62,20 @@ impl Function {
     }
 
     pub fn exact<const LIMBS: usize>(&self, x: f64, y: f64) -> Big<LIMBS> {
-        match self.base {
-            "erfinv" => erfinv(x),
-            "tgamma" => Big::of(x).apply("gamma"),
-            // MPFR's gives +inf for -0, where C23 asks for -inf.
-            "rsqrt" if x == 0.0 => Big::of(1.0 / x),
-            "rsqrt" => Big::of(x).apply("rec_sqrt"),
-            name if self.is_binary() => Big::of(x).apply2(name, Big::of(y)),
-            name => Big::of(x).apply(name),
-        }
+        exact(self.base, x, self.is_binary().then_some(y))
+    }
+}
+
+/// The value of the function that has this name for doubles.
+pub fn exact<const LIMBS: usize>(name: &str, x: f64, y: Option<f64>) -> Big<LIMBS> {
+    match (name, y) {
+        (_, Some(y)) => Big::of(x).apply2(name, Big::of(y)),
+        ("erfinv", _) => erfinv(x),
+        ("tgamma", _) => Big::of(x).apply("gamma"),
+        // MPFR's gives +inf for -0, where C23 asks for -inf.
+        ("rsqrt", _) if x == 0.0 => Big::of(1.0 / x),
+        ("rsqrt", _) => Big::of(x).apply("rec_sqrt"),
+        _ => Big::of(x).apply(name),
     }
 }
 

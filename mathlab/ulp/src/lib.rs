@@ -3,6 +3,7 @@
 pub mod complex;
 pub mod error;
 pub mod functions;
+pub mod half;
 pub mod inputs;
 pub mod results;
 pub mod sample;

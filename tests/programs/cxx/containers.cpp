@@ -1,4 +1,5 @@
 // The C++ headers that use the heap give what the host's library gives, and report misuse.
+// one-chip: the heap is inlined in many places, which is slow to link
 // run:
 // compare: host
 //

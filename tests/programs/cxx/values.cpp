@@ -1,6 +1,7 @@
 // The C++ headers that need no heap give what the host's library gives.
 // build: -std=c++20
 // host-build: -std=c++20
+// one-chip: clang takes seconds over these headers
 // run:
 // compare: host
 #include <algorithm>

@@ -15,7 +15,8 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
     for header in files_below(&include).unwrap() {
         let name = header.strip_prefix(&include).unwrap().to_str().unwrap();
         let is_c = name.ends_with(".h") && (!name.contains('/') || name.starts_with("sys/"));
-        if is_c && !UNSUPPORTED.contains(&name) {
+        let is_cuda = ["cuda", "device_", "vector_"].map(|start| name.starts_with(start));
+        if is_c && !is_cuda.contains(&true) && !UNSUPPORTED.contains(&name) {
             sources.push(folder.path().join(name.replace('/', "_") + ".c"));
             let text = format!("#include <{name}>\n").repeat(2) + "extern int not_empty;\n";
             fs::write(sources.last().unwrap(), text).unwrap();

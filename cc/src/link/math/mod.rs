@@ -3,6 +3,7 @@
 //! clang turns `sin` and its kin into intrinsics, which lets the optimiser fold and hoist them, but
 //! which the back ends reject or approximate. So our code goes in after the optimiser has run.
 
+mod half;
 pub(super) mod modes;
 mod replacements;
 
@@ -26,7 +27,7 @@ pub(super) fn pure_imports(module: &Module) -> Vec<String> {
         let gives_float = || {
             it.calls()
                 .iter()
-                .any(|call| matches!(call.scalar(), Scalar::Float | Scalar::Double))
+                .any(|call| !matches!(call.scalar(), Scalar::Integer(_) | Scalar::Other))
         };
         it.is_function() && it.is_declaration() && it.touches_no_memory() && gives_float()
     });
@@ -56,7 +57,7 @@ pub(super) fn lower(program: &mut Program) -> Result<()> {
         }
     }
     // What is linked in may need replacements of its own.
-    while replacements::apply(&program.module) {
+    while replacements::apply(&program.module, program.target) {
         program.link_library(&[])?;
         program.internalise_and_prune()?;
         changed = true;

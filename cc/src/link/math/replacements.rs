@@ -1,9 +1,11 @@
 //! Which library function takes the place of which intrinsic or instruction.
 
+use super::half;
 use crate::llvm::{Module, Opcode, Returns, Scalar, Value};
+use crate::target::Target;
 
 /// Intrinsics with a C function of the same name and type.
-const C_NAMES: &[&str] = &[
+pub(super) const C_NAMES: &[&str] = &[
     "acos", "asin", "atan", "atan2", "cosh", "exp", "exp10", "exp2", "log", "log10", "log2", "pow",
     "sinh", "tan", "tanh",
 ];
@@ -26,7 +28,7 @@ struct Replacement<'c> {
 }
 
 impl<'c> Replacement<'c> {
-    /// `stem` is the name of the double function. Half precision is left to the back end.
+    /// `stem` is the name of the double function. A 16-bit float goes through the float one.
     fn new(
         old: Value<'c>,
         arguments: Vec<Value<'c>>,
@@ -36,7 +38,7 @@ impl<'c> Replacement<'c> {
         let suffix = [arguments[0].scalar(), old.scalar()]
             .into_iter()
             .find_map(|scalar| match scalar {
-                Scalar::Float => Some("f"),
+                Scalar::Half | Scalar::Brain | Scalar::Float => Some("f"),
                 Scalar::Double => Some(""),
                 _ => None,
             })?;
@@ -48,9 +50,21 @@ impl<'c> Replacement<'c> {
         })
     }
 
-    fn of_call(call: Value<'c>, intrinsic: &str) -> Option<Self> {
+    fn named(old: Value<'c>, arguments: Vec<Value<'c>>, callee: String) -> Self {
+        Replacement {
+            old,
+            arguments,
+            callee,
+            returns: Returns::Same,
+        }
+    }
+
+    fn of_call(call: Value<'c>, intrinsic: &str, target: &Target) -> Option<Self> {
         let mut arguments = call.operands();
         arguments.pop();
+        if let Some(callee) = half::for_intrinsic(intrinsic, arguments.first()?.scalar(), target) {
+            return Some(Self::named(call, arguments, callee));
+        }
         let is_fast = call.may_approximate() && arguments.first()?.scalar() == Scalar::Float;
         let (stem, returns) = match intrinsic {
             name if is_fast && FAST.contains(&name) => (format!("gpuc_fast_{name}"), Returns::Same),
@@ -67,7 +81,10 @@ impl<'c> Replacement<'c> {
         Self::new(call, arguments, &stem, returns)
     }
 
-    fn of_instruction(old: Value<'c>) -> Option<Self> {
+    fn of_instruction(old: Value<'c>, target: &Target) -> Option<Self> {
+        if let Some(callee) = half::for_instruction(old, target) {
+            return Some(Self::named(old, old.operands(), callee));
+        }
         let from_wide = |opcode| old.has_opcode(opcode) && old.operands()[0].scalar() == WIDE;
         let to_wide = |opcode| old.has_opcode(opcode) && old.scalar() == WIDE;
         let stem = match () {
@@ -89,7 +106,7 @@ pub(super) fn intrinsic_stem(name: &str) -> Option<&str> {
 }
 
 /// Makes the replacements, and says whether there were any. Their callees are left undefined.
-pub(super) fn apply(module: &Module) -> bool {
+pub(super) fn apply(module: &Module, target: &Target) -> bool {
     let mut any = false;
     let mut replace = |replacement: Replacement| {
         // The optimiser may have specialised a copy that was linked earlier, and the program may
@@ -114,13 +131,13 @@ pub(super) fn apply(module: &Module) -> bool {
             function
                 .calls()
                 .into_iter()
-                .filter_map(|call| Replacement::of_call(call, stem))
+                .filter_map(|call| Replacement::of_call(call, stem, target))
                 .for_each(&mut replace);
         }
         function
             .instructions()
             .into_iter()
-            .filter_map(Replacement::of_instruction)
+            .filter_map(|old| Replacement::of_instruction(old, target))
             .for_each(&mut replace);
     }
     any

@@ -104,6 +104,21 @@ GTEST_INLINE_ inline bool CheckStrings(Site site, bool same, bool ignore_case, c
   return bool(__gpuc_test_same_text(a, b, ignore_case)) == same || Fail(site, CString{a}, CString{b});
 }
 
+// CUDA's 16-bit classes as the compiler's types, since a program can turn their conversions off.
+template <class T> GTEST_INLINE_ inline auto Unwrap(const T &value, int) -> decltype(value.__native()) {
+  return value.__native();
+}
+template <class T> GTEST_INLINE_ inline const T &Unwrap(const T &value, long) { return value; }
+
+// An argument of EXPECT_NEAR.
+struct Real {
+  double value;
+  GTEST_INLINE_ Real(double number) : value(number) {}
+  template <class T, class = int T::*> GTEST_INLINE_ Real(T number) : value(internal::Unwrap(number, 0)) {}
+};
+
+inline unsigned long Ulps(_Float16 a, _Float16 b) { return __gpuc_test_half_ulps(a, b); }
+inline unsigned long Ulps(__bf16 a, __bf16 b) { return __gpuc_test_brain_ulps(a, b); }
 inline unsigned long Ulps(float a, float b) { return __gpuc_test_float_ulps(a, b); }
 inline unsigned long Ulps(double a, double b) { return __gpuc_test_double_ulps(a, b); }
 
@@ -112,9 +127,14 @@ template <class T> GTEST_INLINE_ inline bool CheckAlmostEqual(Site site, T a, T 
 }
 
 // The expected value is rounded to the type of the actual one. A NaN matches only a NaN.
-template <class T, class U> GTEST_INLINE_ inline bool CheckUlp(Site site, T actual, U wanted, unsigned long most) {
-  static_assert(__is_same(T, float) || __is_same(T, double), "EXPECT_ULP's first argument is a float or a double");
-  T expected = static_cast<T>(wanted);
+template <class A, class B> GTEST_INLINE_ inline bool CheckUlp(Site site, A given, B wanted, unsigned long most) {
+  auto actual = internal::Unwrap(given, 0);
+  using T = decltype(actual);
+  static_assert(__is_floating_point(T) && !__is_same(T, long double),
+                "EXPECT_ULP's first argument is a float, a double or a 16-bit float");
+  // One 16-bit type converts to the other only by way of float.
+  using Wanted = __remove_cvref(decltype(internal::Unwrap(wanted, 0)));
+  T expected = static_cast<T>(__type_pack_element<sizeof(Wanted) == 2, Wanted, float>(internal::Unwrap(wanted, 0)));
   unsigned long ulps = Ulps(actual, expected);
   if (ulps == ~0ul ? Ulps(actual, actual) && Ulps(expected, expected) : ulps <= most) return true;
   Fail(site, actual, expected, most);
@@ -122,7 +142,8 @@ template <class T, class U> GTEST_INLINE_ inline bool CheckUlp(Site site, T actu
   return false;
 }
 
-GTEST_INLINE_ inline bool CheckNear(Site site, double a, double b, double error) {
+GTEST_INLINE_ inline bool CheckNear(Site site, Real left, Real right, Real bound) {
+  const double a = left.value, b = right.value, error = bound.value;
   return __gpuc_test_near(a, b, error) ||
          Fail(site, Precise{a}, Precise{b}, Precise{error}, Precise{__builtin_fabs(a - b)});
 }

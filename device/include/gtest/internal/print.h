@@ -70,7 +70,7 @@ template <class T> GTEST_INLINE_ inline void Print(Stream &out, const T &value) 
   } else if constexpr (__is_integral(T)) {
     PrintInteger<Plain>(out, value);
   } else if constexpr (__is_floating_point(T)) {
-    out.PutReal(sizeof(T) <= 4 ? __GPUC_FLOAT : __GPUC_DOUBLE, value);
+    out.PutReal(sizeof(T) == 2 ? __GPUC_BRIEF : sizeof(T) == 4 ? __GPUC_FLOAT : __GPUC_DOUBLE, value);
   } else if constexpr (__is_same(Plain, decltype(nullptr))) {
     out << "(nullptr)";
   } else if constexpr (__is_pointer(T)) {

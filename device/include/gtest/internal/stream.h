@@ -62,6 +62,13 @@ template <> class basic_ostream<char> {
   GTEST_INLINE_ basic_ostream &operator<<(unsigned long long value) { return Put(__GPUC_UNSIGNED, value); }
   GTEST_INLINE_ basic_ostream &operator<<(_Float16 value) { return *this << double(value); }
   GTEST_INLINE_ basic_ostream &operator<<(__bf16 value) { return *this << double(value); }
+  // CUDA's 16-bit classes, and their pairs.
+  template <class T, class = decltype(T::__of(0))> GTEST_INLINE_ basic_ostream &operator<<(const T &value) {
+    return *this << value.__native();
+  }
+  template <class T, typename T::__Vector * = nullptr> GTEST_INLINE_ basic_ostream &operator<<(const T &pair) {
+    return *this << "(" << pair.x << ", " << pair.y << ")";
+  }
   GTEST_INLINE_ basic_ostream &operator<<(double value) { return PutReal(reals_, value); }
   GTEST_INLINE_ basic_ostream &operator<<(long double value) { return *this << double(value); }
   GTEST_INLINE_ basic_ostream &operator<<(basic_ostream &(*manipulator)(basic_ostream &)) { return manipulator(*this); }

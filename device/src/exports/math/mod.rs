@@ -28,6 +28,7 @@ pub mod complex;
 pub mod elementary;
 pub mod exact;
 pub mod fenv;
+pub mod half;
 pub mod modes;
 pub mod runtime;
 

@@ -4,4 +4,5 @@ mod accuracy;
 mod complex;
 mod conversions;
 mod exact;
+mod half;
 mod host;
