@@ -11,4 +11,5 @@ mod math;
 mod model;
 mod package;
 mod print_settings;
+mod rust_kernel;
 mod tools;

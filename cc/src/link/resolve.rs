@@ -16,7 +16,7 @@ pub(super) fn link_units(program: &mut Program, units: &[Unit]) -> Result<()> {
     let mut providers = HashMap::new();
     let mut names = Names::default();
     names.wanted.push("main".to_owned());
-    for unit in units {
+    for unit in units.iter().filter(|unit| !is_rusts_own_libc(unit)) {
         let Some(module) = load(program, unit)? else {
             continue;
         };
@@ -26,7 +26,9 @@ pub(super) fn link_units(program: &mut Program, units: &[Unit]) -> Result<()> {
                 .into_iter()
                 .filter(|symbol| symbol.is_exported())
             {
-                if test_image::rust_declaration(symbol).is_some() {
+                // Nothing refers to a kernel, and rustc can put one only in an archive.
+                let is_kernel = unit.is_rust() && symbol.is_function() && symbol.is_kernel();
+                if is_kernel || test_image::rust_declaration(symbol).is_some() {
                     names.wanted.push(symbol.name());
                 }
                 providers.entry(symbol.name()).or_insert(members.len());
@@ -44,6 +46,11 @@ pub(super) fn link_units(program: &mut Program, units: &[Unit]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Each archive from rustc has `sin`, `fmod` and their kin for a CPU, which would be chosen over ours.
+fn is_rusts_own_libc(unit: &Unit) -> bool {
+    unit.is_rust() && unit.name.contains("(compiler_builtins-")
 }
 
 #[derive(Default)]

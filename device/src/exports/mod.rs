@@ -16,6 +16,7 @@ pub mod environment;
 pub mod errno;
 pub mod exit;
 pub mod file;
+pub mod grid;
 pub mod heap;
 pub mod host_call;
 pub mod input;
