@@ -14,7 +14,7 @@ use crate::record::{Message, Record};
 use crate::ring::BadRecord;
 use crate::system::System;
 use crate::testing::Log;
-use crate::{Assertion, Ending, Layout, Mailbox, State};
+use crate::{Assertion, Ending, Layout, Mailbox, State, ThreadId};
 
 pub(crate) struct Services {
     pub output: Output,
@@ -29,6 +29,8 @@ pub(crate) struct Services {
     calls: Calls,
     /// The reply cells of the current record that wait for a flush.
     flushing: Vec<usize>,
+    /// Its first thread whose padding was refused. The other lanes are still served.
+    refused: Option<ThreadId>,
 }
 
 impl Services {
@@ -51,6 +53,7 @@ impl Services {
             system,
             calls,
             flushing: Vec::new(),
+            refused: None,
         }
     }
 
@@ -67,7 +70,8 @@ impl Services {
             self.flush();
         }
         self.host_waits += u64::from(self.calls.start()?);
-        outcome
+        let refused = self.refused.take().map(BadRecord::TooWide);
+        refused.map_or(outcome, Err)
     }
 
     /// Drops `done` once all output so far has been written and all posted calls have ended.
@@ -85,6 +89,7 @@ impl Services {
 
     #[inline]
     fn serve_message(&mut self, mut message: Message) -> Result<(), BadRecord> {
+        let whole = message;
         let opcode = Opcode::from_byte(message.head.opcode_byte());
         match opcode.ok_or(BadRecord::Unknown("opcode"))? {
             opcode @ (Opcode::Printf | Opcode::Write) if self.lines.is_some() => {
@@ -118,6 +123,10 @@ impl Services {
                     .send_modify(|state| outcome = crate::heap::note(state, message));
                 outcome?;
             }
+        }
+        if self.output.has_refused {
+            self.output.has_refused = false;
+            self.refused.get_or_insert(whole.sender());
         }
         Ok(())
     }

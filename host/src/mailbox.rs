@@ -19,6 +19,8 @@ use rustix::fs::{MemfdFlags, memfd_create};
 /// A whole number of pages of any size that Linux uses, as drivers want for pinning.
 const PAGE_BYTES: usize = 64 << 10;
 
+const GUARD_VALUE: u64 = u64::from_le_bytes(*b"gpuc-box");
+
 #[derive(Debug, thiserror::Error)]
 #[error("the ring must be from 4K to 1G, not {0} bytes")]
 pub struct SizeError(pub u64);
@@ -42,6 +44,8 @@ impl Layout {
     pub const READ_POSITION: usize = 0;
     pub const REPLY_CELLS: usize = (REPLY_SLOTS * MAX_LANES) as usize;
     const SERVED_COST: usize = Self::READ_POSITION + 1;
+    /// Holds [`GUARD_VALUE`] for as long as no stray store has come this way.
+    const GUARD: usize = Self::READ_POSITION + 2;
     const REPLIES: usize = SLOT_WORDS as usize;
     const STAMPS: usize = Self::REPLIES + Self::REPLY_CELLS * (1 + ANSWER_WORDS as usize);
 
@@ -121,7 +125,9 @@ impl Mailbox {
     pub fn create(layout: Layout) -> io::Result<Self> {
         let file = File::from(memfd_create("gpuc-mailbox", MemfdFlags::CLOEXEC)?);
         file.set_len(layout.bytes_with_staging() as u64)?;
-        Self::open(file.into(), layout)
+        let mailbox = Self::open(file.into(), layout)?;
+        mailbox.words()[Layout::GUARD].store(GUARD_VALUE, Ordering::Relaxed);
+        Ok(mailbox)
     }
 
     /// Maps a mailbox that another process has created with the same layout.
@@ -151,6 +157,10 @@ impl Mailbox {
         // SAFETY: the mapping is page-aligned and lives as long as `self`, and atomics allow for
         // the device writing to it at any time.
         unsafe { std::slice::from_raw_parts(self.start().cast(), self.layout.bytes() / 8) }
+    }
+
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.words()[Layout::GUARD].load(Ordering::Relaxed) == GUARD_VALUE
     }
 
     /// The address and length of a part of the staging areas, if that is what the numbers name.

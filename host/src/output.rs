@@ -19,6 +19,8 @@ use tokio::sync::mpsc;
 
 const BATCH_BYTES: usize = 64 << 10;
 const QUEUED_BATCHES: usize = 8;
+/// The most that a width or a precision may add to one conversion.
+const MOST_PADDING: usize = 16 << 20;
 /// How long text may stay in a batch while the ring is never empty.
 const LONGEST_DELAY: Duration = Duration::from_millis(10);
 
@@ -107,6 +109,10 @@ pub(crate) struct Output {
     queue: mpsc::Sender<Batch>,
     /// Batches that have been queued and not written. One that failed stays counted.
     unwritten: Arc<AtomicUsize>,
+    /// Counts the batches that have been written.
+    pub writes: Arc<AtomicUsize>,
+    /// Whether padding has been left out because there was too much of it.
+    pub has_refused: bool,
 }
 
 impl Output {
@@ -117,7 +123,8 @@ impl Output {
     ) -> Self {
         let (queue, mut batches) = mpsc::channel::<Batch>(QUEUED_BATCHES);
         let unwritten = Arc::new(AtomicUsize::new(0));
-        let count = Arc::clone(&unwritten);
+        let writes = Arc::new(AtomicUsize::new(0));
+        let (count, written) = (Arc::clone(&unwritten), Arc::clone(&writes));
         tokio::task::spawn_blocking(move || {
             let mut outcome = Ok(());
             while let Some(batch) = batches.blocking_recv() {
@@ -135,6 +142,7 @@ impl Output {
                 if outcome.is_ok() {
                     count.fetch_sub(1, Ordering::Release);
                 }
+                written.fetch_add(1, Ordering::Relaxed);
                 if let Some(after) = batch.after {
                     after(outcome);
                 }
@@ -146,6 +154,8 @@ impl Output {
             last_submitted: Instant::now(),
             queue,
             unwritten,
+            writes,
+            has_refused: false,
         }
     }
 
@@ -156,6 +166,12 @@ impl Output {
             self.end_stretch();
             self.stream = stream;
         }
+    }
+
+    /// Whether `count` bytes of padding may be written.
+    pub fn allows_padding(&mut self, count: usize) -> bool {
+        self.has_refused |= count > MOST_PADDING;
+        count <= MOST_PADDING
     }
 
     /// Whether everything so far has been written.
@@ -253,7 +269,7 @@ impl Sink for Output {
         let add = |batch: &mut Vec<u8>, count| batch.resize(batch.len() + count, byte);
         if self.has_room(count) {
             add(&mut self.batch.bytes, count);
-        } else {
+        } else if self.allows_padding(count) {
             self.add_slowly(count, |batch, part| add(batch, part.len()));
         }
     }

@@ -70,3 +70,27 @@ impl Args for Arguments<'_> {
         self.body.word();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use gpuc_proto::format::Discard;
+    use gpuc_proto::message::{Head, Opcode, STDOUT};
+
+    use super::*;
+    use crate::record::Record;
+
+    #[test]
+    fn percent_n_never_writes_through_an_address_that_is_valid_on_the_host() {
+        let target = AtomicU64::new(u64::MAX);
+        let address = target.as_ptr().expose_provenance() as u64;
+        let record = Record::of(Head::new(Opcode::Printf, STDOUT, 2), vec![address; 2]);
+        for format in ["ab%n", "ab%hhn%hn", "ab%lln%zn", "ab%2$n%1$jn"] {
+            let mut formatter = Formatter::default();
+            formatter.start_record(Some(format.as_bytes()));
+            formatter.format(record.messages().next().unwrap().body, &mut Discard);
+            assert_eq!(target.load(Ordering::SeqCst), u64::MAX, "{format}");
+        }
+    }
+}

@@ -46,6 +46,15 @@ impl Record {
         }
     }
 
+    /// With one message, from lane 0.
+    #[cfg(test)]
+    pub(crate) fn of(Head(head): Head, words: Vec<u64>) -> Self {
+        let mut record = Self::empty();
+        record.header.lanes = 1;
+        record.columns.push(Column { head, words });
+        record
+    }
+
     /// The text that every lane shares, if there is one.
     pub fn shared_text(&self) -> Option<&[u8]> {
         let length = usize::from(self.header.shared_bytes).checked_sub(1)?;
@@ -68,6 +77,7 @@ impl Record {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Message<'a> {
     header: &'a RunHeader,
     lane: u32,

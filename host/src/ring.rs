@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use gpuc_proto::message::Head;
-use gpuc_proto::ring::{MAX_SHARED_BYTES, RunHeader, Stamp, body_start, run_slots};
+use gpuc_proto::ring::{MAX_BODY_WORDS, MAX_SHARED_BYTES, RunHeader, Stamp, body_start, run_slots};
 
 use crate::record::Column;
 pub use crate::record::{Body, Message, Record};
-use crate::{Layout, Mailbox};
+use crate::{Layout, Mailbox, ThreadId};
 
 /// The most that the messages of one record may hold together: 2 GiB.
 const MAX_RECORD_WORDS: u64 = 1 << 28;
@@ -33,7 +33,7 @@ impl Words for Arc<Mailbox> {
     }
 }
 
-/// What is wrong with a record. Only a stray store can cause any but the last.
+/// What is wrong with a record. Only a stray store can cause those that say so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadRecord {
     #[error("the kernel has overwritten the mailboxes: a record's header is impossible")]
@@ -46,6 +46,16 @@ pub enum BadRecord {
     Unknown(&'static str),
     #[error("the kernel has overwritten the mailboxes: more host calls are open than there can be")]
     Backlog,
+    #[error("the kernel has overwritten the mailboxes; look for a stray store with --backend sim")]
+    Stray,
+    #[error(
+        "{0} has asked printf for a width or precision of over 16 MiB; check what `*` is given"
+    )]
+    TooWide(ThreadId),
+    #[error(
+        "the test has sent over 1 GiB of failures; stop at the first, or stream less into them"
+    )]
+    TooManyFailures,
     #[error("one warp sent over 2 GiB in one call; split the call")]
     TooLarge,
 }
@@ -98,6 +108,24 @@ impl<W: Words> Reader<W> {
     /// The ticket of the last run that is published now, even if earlier ones are not.
     pub fn last_published(&self) -> Option<u64> {
         (self.position..self.horizon()).rfind(|&ticket| self.stamp(ticket).is_some())
+    }
+
+    /// Whether the words that would leave both ends waiting for each other hold what they can.
+    /// It means nothing once a hole has been skipped.
+    pub fn looks_intact(&self) -> bool {
+        let load = |index| self.words.load(index, Ordering::Relaxed);
+        let stamp = Stamp(load(self.layout.stamp(self.position)));
+        let (ticket, laps) = (stamp.ticket(), self.layout.slot_count());
+        let is_due = ticket <= self.position && (self.position - ticket).is_multiple_of(laps);
+        (stamp.0 == 0 || (is_due && stamp.publishes(ticket)))
+            && load(Layout::READ_POSITION) == self.position
+    }
+
+    /// Whether a record is unfinished, or the next one's stamp is missing and others follow it.
+    pub fn is_at_a_hole(&self) -> bool {
+        const LONGEST_RUN: usize = run_slots(MAX_SHARED_BYTES, MAX_BODY_WORDS) as usize;
+        let mut near = (self.position..self.horizon()).take(2 * LONGEST_RUN);
+        self.record.header.runs_left != 0 || near.any(|ticket| self.stamp(ticket).is_some())
     }
 
     /// Moves past a record that will never be finished, and says whether another follows it.
@@ -171,6 +199,8 @@ fn start_record(
         .shared
         .extend((RunHeader::WORDS as usize..body).map(&word));
 
+    // Also those of lanes that this record lacks give back what a large record has taken.
+    (record.columns).retain(|column| column.words.capacity() <= KEPT_COLUMN_WORDS);
     if record.columns.len() < lanes {
         record.columns.resize_with(lanes, Column::default);
     }
@@ -188,7 +218,6 @@ fn start_record(
         total += words;
         column.head = head;
         column.words.clear();
-        column.words.shrink_to(KEPT_COLUMN_WORDS);
     }
     if total > MAX_RECORD_WORDS {
         return Err(BadRecord::TooLarge);

@@ -1,5 +1,6 @@
 //! The thread that polls the ring.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -92,6 +93,7 @@ pub struct Server {
     poller: thread::JoinHandle<()>,
     state: watch::Receiver<State>,
     test_log: Arc<Mutex<Log>>,
+    writes: Arc<AtomicUsize>,
 }
 
 impl Server {
@@ -119,9 +121,12 @@ impl Server {
         let output = Output::start(destination, move |stream, error| {
             fail(&writer_state, Failure::Output(stream, error.into()));
         });
+        let writes = Arc::clone(&output.writes);
         let calls = Calls::new(Arc::clone(&mailbox), handlers, state.clone())?;
         let poller = Poller {
             reader: Reader::new(Arc::clone(&mailbox), mailbox.layout()),
+            mailbox: Arc::clone(&mailbox),
+            has_holes: false,
             services: Services::new(mailbox, output, lines, system, calls, state.clone()),
             state,
         };
@@ -134,12 +139,18 @@ impl Server {
             poller,
             state: watcher,
             test_log,
+            writes,
         })
     }
 
     /// What a test image has sent. Serving waits while this is held.
     pub fn test_log(&self) -> MutexGuard<'_, Log> {
         crate::dispatch::lock(&self.test_log)
+    }
+
+    /// A number that grows while the destination takes output.
+    pub fn writes(&self) -> usize {
+        self.writes.load(Ordering::Relaxed)
     }
 
     /// Completes when the kernel should be stopped: it has asked to end, or serving has failed.
@@ -176,6 +187,9 @@ pub(crate) fn fail(state: &watch::Sender<State>, failure: Failure) {
 
 struct Poller {
     reader: Reader<Arc<Mailbox>>,
+    mailbox: Arc<Mailbox>,
+    /// Whether a kernel has died, after which the ring is in no particular state.
+    has_holes: bool,
     services: Services,
     state: watch::Sender<State>,
 }
@@ -202,6 +216,7 @@ impl Poller {
             let sleep = if idle < SPIN {
                 Duration::ZERO
             } else {
+                self.look_for_damage();
                 (idle / SLEEP_DIVISOR).min(LONGEST_SLEEP)
             };
             match drains.recv_timeout(sleep) {
@@ -229,15 +244,42 @@ impl Poller {
         if kernel == Kernel::Running {
             self.serve_published();
         } else {
-            let horizon = self.reader.horizon();
-            while self.reader.position() < horizon
-                && (self.serve_next() || (kernel == Kernel::Dead && self.reader.skip_hole()))
-            {
-            }
+            self.serve_to_the_horizon(false);
+        }
+        self.look_for_damage();
+        let is_damaged =
+            kernel == Kernel::Finished && self.is_sound() && self.reader.is_at_a_hole();
+        if is_damaged {
+            fail(&self.state, BadRecord::Stray.into());
+        }
+        if is_damaged || kernel == Kernel::Dead {
+            self.has_holes = true;
+            self.serve_to_the_horizon(true);
         }
         self.state
             .send_modify(|state| state.host_waits = self.services.host_waits);
         self.services.settle(done);
+    }
+
+    /// Whether nothing has gone wrong so far.
+    fn is_sound(&self) -> bool {
+        let state = self.state.borrow();
+        !self.has_holes && state.ending.is_none() && state.failure.is_none()
+    }
+
+    /// Finds the stray stores that spoil no record, but would lose some or leave a kernel waiting.
+    fn look_for_damage(&self) {
+        let is_intact = self.mailbox.is_guarded() && self.reader.looks_intact();
+        if !is_intact && !self.has_holes {
+            fail(&self.state, BadRecord::Stray.into());
+        }
+    }
+
+    fn serve_to_the_horizon(&mut self, skips_holes: bool) {
+        let horizon = self.reader.horizon();
+        while self.reader.position() < horizon
+            && (self.serve_next() || (skips_holes && self.reader.skip_hole()))
+        {}
     }
 
     /// Serves up to the last record that is published now. It gives up at one that is never

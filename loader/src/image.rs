@@ -1,13 +1,16 @@
 //! Reads what the user asks to run: an image, or bare PTX, a cubin or an AMD code object.
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gpuc_image::Kind;
 use object::Endianness;
 use object::elf::{ELFMAG, EM_AMDGPU, EM_CUDA, FileHeader64};
 use object::read::elf::FileHeader;
+
+const MAX_BYTES: u64 = 1 << 30;
 
 /// The code for one target.
 pub struct Code {
@@ -26,16 +29,26 @@ impl Image {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let read = || {
-            let kind = fs::metadata(path)?.file_type();
+            let metadata = fs::metadata(path)
+                .map_err(|error| anyhow!("{error}; name a file that gpuc-cc has built"))?;
+            let kind = metadata.file_type();
             ensure!(
                 !kind.is_dir(),
                 "it is a folder; name the file that gpuc-cc has built"
             );
             ensure!(
                 !std::os::unix::fs::FileTypeExt::is_char_device(&kind),
-                "it is a device, not a file"
+                "it is a device; name the file that gpuc-cc has built"
             );
-            codes(&fs::read(path)?)
+            let too_large = "it is over 1 GiB; name the file that gpuc-cc has built";
+            ensure!(metadata.len() <= MAX_BYTES, too_large);
+            // A pipe has no length.
+            let mut bytes = Vec::new();
+            fs::File::open(path)?
+                .take(MAX_BYTES + 1)
+                .read_to_end(&mut bytes)?;
+            ensure!(bytes.len() as u64 <= MAX_BYTES, too_large);
+            codes(&bytes)
         };
         let codes = read().with_context(|| format!("cannot run {name}"))?;
         Ok(Self { name, codes })
@@ -51,7 +64,7 @@ impl Image {
                 ("", _) => "an NVIDIA GPU",
                 (arch, _) => arch,
             });
-        anyhow::anyhow!(
+        anyhow!(
             "{} has code for {}, and none for {device}; build it with --offload-arch={arch}",
             self.name,
             archs.collect::<Vec<_>>().join(", ")

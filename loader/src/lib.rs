@@ -5,6 +5,7 @@
 //! used again. However the worker ends, the supervisor can still drain the mailbox.
 
 mod backend;
+mod descriptors;
 mod handlers;
 mod heap;
 mod image;
@@ -18,7 +19,7 @@ mod worker;
 use std::io::Write;
 
 use clap::Parser;
-use rustix::process::{Resource, getrlimit, setrlimit};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use options::Options;
 
@@ -45,7 +46,7 @@ pub fn main() -> ! {
             0
         })
     });
-    allow_many_files();
+    descriptors::provide().unwrap_or_else(|error| fail(&error));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build();
@@ -57,20 +58,18 @@ pub fn main() -> ! {
     }
 }
 
-/// Thousands of threads may each open a file, and the usual soft limit is 1,024.
-fn allow_many_files() {
-    let mut limit = getrlimit(Resource::Nofile);
-    let wanted = u64::from(2 * gpuc_proto::system::MAX_HANDLES);
-    limit.current = limit
-        .current
-        .max(Some(limit.maximum.unwrap_or(wanted).min(wanted)));
-    // If this is refused, `fopen` reports the limit when it is reached.
-    let _ = setrlimit(Resource::Nofile, limit);
-}
-
 fn fail(error: &anyhow::Error) -> ! {
     say(format_args!("{error:#}"));
     exit(status::LOADER_FAILED)
+}
+
+/// Exits while output is stuck. `stderr` may be the same pipe, and then the message is left out.
+fn abandon(message: impl std::fmt::Display, status: u8) -> ! {
+    let (stderr, at_once) = (std::io::stderr(), Timespec::default());
+    if poll(&mut [PollFd::new(&stderr, PollFlags::OUT)], Some(&at_once)) == Ok(1) {
+        say(message);
+    }
+    exit(status)
 }
 
 fn exit(status: u8) -> ! {

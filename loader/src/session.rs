@@ -5,12 +5,13 @@
 use std::future::pending;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
+use std::pin::pin;
 use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use gpuc_host::{Ending, Kernel, Mailbox, Server, Settings};
+use gpuc_host::{Ending, Kernel, Mailbox, Server, Settings, State};
 use rustix::io::{FdFlags, fcntl_setfd};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
@@ -18,15 +19,18 @@ use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::process::{Child, Command};
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::backend::{Description, Stop};
 use crate::options::{Backend, Grid, Options};
 use crate::stats::Stats;
+use crate::status;
 use crate::worker::protocol::{self, Job, Launched, Loaded, Reply, Request};
 
 /// How long the simulator may take to say where its threads stand.
 const GRACE: Duration = Duration::from_secs(5);
+/// After a timeout or a signal, how long the loader waits for a reader that takes nothing.
+const READER_PATIENCE: Duration = Duration::from_secs(10);
 const SIGABRT: i32 = rustix::process::Signal::ABORT.as_raw();
 
 /// How a launch has ended. After any end but the first, the session cannot launch again.
@@ -105,13 +109,14 @@ impl Session {
     ) -> Result<End> {
         let start = Instant::now();
         self.worker.send(&Request::Launch(job)).await;
+        let mut expiry = pin!(expiry(&self.server));
         let (mut reply, mut cause, mut stopping) = (None, None, true);
         tokio::select! {
             biased;
             answer = self.worker.receive::<Launched>() => (reply, stopping) = (answer, false),
             () = self.server.wants_stop() => {}
             number = next_signal(&mut self.signals) => cause = Some(End::Signalled(number)),
-            () = expiry(&self.server) => cause = Some(End::TimedOut(None)),
+            () = &mut expiry => cause = Some(End::TimedOut(None)),
         }
         if stopping && self.device().backend == Backend::Sim {
             self.worker.send(&Request::Interrupt).await;
@@ -132,11 +137,12 @@ impl Session {
         } else {
             Some(self.worker.kill().await?)
         };
-        let state = tokio::select! {
-            state = self.server.drain(if finished { Kernel::Finished } else { Kernel::Dead }) => state,
-            // The way out when nothing reads the output.
-            number = next_signal(&mut self.signals) => return Ok(End::Signalled(number)),
+        let kernel = if finished {
+            Kernel::Finished
+        } else {
+            Kernel::Dead
         };
+        let state = deliver(&self.server, kernel, &mut self.signals, &mut cause, expiry).await;
         self.stats.host_waits = state.host_waits;
         self.stats.heap = crate::heap::relay(&state.heap).or(self.stats.heap);
         self.stats.seconds += start.elapsed().as_secs_f64();
@@ -172,6 +178,49 @@ impl Session {
         self.worker.kill().await?;
         Ok(self.stats)
     }
+}
+
+/// Drains the mailbox, however slow the reader. But once the user has asked for an end, by a signal
+/// or a timeout, the loader exits if the reader stops altogether or another signal comes.
+async fn deliver(
+    server: &Server,
+    kernel: Kernel,
+    signals: &mut [(SignalKind, Signal); 2],
+    cause: &mut Option<End>,
+    mut expiry: impl Future<Output = ()> + Unpin,
+) -> State {
+    let mut drain = pin!(server.drain(kernel));
+    let mut has_expired = cause.is_some();
+    loop {
+        let written = server.writes();
+        tokio::select! {
+            biased;
+            state = &mut drain => return state,
+            number = next_signal(signals) => {
+                if let Some(End::Signalled(_)) = cause.replace(End::Signalled(number)) {
+                    let message = format!("stopped by signal {number}, before all its output was written");
+                    crate::abandon(message, 128 + number as u8);
+                }
+                has_expired = true;
+            }
+            () = &mut expiry, if !has_expired => has_expired = true,
+            () = sleep(READER_PATIENCE), if has_expired => if server.writes() == written {
+                give_up_on_the_reader(cause.as_ref());
+            }
+        }
+    }
+}
+
+fn give_up_on_the_reader(cause: Option<&End>) -> ! {
+    let (what, status) = match cause {
+        Some(&End::Signalled(number)) => {
+            (format!("stopped by signal {number}"), 128 + number as u8)
+        }
+        _ => ("timed out".into(), status::TIMED_OUT),
+    };
+    let seconds = READER_PATIENCE.as_secs();
+    let lost = format!("nothing has read its output for {seconds} s, so the rest is lost");
+    crate::abandon(format_args!("{what}, and {lost}"), status)
 }
 
 pub async fn until(deadline: Option<Instant>) {

@@ -98,6 +98,10 @@ impl Stamp {
         self.0 & !(Self::FIRST | Self::WAITED) == Self::new(ticket, false, false).0
     }
 
+    pub fn ticket(self) -> u64 {
+        self.0 >> Self::TICKET_SHIFT
+    }
+
     pub fn is_first(self) -> bool {
         self.0 & Self::FIRST != 0
     }

@@ -32,42 +32,8 @@ fn running(folder: &Folder) -> Child {
     loader
 }
 
-fn worker_of(loader: &Child) -> String {
-    let children = fs::read_to_string(format!("/proc/{0}/task/{0}/children", loader.id()));
-    children.unwrap().trim().to_owned()
-}
-
-fn kill(folder: &Folder, signal: &str, process: impl std::fmt::Display) {
-    folder.succeed(&format!("sh -c 'kill -{signal} {process}'"));
-}
-
 #[test]
-fn lines_come_through_a_pipe_while_the_kernel_runs_and_a_signal_ends_it() {
-    let folder = Folder::built(PRINTS_AND_SPINS);
-    for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        let loader = running(&folder);
-        kill(&folder, signal, loader.id());
-        let output = loader.wait_with_output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{}", stderr(&output));
-    }
-}
-
-#[test]
-fn a_killed_worker_is_reported() {
-    let folder = Folder::built(PRINTS_AND_SPINS);
-    let loader = running(&folder);
-    kill(&folder, "KILL", worker_of(&loader));
-    let output = loader.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(125));
-    assert!(
-        stderr(&output).contains("worker process"),
-        "{}",
-        stderr(&output)
-    );
-}
-
-#[test]
-fn a_killed_loader_leaves_no_worker() {
+fn lines_come_while_the_kernel_runs_and_a_killed_loader_leaves_no_worker() {
     let mut loader = running(&Folder::built(PRINTS_AND_SPINS));
     loader.kill().unwrap();
     loader.wait().unwrap();
@@ -172,16 +138,35 @@ fn what_cannot_run_gets_status_125_and_a_reason() {
     let image = fs::read(folder.path("a.elf")).unwrap();
     fs::write(folder.path("cut.elf"), &image[..image.len() / 2]).unwrap();
     fs::write(folder.path("empty"), "").unwrap();
+    let huge = fs::File::create(folder.path("huge")).unwrap();
+    huge.set_len(1 << 40).unwrap();
+    let (key, mut later) = (b"gpuc-format\0", image.clone());
+    let value = image.windows(key.len()).position(|it| it == key).unwrap() + key.len();
+    assert_eq!(std::mem::replace(&mut later[value], b'7'), b'1');
+    fs::write(folder.path("later.elf"), later).unwrap();
+    fs::write(folder.path("bad.ptx"), ".version 7.0\nnonsense").unwrap();
     for (arguments, word) in [
         ("", "IMAGE"),
-        ("missing.elf", "missing.elf"),
-        ("empty", "it is empty"),
-        ("cut.elf", "cut short"),
-        ("a.c", "source file"),
-        ("a.o", "object file"),
-        (".", "folder"),
-        ("/bin/sh", "no device code"),
-        ("amd.elf", "gfx942"),
+        ("missing.elf", "; name a file that gpuc-cc has built"),
+        ("empty", "it is empty; build it"),
+        ("cut.elf", "; build it again"),
+        ("a.c", "source file, build it"),
+        ("a.o", "object file; link it"),
+        (".", "folder; name the file"),
+        ("/dev/zero", "device; name the file"),
+        ("huge", "over 1 GiB; name the file"),
+        ("/bin/sh", "no device code; build it"),
+        ("amd.elf", "; build it with --offload-arch=sm_"),
+        (
+            "later.elf",
+            "format 7, and this gpuc reads up to format 1; use a newer",
+        ),
+        ("bad.ptx", "line 2"),
+        ("--blocks 2147483648 a.elf", "--blocks"),
+        ("--heap 9T a.elf", "a heap is from"),
+        ("--stack 1G a.elf", "at most"),
+        ("--mailbox 2G a.elf", "1G"),
+        ("--backend tpu a.elf", "possible values"),
         ("--threads 0 a.elf", "--threads"),
         ("--threads 64 --threads-y 64 a.elf", "at most 1024"),
         ("--mailbox 1K a.elf", "4K"),

@@ -3,6 +3,7 @@
 mod attach;
 mod c_library;
 mod driver;
+mod faults;
 mod gtest;
 mod half;
 mod heap;

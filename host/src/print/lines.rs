@@ -165,6 +165,9 @@ impl Sink for ThreadSink<'_> {
     }
 
     fn fill(&mut self, byte: u8, count: usize) {
+        if !self.output.allows_padding(count) {
+            return;
+        }
         let chunk = [byte; 256];
         for start in (0..count).step_by(chunk.len()) {
             self.write(&chunk[..chunk.len().min(count - start)]);

@@ -17,22 +17,35 @@ use gpuc_proto::system::{Request, STDIN, TEMPORARY_PREFIX, open};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
+use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::{Access, Shared};
 use crate::record::Body;
+
+const PATH_LIMIT: usize = 4 << 10;
+const COMMAND_LIMIT: usize = 128 << 10;
 
 /// A request that has been copied out of its record.
 pub(super) struct Call {
     pub request: Request,
     pub cell: usize,
     numbers: [u64; 3],
-    texts: [Option<OsString>; 2],
+    texts: [Result<OsString, Errno>; 2],
 }
 
 impl Call {
     pub fn read(request: Request, cell: usize, mut body: Body) -> Self {
         let numbers = [(); 3].map(|()| body.word());
-        let texts = [(); 2].map(|()| body.text().map(|text| OsStr::from_bytes(text).to_owned()));
+        // Thousands of requests can be open, so none keeps a text that Linux would refuse anyway.
+        let (limit, too_long) = match request {
+            Request::Run => (COMMAND_LIMIT, Errno::TOOBIG),
+            _ => (PATH_LIMIT, Errno::NAMETOOLONG),
+        };
+        let texts = [(); 2].map(|()| match body.text() {
+            Some(text) if text.len() < limit => Ok(OsStr::from_bytes(text).to_owned()),
+            Some(_) => Err(too_long),
+            None => Err(Errno::FAULT),
+        });
         Self {
             request,
             cell,
@@ -56,7 +69,7 @@ impl Call {
     /// A path or a command. Everything that names one is refused in the sandbox.
     fn text(&self, index: usize, shared: &Shared) -> io::Result<&OsStr> {
         shared.access.check()?;
-        Ok(self.texts[index].as_deref().ok_or(Errno::FAULT)?)
+        Ok(self.texts[index].as_deref().map_err(|&errno| errno)?)
     }
 
     /// Serves any request but `Run`. It may block.
@@ -109,7 +122,7 @@ impl Call {
 
     /// Serves `Run`. The command is killed if the server goes away first.
     pub async fn run(&self, shared: &Shared) -> io::Result<u64> {
-        if self.texts[0].is_none() {
+        if self.texts[0] == Err(Errno::FAULT) {
             return Ok((shared.access == Access::Full).into());
         }
         let stream = |handle: u32| match shared.handles.get(handle.into()) {
@@ -126,6 +139,9 @@ impl Call {
             .stdin(stream(STDIN)?)
             .stdout(stream(STDOUT)?)
             .stderr(stream(STDERR)?);
+        // For a process that exits or is killed, and so drops nothing.
+        // SAFETY: `prctl` may be called after a fork.
+        unsafe { shell.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
         Ok(shell.status().await?.into_raw() as u64)
     }
 }

@@ -15,6 +15,8 @@ pub struct Item {
     pub numbers: Vec<u64>,
     /// The innermost comes first.
     pub traces: Vec<Trace>,
+    /// At least the memory that it holds.
+    pub(super) weight: usize,
     // These two stay bytes until they are whole, because a character may come in pieces.
     operands: Vec<Vec<u8>>,
     note: Vec<u8>,
@@ -37,6 +39,7 @@ impl Item {
             heading: Vec::new(),
             numbers: Vec::new(),
             traces: Vec::new(),
+            weight: 0,
             operands: Vec::new(),
             note: Vec::new(),
         }

@@ -16,6 +16,9 @@ pub use item::{Item, Trace};
 const SAMPLES: usize = 4;
 /// On one thread each failure stands alone, as in GoogleTest, until there are this many.
 const MOST_SEPARATE: usize = 1000;
+/// The most memory that a log may hold, and about what one message adds beside its text.
+const MOST_BYTES: usize = 1 << 30;
+const BOOKKEEPING_BYTES: usize = 128;
 
 /// A failure or a skip, on all the threads that have had it.
 #[derive(Debug, Default)]
@@ -38,6 +41,8 @@ pub struct Log {
     /// The threads that have had a fatal failure or a skip, and when the latest one joined them.
     pub ended_early: HashSet<ThreadId>,
     pub last_early_end: Option<Instant>,
+    /// The weights of the items that are kept, and the bookkeeping of threads.
+    bytes: usize,
     open: HashMap<ThreadId, Vec<Item>>,
     sites: HashMap<(Kind, String, u32, Vec<String>), usize>,
 }
@@ -47,6 +52,11 @@ impl Log {
         let unknown = BadRecord::Unknown("test message");
         let (thread, [field, which, ..]) = (message.sender(), message.head.detail().to_le_bytes());
         let (word, bytes) = (message.body.word(), message.body.bytes());
+        // A byte may be printed as an escape of four.
+        let weight = BOOKKEEPING_BYTES + 4 * bytes.len();
+        if self.bytes + weight > MOST_BYTES {
+            return Err(BadRecord::TooManyFailures);
+        }
         let open = self.open.entry(thread).or_default();
         match Field::from_byte(field).ok_or(unknown)? {
             Field::Open => {
@@ -64,12 +74,15 @@ impl Log {
                     self.open.remove(&thread);
                 }
                 self.add(item);
+                return Ok(());
             }
             field => {
                 let item = open.last_mut().ok_or(unknown)?;
                 item.extend(field, which, word, bytes).ok_or(unknown)?;
             }
         }
+        open.last_mut().ok_or(unknown)?.weight += weight;
+        self.bytes += weight;
         Ok(())
     }
 
@@ -96,7 +109,14 @@ impl Log {
     fn add(&mut self, item: Item) {
         match item.kind {
             kind if kind.is_result() => self.add_result(item),
-            Kind::Property => set_property(&mut self.properties, item.operand(0), item.operand(1)),
+            Kind::Property => {
+                // Every thread may record the same one.
+                let property = (item.operand(0), item.operand(1));
+                if self.properties.contains(&property) {
+                    self.bytes -= item.weight;
+                }
+                set_property(&mut self.properties, property.0, property.1);
+            }
             _ => self.declarations.push(item),
         }
     }
@@ -122,7 +142,11 @@ impl Log {
             let samples = &mut finding.samples;
             let at = samples.partition_point(|sample| sample.place() < item.place());
             samples.insert(at, item);
-            samples.truncate(SAMPLES);
+            let dropped = samples.drain(SAMPLES.min(samples.len())..);
+            self.bytes -= dropped.map(|sample| sample.weight).sum::<usize>();
+            self.bytes += 2 * size_of::<ThreadId>();
+        } else {
+            self.bytes -= item.weight;
         }
     }
 }
@@ -132,5 +156,40 @@ pub fn set_property(properties: &mut Vec<(String, String)>, key: String, value: 
     match properties.iter_mut().find(|(known, _)| *known == key) {
         Some(property) => property.1 = value,
         None => properties.push((key, value)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gpuc_proto::message::{Head, Opcode};
+
+    use super::*;
+    use crate::record::Record;
+
+    const TEXT_BYTES: usize = 1 << 20;
+
+    fn send(log: &mut Log, field: Field, bytes: usize) -> Result<(), BadRecord> {
+        let mut words = vec![u64::from_le_bytes(*b"xxxxxxxx"); 2 + bytes / 8];
+        words[..2].copy_from_slice(&[0, bytes as u64]);
+        let head = Head::new(Opcode::Test, field as u32, words.len() as u32);
+        let record = Record::of(head, words);
+        log.receive(record.messages().next().unwrap())
+    }
+
+    #[test]
+    fn only_the_failures_that_are_kept_count_against_the_limit() {
+        let mut log = Log {
+            merges: true,
+            bytes: MOST_BYTES - 20 * TEXT_BYTES,
+            ..Log::default()
+        };
+        for _ in 0..20 {
+            send(&mut log, Field::Open, 0).unwrap();
+            send(&mut log, Field::Note, TEXT_BYTES).unwrap();
+            send(&mut log, Field::Close, 0).unwrap();
+        }
+        send(&mut log, Field::Open, 0).unwrap();
+        let refusal = (0..5).try_for_each(|_| send(&mut log, Field::Note, TEXT_BYTES));
+        assert_eq!(refusal, Err(BadRecord::TooManyFailures));
     }
 }
