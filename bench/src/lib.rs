@@ -5,10 +5,12 @@
 mod c_library;
 mod context;
 mod heap;
+mod host_call;
 pub mod math;
 mod printf;
 mod server;
 mod simulator;
+pub mod soak;
 mod table;
 mod test_runner;
 
@@ -22,6 +24,8 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("printf-cost", printf::cost),
     ("printf-throughput", printf::throughput),
     ("printf-latency", printf::latency),
+    ("host-call-latency", host_call::latency),
+    ("host-call-share", host_call::host_share),
     ("heap-cost", heap::cost),
     ("heap-rate", heap::rate),
     ("files", c_library::files),
@@ -30,4 +34,5 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("server", server::rate_and_idle_cost),
     ("simulator", simulator::speed),
     ("test-runner", test_runner::overhead),
+    ("soak", soak::briefly),
 ];

@@ -140,12 +140,16 @@ impl Report {
         Ok(())
     }
 
-    pub fn run_benchmarks(&mut self, filters: &[String]) -> Result<()> {
-        let context = gpuc_bench::Context::new(
+    pub fn context(&self) -> Result<gpuc_bench::Context> {
+        gpuc_bench::Context::new(
             self.kit.loader(),
             self.kit.benchmarks(),
             self.backend.clone(),
-        )?;
+        )
+    }
+
+    pub fn run_benchmarks(&mut self, filters: &[String]) -> Result<()> {
+        let context = self.context()?;
         for (name, benchmark) in gpuc_bench::ALL {
             if !matches(filters, &format!("bench/{name}")) {
                 continue;

@@ -35,3 +35,9 @@ pub fn test_all() -> Result<()> {
 pub fn bench(filter: &str) -> Result<()> {
     run(Command::new(build("bench/", false)?).arg(format!("bench/{filter}")))
 }
+
+pub fn soak(options: &[String]) -> Result<()> {
+    run(Command::new(build("bench/soak", false)?)
+        .arg("soak")
+        .args(options))
+}

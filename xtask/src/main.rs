@@ -46,6 +46,13 @@ enum Task {
         #[arg(default_value = "")]
         filter: String,
     },
+    /// Mix printing, allocation, files and host calls, on a GPU if there is one
+    #[command(disable_help_flag = true)]
+    Soak {
+        /// --count N, --seed N and --backend NAME
+        #[arg(allow_hyphen_values = true)]
+        options: Vec<String>,
+    },
     /// Make target/gpu-kit, which checks and times everything on a machine with a GPU
     GpuKit,
     /// Check the formatting, and run clippy on all code, for the host and both GPU targets
@@ -87,6 +94,7 @@ fn run(task: Task) -> Result<()> {
         } => kit::test_programs(&filter, every_chip),
         Task::Bench { filter } => kit::bench(&filter),
         Task::Fences { filter } => fences::mutate(&filter),
+        Task::Soak { options } => kit::soak(&options),
         Task::GpuKit => {
             let command = kit::build("", false)?;
             println!(

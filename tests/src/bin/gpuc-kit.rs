@@ -18,7 +18,7 @@ struct Options {
     /// Run only what has one of these in its name, such as tests/, bench/ or tests/flood
     #[arg(default_value = "")]
     filters: Vec<String>,
-    #[arg(long, default_value = "auto", value_parser = ["auto", "cuda", "hip", "sim"])]
+    #[arg(long, global = true, default_value = "auto", value_parser = ["auto", "cuda", "hip", "sim"])]
     backend: String,
     /// [default: report.md in the kit]
     #[arg(long, value_name = "FILE")]
@@ -29,6 +29,15 @@ struct Options {
 
 #[derive(Subcommand)]
 enum Task {
+    /// Mix printing, allocation, files and host calls over random grids and ring sizes
+    Soak {
+        /// Stop after this many lines, and as many allocations
+        #[arg(long, default_value_t = 10_000_000)]
+        count: u64,
+        /// That of the first run; each later run takes the next [default: a random one]
+        #[arg(long)]
+        seed: Option<u32>,
+    },
     /// Makes a kit. It needs gpuc's sources; `cargo xtask gpu-kit` calls it.
     #[command(hide = true)]
     Build {
@@ -83,7 +92,7 @@ fn run(options: Options) -> Result<bool> {
         }) => {
             return gpuc_tests::fences::run(&builder(prefix, false)?, &Kit(kit), &filter);
         }
-        None => {}
+        Some(Task::Soak { .. }) | None => {}
     }
     let program = std::env::current_exe()?;
     let kit = Kit(program
@@ -92,6 +101,14 @@ fn run(options: Options) -> Result<bool> {
         .to_owned());
     let path = options.report.unwrap_or_else(|| kit.0.join("report.md"));
     let mut report = Report::start(kit, &options.backend)?;
+    if let Some(Task::Soak { count, seed }) = options.task {
+        let seed = seed.unwrap_or_else(|| fastrand::u32(..1 << 30));
+        print!(
+            "{}",
+            gpuc_bench::soak::run(&report.context()?, seed, count)?
+        );
+        return Ok(true);
+    }
     // Saved after each part, so that what has run is kept if the rest is cut short.
     let save = |report: &Report| {
         std::fs::write(&path, &report.text)
