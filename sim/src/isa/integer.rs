@@ -199,3 +199,21 @@ pub fn dot_product(d: &mut Decoder) -> Decoded {
         (0..terms).map(term).fold(c, u64::wrapping_add)
     })
 }
+
+/// The video instructions that nvcc still emits, in the form without selectors or saturation.
+pub fn packed_distance(d: &mut Decoder) -> Decoded {
+    let bits = if d.opcode == "vabsdiff4" { 8 } else { 16 };
+    let [_, left, right] = [d.ty()?, d.ty()?, d.ty()?].map(|ty| Type { bits, ..ty });
+    let accumulates = d.flag("add");
+    d.map([Type::U32; 3], move |[a, b, c]| {
+        let shifts = (0..32 / bits).map(|part| part * bits);
+        let distance =
+            |shift| (left.extend(a >> shift) as i64).abs_diff(right.extend(b >> shift) as i64);
+        if accumulates {
+            shifts.map(distance).fold(c, u64::wrapping_add)
+        } else {
+            let placed = |shift| (distance(shift) % (1 << bits)) << shift;
+            shifts.map(placed).sum()
+        }
+    })
+}

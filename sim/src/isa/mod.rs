@@ -11,6 +11,7 @@ mod decoder;
 mod float;
 mod hints;
 mod integer;
+mod lacking;
 mod load;
 mod moves;
 mod ordering;
@@ -69,6 +70,7 @@ fn dispatch(d: &mut Decoder) -> Decoded {
         "rem" | "sad" | "mul24" | "mad24" => integer::arithmetic(d),
         "addc" | "subc" | "madc" => integer::with_carry(d),
         "dp4a" | "dp2a" => integer::dot_product(d),
+        "vabsdiff2" | "vabsdiff4" => integer::packed_distance(d),
         "add" | "sub" | "mul" | "mad" | "fma" | "div" | "rcp" | "sqrt" if !d.is_approximate() => {
             float::rounded(d)
         }
@@ -103,9 +105,6 @@ fn dispatch(d: &mut Decoder) -> Decoded {
         "bar" | "barrier" => control::barrier(d),
         "shfl" | "vote" | "match" | "redux" | "elect" => collective::decode(d),
         "sim" => hints::for_simulator(d),
-        _ => Err(
-            "the simulator lacks this instruction; run this code on a GPU, or give it another path"
-                .into(),
-        ),
+        opcode => Err(lacking::explain(opcode)),
     }
 }
