@@ -50,6 +50,9 @@ pub struct Options {
     blocks_y: u32,
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_YZ))]
     blocks_z: u32,
+    /// For each block's `extern __shared__` array [default: none]
+    #[arg(long, value_name = "SIZE", value_parser = shared_size)]
+    shared: Option<u32>,
 
     /// Stop the program this long after its module has loaded
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -128,12 +131,15 @@ pub enum Schedule {
 pub struct Grid {
     pub blocks: [u32; 3],
     pub threads: [u32; 3],
+    /// Bytes of dynamic shared memory for each block.
+    pub shared: u32,
 }
 
 impl Grid {
     pub const ONE_THREAD: Self = Self {
         blocks: [1; 3],
         threads: [1; 3],
+        shared: 0,
     };
 
     pub fn threads_per_block(&self) -> u64 {
@@ -214,6 +220,7 @@ impl Options {
         let grid = Grid {
             blocks: [self.blocks, self.blocks_y, self.blocks_z],
             threads: [self.threads, self.threads_y, self.threads_z],
+            shared: self.shared.unwrap_or(0),
         };
         ensure!(
             grid.threads_per_block() <= MAX_THREADS,
@@ -241,6 +248,20 @@ fn stack_size(text: &str) -> Result<u64, String> {
     (bytes <= most)
         .then_some(bytes)
         .ok_or_else(|| format!("a thread can have at most {}K", most >> 10))
+}
+
+fn shared_size(text: &str) -> Result<u32, String> {
+    checked_shared(size(text)?).map_err(|error| error.to_string())
+}
+
+pub fn checked_shared(bytes: u64) -> Result<u32> {
+    let most = gpuc_sim::MAX_SHARED;
+    ensure!(
+        bytes <= most,
+        "no GPU gives a block {bytes} bytes of shared memory; the most is {}K",
+        most >> 10
+    );
+    Ok(bytes as u32)
 }
 
 fn ring_size(text: &str) -> Result<u64, String> {

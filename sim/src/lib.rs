@@ -29,4 +29,4 @@ mod vector;
 pub use config::{Config, Fill, Launch, MAX_STACK, Schedule, Stats};
 pub use error::{MemoryError, ParseError, StopKind, Stopped, ThreadId};
 pub use machine::Machine;
-pub use module::{Module, StackNeed};
+pub use module::{MAX_SHARED, Module, StackNeed};

@@ -20,7 +20,8 @@ enum __gpuc_test_kind {
   __GPUC_AFTER,
   __GPUC_ENVIRONMENT,
   __GPUC_MAY_BE_EMPTY,
-  __GPUC_CLEAN_UP = 13
+  __GPUC_CLEAN_UP = 13,
+  __GPUC_SHARED_BYTES
 };
 
 enum __gpuc_test_field { __GPUC_OPERAND = 3, __GPUC_MORE = 4, __GPUC_NOTE = 5, __GPUC_NUMBER = 8 };
@@ -159,6 +160,18 @@ __GPUC_END
   __GPUC_TEST_GRID(suite##_##name##_Grid, #suite __GPUC_AND #name, bx, by, bz, tx, ty, tz)
 #define TEST_GRID(suite, name, blocks, threads) TEST_GRID_3D(suite, name, blocks, 1, 1, threads, 1, 1)
 #define TEST_SUITE_GRID(suite, blocks, threads) __GPUC_TEST_GRID(suite##_SuiteGrid, #suite, blocks, 1, 1, threads, 1, 1)
+
+#define __GPUC_TEST_SHARED(id, heading, bytes)                         \
+  __attribute__((__constructor__)) static void id(void) {              \
+    __gpuc_test_open(__GPUC_SHARED_BYTES, __FILE__, __LINE__, heading); \
+    __gpuc_test_number((unsigned long)(bytes));                        \
+    __gpuc_test_close();                                               \
+  }                                                                    \
+  struct __gpuc_test_takes_a_semicolon
+
+/* The same for the size of each block's `extern __shared__` array. */
+#define TEST_SHARED(suite, name, bytes) __GPUC_TEST_SHARED(suite##_##name##_Shared, #suite __GPUC_AND #name, bytes)
+#define TEST_SUITE_SHARED(suite, bytes) __GPUC_TEST_SHARED(suite##_SuiteShared, #suite, bytes)
 
 #define __GPUC_TEST_FUNCTION(kind, id, heading)                            \
   static void id(void);                                                    \

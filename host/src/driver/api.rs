@@ -70,6 +70,7 @@ constants! {
     CUDA_CAPABILITY_MAJOR: c_int = 75, "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR" | "";
     CUDA_CAPABILITY_MINOR: c_int = 76, "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR" | "";
     CUDA_LOCAL_BYTES: c_int = 3, "CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES" | "";
+    CUDA_MAX_DYNAMIC_SHARED: c_int = 8, "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES" | "";
     CUDA_JIT_MAX_REGISTERS: c_int = 0, "CU_JIT_MAX_REGISTERS" | "";
     CUDA_JIT_ERROR_LOG: c_int = 5, "CU_JIT_ERROR_LOG_BUFFER" | "";
     CUDA_JIT_ERROR_LOG_BYTES: c_int = 6, "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES" | "";
@@ -148,5 +149,6 @@ calls! {
     variable(*mut u64, *mut usize, Handle, *const c_char) = "cuModuleGetGlobal_v2" | "hipModuleGetGlobal";
     kernel(*mut Handle, Handle, *const c_char) = "cuModuleGetFunction" | "hipModuleGetFunction";
     kernel_attribute(*mut c_int, c_int, Handle) = "cuFuncGetAttribute" | "";
+    set_kernel_attribute(Handle, c_int, c_int) = "cuFuncSetAttribute" | "";
     launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut Handle, *mut Handle) = "cuLaunchKernel" | "hipModuleLaunchKernel";
 }

@@ -116,6 +116,20 @@ impl Loaded {
         Ok(Some(kernel))
     }
 
+    /// Unless it is asked for more, NVIDIA's driver allows a block 48K, static variables included.
+    fn allow_shared(&self, kernel: Handle, bytes: u32) -> Result<()> {
+        if bytes == 0 || self.driver.vendor() == Vendor::Hip {
+            return Ok(());
+        }
+        // SAFETY: the kernel is loaded.
+        let status = unsafe {
+            (self.driver.set_kernel_attribute)(kernel, api::CUDA_MAX_DYNAMIC_SHARED, bytes as c_int)
+        };
+        self.driver.check(status).with_context(|| {
+            format!("this GPU cannot give a block {bytes} bytes of dynamic shared memory")
+        })
+    }
+
     /// A driver sizes the stack itself wherever the call graph bounds it. The limit is for the rest.
     fn default_stack(&self, name: &str, kernel: Handle) -> Result<u64> {
         if self.driver.vendor() == Vendor::Hip {
@@ -161,12 +175,14 @@ impl Device for Loaded {
         let kernel =
             kernel.with_context(|| format!("the program has no kernel {}", launch.kernel))?;
         let (driver, [a, b, c], [x, y, z]) = (self.driver, launch.grid.blocks, launch.grid.threads);
+        let shared = launch.grid.shared;
+        self.allow_shared(kernel, shared)?;
         let pointer = |parameter: &Parameter| parameter.bytes().as_ptr().cast_mut().cast();
         let mut parameters: Vec<Handle> = launch.parameters.iter().map(pointer).collect();
         let (stream, parameters, extra) = (null_mut(), parameters.as_mut_ptr(), null_mut());
         // SAFETY: the parameters are those that the library's kernels take, and are only read.
         let started =
-            unsafe { (driver.launch)(kernel, a, b, c, x, y, z, 0, stream, parameters, extra) };
+            unsafe { (driver.launch)(kernel, a, b, c, x, y, z, shared, stream, parameters, extra) };
         // SAFETY: it takes no arguments. HIP may abort here instead, which the supervisor sees.
         let ended = unsafe { (driver.synchronize)() };
         // A blocking launch gives the kernel's own error too, and that one lasts.

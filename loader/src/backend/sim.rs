@@ -138,7 +138,7 @@ impl Device for Sim {
             blocks: launch.grid.blocks,
             threads: launch.grid.threads,
             params: &params,
-            dynamic_shared: 0,
+            dynamic_shared: launch.grid.shared,
             stack: self
                 .stack
                 .unwrap_or_else(|| self.default_stack(launch.kernel)),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use gpuc_host::testing::Item;
 use gpuc_proto::testing::Kind;
 
-use crate::options::Grid;
+use crate::options::{self, Grid};
 
 /// A function on the device, and its argument.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,7 @@ pub struct Test {
     pub complaint: Option<String>,
     pub after: Option<Call>,
     pub grid: Option<Grid>,
+    pub shared: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,7 +76,7 @@ impl Catalog {
     pub fn new(declarations: &[Item], instantiations: &[Instantiation]) -> Result<Self> {
         let of_kind = |kind| declarations.iter().filter(move |item| item.kind == kind);
         let mut builder = Builder::default();
-        for item in of_kind(Kind::Grid).chain(of_kind(Kind::After)) {
+        for item in declarations.iter().filter(|item| is_extra(item)) {
             builder
                 .extras
                 .insert((item.kind, item.part(0), item.part(1)), item);
@@ -128,7 +129,7 @@ struct Builder<'a> {
     suites: Vec<Suite>,
     places: HashMap<String, usize>,
     names: HashSet<String>,
-    /// Grids and checks, by the names in the source.
+    /// Grids, sizes and checks, by the names in the source.
     extras: HashMap<(Kind, &'a str, &'a str), &'a Item>,
 }
 
@@ -164,7 +165,7 @@ impl Builder<'_> {
         );
         let extra = |kind, name| self.extras.get(&(kind, item.part(0), name)).copied();
         let argument = parameter.map_or(0, |parameter| parameter.number(0));
-        let grid = extra(Kind::Grid, item.part(1)).or(extra(Kind::Grid, ""));
+        let setting = |kind| extra(kind, item.part(1)).or(extra(kind, ""));
         let after = extra(Kind::After, item.part(1));
         let test = Test {
             name,
@@ -174,7 +175,8 @@ impl Builder<'_> {
             body: Call::new(item.number(0), argument),
             complaint: None,
             after: after.and_then(|after| Call::new(after.number(0), argument)),
-            grid: grid.map(read_grid).transpose()?,
+            grid: setting(Kind::Grid).map(read_grid).transpose()?,
+            shared: setting(Kind::Shared).map(read_shared).transpose()?,
         };
         let place = *self.places.entry(suite).or_insert_with_key(|name| {
             self.suites.push(Suite {
@@ -214,6 +216,11 @@ impl Builder<'_> {
     }
 }
 
+/// Whether it says something more of a test or a suite that it names.
+fn is_extra(item: &Item) -> bool {
+    matches!(item.kind, Kind::Grid | Kind::Shared | Kind::After)
+}
+
 /// A misspelt name would otherwise leave a check that never runs.
 fn check_extras(declarations: &[Item]) -> Result<()> {
     let tests = declarations.iter();
@@ -223,8 +230,7 @@ fn check_extras(declarations: &[Item]) -> Result<()> {
         .collect();
     for item in declarations {
         ensure!(
-            !matches!(item.kind, Kind::Grid | Kind::After)
-                || names.contains(&(item.part(0), item.part(1))),
+            !is_extra(item) || names.contains(&(item.part(0), item.part(1))),
             "{}: this names {}, and there is no such test or suite",
             place(item),
             item.heading.join(".")
@@ -238,7 +244,16 @@ fn read_grid(item: &Item) -> Result<Grid> {
         std::array::from_fn(|axis| item.number(first + axis).try_into().unwrap_or(u32::MAX))
     };
     let (blocks, threads) = (axes(0), axes(3));
-    Grid { blocks, threads }.checked().context(place(item))
+    let grid = Grid {
+        blocks,
+        threads,
+        shared: 0,
+    };
+    grid.checked().context(place(item))
+}
+
+fn read_shared(item: &Item) -> Result<u32> {
+    options::checked_shared(item.number(0)).context(place(item))
 }
 
 fn place(item: &Item) -> String {

@@ -154,7 +154,11 @@ impl<'a> Image<'a> {
         body: Call,
         deadline: Option<Instant>,
     ) -> Result<Outcome> {
-        let grid = test.grid.map_or_else(|| self.options.grid(), Ok)?;
+        let default = self.options.grid()?;
+        let grid = Grid {
+            shared: test.shared.unwrap_or(default.shared),
+            ..test.grid.unwrap_or(default)
+        };
         self.call(body, grid, deadline, Some(test)).await
     }
 

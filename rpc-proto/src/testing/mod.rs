@@ -95,6 +95,8 @@ byte_enum! {
         RunAll = 12,
         /// The numbers are a function that frees what the tests have needed, and its argument.
         CleanUp = 13,
+        /// As `Grid`, and the number is the bytes of dynamic shared memory for each block.
+        Shared = 14,
     }
 }
 

@@ -5,7 +5,8 @@ mod stack;
 
 use std::collections::HashMap;
 
-pub(crate) use data::{Data, MAX_SHARED, Symbol};
+pub use data::MAX_SHARED;
+pub(crate) use data::{Data, Symbol};
 pub(crate) use stack::CALL_OVERHEAD;
 pub use stack::StackNeed;
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::{ptr, slice};
 
@@ -11,6 +12,8 @@ use crate::{Handle, Status, answer, handle, object, run, streams};
 const ERROR_LOG: c_int = 5;
 const ERROR_LOG_BYTES: c_int = 6;
 const LOCAL_BYTES: c_int = 3;
+const MAX_DYNAMIC_SHARED: c_int = 8;
+const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 const MAX_THREADS: u64 = 1024;
 
 /// The context that a handle belongs to, until that is reset.
@@ -38,6 +41,7 @@ struct Module {
 }
 
 struct Kernel {
+    most_shared: AtomicU32,
     module: &'static Module,
     name: String,
 }
@@ -142,7 +146,11 @@ pub unsafe extern "C" fn cuModuleGetFunction(
         }
         let is_new = module.loaded_kernels.lock().unwrap().insert(name.clone());
         context.wait_for(|_| is_new)?;
-        Ok(handle(Kernel { module, name }))
+        Ok(handle(Kernel {
+            most_shared: DEFAULT_SHARED_BYTES.into(),
+            module,
+            name,
+        }))
     };
     unsafe { answer(kernel, find) }
 }
@@ -154,12 +162,29 @@ pub unsafe extern "C" fn cuFuncGetAttribute(
     kernel: Handle,
 ) -> Status {
     let get = || {
-        let Kernel { module, name } = unsafe { object(kernel) }?;
+        let Kernel { module, name, .. } = unsafe { object(kernel) }?;
         let need = module.code.stack_need(name);
         let need = need.filter(|_| attribute == LOCAL_BYTES);
         Ok(need.ok_or(Status::NotSupported)?.bytes as c_int)
     };
     unsafe { answer(value, get) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuFuncSetAttribute(
+    kernel: Handle,
+    attribute: c_int,
+    value: c_int,
+) -> Status {
+    run(|| {
+        let kernel = unsafe { object::<Kernel>(kernel) }?;
+        if attribute != MAX_DYNAMIC_SHARED {
+            return Err(Status::NotSupported);
+        }
+        let bytes = value.try_into().map_err(|_| Status::InvalidValue)?;
+        kernel.most_shared.store(bytes, Relaxed);
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -182,11 +207,18 @@ pub unsafe extern "C" fn cuLaunchKernel(
     );
     let volume = |extents: [u32; 3]| extents.into_iter().map(u64::from).product::<u64>();
     run(|| {
-        let Kernel { module, name } = unsafe { object(kernel) }?;
+        let Kernel {
+            most_shared,
+            module,
+            name,
+        } = unsafe { object(kernel) }?;
         module.owner.current()?;
         if !extra.is_null() {
             return Err(Status::NotSupported);
-        } else if volume(blocks) == 0 || !(1..=MAX_THREADS).contains(&volume(threads)) {
+        } else if volume(blocks) == 0
+            || !(1..=MAX_THREADS).contains(&volume(threads))
+            || dynamic_shared > most_shared.load(Relaxed)
+        {
             return Err(Status::InvalidValue);
         }
         let copy = |(index, bytes)| unsafe {

@@ -108,3 +108,18 @@ fn tests_go_on_after_one_has_spoilt_its_context() {
     let stdout = Ran::of(&mut loader).expect(1, &[]);
     assert!(stdout.contains("[  FAILED  ] A.Traps") && stdout.contains("[       OK ] A.Passes"));
 }
+
+#[test]
+fn each_test_gets_the_dynamic_shared_memory_that_it_states() {
+    let tests = "#include <gtest/gtest.h>\n\
+        extern __shared__ volatile char bytes[];\n\
+        TEST_SUITE_SHARED(A, 60000); TEST_SHARED(A, HasLess, 8);\n\
+        TEST(A, HasOver48K) { bytes[59999] = 1; }\n\
+        TEST(A, HasLess) { bytes[8] = 1; }\n";
+    let folder = Folder::with(&[("a.cu", tests)]);
+    folder.succeed("gpuc-c++ a.cu");
+    let mut loader = stand_in::command(&folder, "gpu-loader --backend cuda a.elf");
+    let stdout = Ran::of(&mut loader).expect(1, &[]);
+    assert!(stdout.contains("[       OK ] A.HasOver48K"), "{stdout}");
+    assert!(stdout.contains("[  FAILED  ] A.HasLess"), "{stdout}");
+}
