@@ -2,10 +2,10 @@
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::dialect::{self, Dialect};
 use crate::float_flags;
@@ -65,7 +65,12 @@ impl Clang<'_> {
                 // The first target has shown the warnings.
                 command.arg("-w");
             }
-            run(command.stdout(Stdio::piped()), text)
+            let bitcode = run(command.stdout(Stdio::piped()), text)?;
+            if Dialect::of(source).is_none() {
+                return Ok(bitcode);
+            }
+            dialect::finish(self.llvm, self.options, target, &bitcode)
+                .with_context(|| format!("cannot compile {}", source.path.display()))
         };
         targets.iter().enumerate().map(compile).collect()
     }
@@ -73,24 +78,29 @@ impl Clang<'_> {
     /// Lets clang do the whole job, as for `-E`.
     pub fn pass_through(&self, target: &Target) -> Result<()> {
         let has = |flag: &str| self.options.clang.iter().any(|given| given == flag);
-        let finish = |(mut command, text): (Command, _), default: Option<PathBuf>| {
-            if let Some(output) = self.options.output.clone().or(default) {
+        let finish = |(mut command, text): (Command, _)| {
+            if let Some(output) = &self.options.output {
                 command.arg("-o").arg(output);
             }
             run(command.stdout(Stdio::inherit()), text).map(drop)
         };
         let sources = || self.options.sources();
         if !sources().any(|source| Dialect::of(source).is_some()) {
-            return finish((self.with_sources(target, None, sources()), None), None);
+            return finish((self.with_sources(target, None, sources()), None));
         }
+        ensure!(
+            !has("-S"),
+            "-S cannot go with CUDA or HIP sources, which clang does not finish; use --emit=ptx"
+        );
         sources().try_for_each(|source| {
-            if has("-S") || has("-fsyntax-only") {
-                let assembly = has("-S").then(|| source.output_name("s"));
-                finish(self.reading(source, target, Vec::new())?, assembly)
+            finish(if has("-fsyntax-only") {
+                self.reading(source, target, Vec::new())?
             } else {
-                let command = self.with_sources(target, Dialect::of(source), [source]);
-                finish((command, None), None)
-            }
+                (
+                    self.with_sources(target, Dialect::of(source), [source]),
+                    None,
+                )
+            })
         })
     }
 

@@ -97,7 +97,7 @@ fn compile(clang: &Clang) -> Result<()> {
     );
     let targets = requested_targets(options)?;
     for source in sources {
-        let beside = source.output_name("o");
+        let beside = Path::new(source.path.file_name().unwrap_or_default()).with_extension("o");
         let output = output_path(options, &beside)?;
         let bitcode = clang.bitcode(source, &targets, output)?;
         write(output, &container(&targets, &bitcode, |_| Kind::Bitcode))?;

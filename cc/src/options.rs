@@ -92,13 +92,6 @@ pub struct Source {
     pub language: Option<OsString>,
 }
 
-impl Source {
-    /// What is made of it, in the current folder, when there is no `-o`.
-    pub fn output_name(&self, extension: &str) -> PathBuf {
-        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
     Source(Source),

@@ -49,7 +49,7 @@ fn end_of_grid(tokens: &[Token], start: usize) -> Option<usize> {
 /// A statement that throws becomes an assignment, which binds as loosely, to a type of the prelude.
 pub fn rewrite_throws(tokens: &[Token], edits: &mut Edits) {
     for [before, token, next] in tokens.array_windows() {
-        if token.is("throw") && next.is_name() && !before.is_any(&["?", "("]) {
+        if token.is("throw") && !next.is_any(&["(", ";"]) && !before.is_any(&["?", "("]) {
             edits.replace(token.start..token.end(), "__GPUC_THROW");
         }
     }

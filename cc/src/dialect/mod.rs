@@ -6,6 +6,7 @@
 //! after clang has put the included files in line and before it expands any macro.
 
 mod edits;
+mod finish;
 mod host_code;
 mod overloads;
 mod qualifiers;
@@ -18,8 +19,8 @@ use crate::target::{Target, Vendor};
 use edits::Edits;
 use qualifiers::Qualifiers;
 
-/// Where the prelude puts `__shared__` variables, for the link to find.
-pub const SHARED_SECTION: &str = ".gpuc.shared";
+pub use finish::finish;
+
 /// What a rewritten `<<<...>>>` calls. Nothing defines it.
 pub const LAUNCH: &str = "__gpuc_kernel_launch";
 
@@ -29,7 +30,7 @@ const FLAGS: &[&str] = &[
     "-fdeclspec",
     // As in `static __shared__` and `inline __forceinline__`.
     "-Wno-duplicate-decl-specifier",
-    // Until the link moves them, the optimiser would take shared variables for ordinary ones.
+    // `finish` runs them instead.
     "-Xclang",
     "-disable-llvm-passes",
 ];

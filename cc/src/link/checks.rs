@@ -62,7 +62,8 @@ pub(super) fn reject_unsupported(module: &Module) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn readable(symbol: Value) -> String {
+/// A symbol as its author wrote it.
+pub fn readable(symbol: Value) -> String {
     let name = symbol.name();
     let demangled = || cpp_demangle::Symbol::new(&name).ok()?.demangle().ok();
     // A short C name such as `f` would demangle as a type.

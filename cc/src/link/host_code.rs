@@ -68,7 +68,7 @@ fn explain(symbol: &str) -> Option<(String, &'static str)> {
 
 fn whereabouts(user: Value) -> String {
     let function = user.parent_function();
-    let function = function.map(|function| format!(" in `{}`", readable(function)));
+    let function = function.map(|function| format!(", reached from `{}`", readable(function)));
     let line = user.source_line().map(|line| format!(" at {line}"));
-    function.into_iter().chain(line).collect()
+    line.into_iter().chain(function).collect()
 }

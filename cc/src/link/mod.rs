@@ -26,6 +26,8 @@ use crate::options::Options;
 use crate::target::{Target, Vendor};
 use crate::toolchain::Llvm;
 
+pub use checks::readable;
+
 /// LLVM's passes recurse deeply on large functions.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -106,6 +108,9 @@ impl Linker<'_> {
         }
         if target.cpu().starts_with("gfx11") {
             traps::outline(&program.module);
+        }
+        if let Some(warning) = shared::overlay_if_needed(&program.module) {
+            eprintln!("gpuc-cc: warning: {warning}");
         }
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;

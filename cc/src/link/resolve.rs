@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Program, shared, test_image};
+use super::{Program, test_image};
 use crate::inputs::Unit;
 use crate::llvm::{Linkage, Module};
 use crate::target::Vendor;
@@ -95,7 +95,6 @@ fn load<'c>(program: &Program<'_, 'c>, unit: &Unit) -> Result<Option<Module<'c>>
         unit.name
     );
     program.machine.adopt(&module);
-    shared::place(&module).with_context(|| format!("cannot link {}", unit.name))?;
     if unit.is_rust() {
         crate::library::adapt_rust_functions(&module);
     }

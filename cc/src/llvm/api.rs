@@ -219,6 +219,11 @@ functions! {
     fn LLVMIsAConstantStruct(value: Ref) -> Ref;
     fn LLVMIsAConstantArray(value: Ref) -> Ref;
     fn LLVMConstPointerCast(constant: Ref, to: Ref) -> Ref;
+    fn LLVMConstInBoundsGEP2(of_type: Ref, base: Ref, indices: *const Ref, count: c_uint) -> Ref;
+    fn LLVMInt8TypeInContext(context: Ref) -> Ref;
+    fn LLVMArrayType2(element: Ref, count: u64) -> Ref;
+    fn LLVMGetModuleDataLayout(module: Ref) -> Ref;
+    fn LLVMABISizeOfType(layout: Ref, of_type: Ref) -> u64;
     fn LLVMGetDebugLocLine(instruction: Ref) -> c_uint;
     fn LLVMGetDebugLocFilename(instruction: Ref, length: *mut c_uint) -> *const u8;
 

@@ -62,7 +62,13 @@ impl Machine {
     /// Runs a pipeline, written as for `opt -passes`. It unrolls no loop unasked: clang has done
     /// that for the user's code, and in the library it would only cost registers.
     pub fn run(&self, module: &mut Module, passes: &str) -> Result<()> {
-        self.run_with(LLVMRunPasses, module.raw, passes)?;
+        self.run_with(LLVMRunPasses, module.raw, passes, false)?;
+        module.context.check(false)
+    }
+
+    /// As [`Self::run`], for the user's code where clang has not optimised it.
+    pub fn run_unrolling(&self, module: &mut Module, passes: &str) -> Result<()> {
+        self.run_with(LLVMRunPasses, module.raw, passes, true)?;
         module.context.check(false)
     }
 
@@ -70,7 +76,7 @@ impl Machine {
     /// branches can be changed freely. Its other instructions stay valid.
     pub fn demote_to_memory(&self, function: super::Value) -> Result<()> {
         function.remove_attribute("optnone");
-        self.run_with(LLVMRunPassesOnFunction, function.raw, "reg2mem")
+        self.run_with(LLVMRunPassesOnFunction, function.raw, "reg2mem", false)
     }
 
     fn run_with(
@@ -78,11 +84,12 @@ impl Machine {
         run: unsafe fn(Ref, *const std::ffi::c_char, Ref, Ref) -> Ref,
         code: Ref,
         passes: &str,
+        unroll: bool,
     ) -> Result<()> {
         // SAFETY: the handles are alive, and the error's message is freed once.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            LLVMPassBuilderOptionsSetLoopUnrolling(options, 0);
+            LLVMPassBuilderOptionsSetLoopUnrolling(options, unroll.into());
             let error = run(code, c_string(passes).as_ptr(), self.raw, options);
             LLVMDisposePassBuilderOptions(options);
             if !error.is_null() {

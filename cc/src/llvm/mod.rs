@@ -137,6 +137,8 @@ extern "C" fn on_diagnostic(diagnostic: Ref, errors: Ref) {
             ERROR => (*errors.cast::<RefCell<Vec<String>>>())
                 .borrow_mut()
                 .push(text()),
+            // Kernels ask this of loops of any length. For C and C++, clang has already warned.
+            WARNING if text().contains("loop not unrolled") => {}
             WARNING => eprintln!("gpuc-cc: warning: {}", text()),
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! Moving variables between address spaces.
+//! Variables in shared memory.
 
 #![allow(
     clippy::undocumented_unsafe_blocks,
@@ -6,6 +6,7 @@
 )]
 
 use std::ffi::CStr;
+use std::ptr::null_mut;
 
 use super::api::*;
 use super::{Module, Value};
@@ -34,28 +35,62 @@ impl<'c> Value<'c> {
         }
     }
 
-    fn cast_like(self, model: Self) -> Self {
-        Self::of(unsafe { LLVMConstPointerCast(self.raw, LLVMTypeOf(model.raw)) })
+    /// That of a variable, in bytes.
+    pub fn alignment(self) -> u64 {
+        unsafe { LLVMGetAlignment(self.raw) }.max(1).into()
     }
 }
 
 impl<'c> Module<'c> {
+    pub fn size_of(&self, variable: Value<'c>) -> u64 {
+        unsafe {
+            let layout = LLVMGetModuleDataLayout(self.raw);
+            LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable.raw))
+        }
+    }
+
     /// Replaces a variable that no pass has yet seen by one in shared memory, with no value.
     pub fn move_to_shared_memory(&self, old: Value<'c>) {
-        let new = Value::of(unsafe {
-            let of_type = LLVMGlobalGetValueType(old.raw);
-            let new = LLVMAddGlobalInAddressSpace(self.raw, of_type, c"".as_ptr(), SHARED_SPACE);
-            LLVMSetLinkage(new, LLVMGetLinkage(old.raw));
-            LLVMSetAlignment(new, LLVMGetAlignment(old.raw));
-            if !old.is_declaration() {
-                LLVMSetInitializer(new, LLVMGetUndef(of_type));
+        let new = self.add_shared(unsafe { LLVMGlobalGetValueType(old.raw) }, old.alignment());
+        unsafe {
+            LLVMSetLinkage(new.raw, LLVMGetLinkage(old.raw));
+            if old.is_declaration() {
+                LLVMSetInitializer(new.raw, null_mut());
             }
-            new
-        });
+        }
         // On AMD each use is a cast to a generic pointer, and LLVM merges the two casts.
-        old.replace_uses(new.cast_like(old));
+        let cast = unsafe { LLVMConstPointerCast(new.raw, LLVMTypeOf(old.raw)) };
+        old.replace_uses(Value::of(cast));
         let name = old.name();
         old.erase_variable();
         new.rename(&name);
+    }
+
+    /// Replaces shared variables by the parts of a new one that start at their offsets.
+    pub fn merge_shared(&self, name: &str, bytes: u64, offsets: &[(Value<'c>, u64)]) {
+        let byte = unsafe { LLVMInt8TypeInContext(self.context.raw) };
+        let alignment = offsets
+            .iter()
+            .map(|(old, _)| old.alignment())
+            .fold(1, u64::max);
+        let whole = self.add_shared(unsafe { LLVMArrayType2(byte, bytes) }, alignment);
+        whole.rename(name);
+        whole.internalise();
+        for &(old, offset) in offsets {
+            old.replace_uses(Value::of(unsafe {
+                let offset = LLVMConstInt(LLVMInt32TypeInContext(self.context.raw), offset, 0);
+                LLVMConstInBoundsGEP2(byte, whole.raw, &offset, 1)
+            }));
+            old.erase_variable();
+        }
+    }
+
+    fn add_shared(&self, of_type: Ref, alignment: u64) -> Value<'c> {
+        Value::of(unsafe {
+            let new = LLVMAddGlobalInAddressSpace(self.raw, of_type, c"".as_ptr(), SHARED_SPACE);
+            LLVMSetAlignment(new, alignment as u32);
+            LLVMSetInitializer(new, LLVMGetUndef(of_type));
+            new
+        })
     }
 }
