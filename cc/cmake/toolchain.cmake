@@ -26,6 +26,8 @@ endforeach()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 
+list(PREPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/languages")
+
 # The host's libraries and headers are of no use on the device.
 list(APPEND CMAKE_FIND_ROOT_PATH "${GPUC_PREFIX}")
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

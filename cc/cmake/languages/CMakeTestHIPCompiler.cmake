@@ -1,0 +1,1 @@
+# CMake requires this file, and there is nothing to test: the compiler is gpuc's own.
