@@ -52,10 +52,9 @@ impl Program {
     pub fn find_all(folder: &Path) -> Result<Vec<Self>> {
         let mut programs = Vec::new();
         for source in files_below(folder)? {
-            if source
-                .extension()
-                .is_some_and(|extension| extension == "c" || extension == "cpp")
-            {
+            if source.extension().is_some_and(|extension| {
+                ["c", "cpp", "cu", "hip"].iter().any(|it| extension == *it)
+            }) {
                 let name = source.strip_prefix(folder)?.display().to_string();
                 let program = Self::parse(name, &source);
                 programs.push(program.with_context(|| source.display().to_string())?);
@@ -66,7 +65,7 @@ impl Program {
     }
 
     pub fn is_cxx(&self) -> bool {
-        self.name.ends_with(".cpp")
+        !self.name.ends_with(".c")
     }
 
     pub fn image(&self, folder: &Path, build: usize) -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod attach;
 mod c_library;
+mod cuda;
 mod driver;
 mod faults;
 mod gtest;

@@ -6,31 +6,31 @@
 
 namespace __gpuc {
 
-template <class V> using ElementOf = typename VectorTraits<V>::Element;
+template <class Vector> using ElementOf = typename VectorTraits<Vector>::Element;
 
-template <class V> struct Elements {
-  ElementOf<V> at[VectorTraits<V>::size];
+template <class Vector> struct Elements {
+  ElementOf<Vector> at[VectorTraits<Vector>::size];
 };
 
-template <class V, class Operation> V each(const V &__a, const V &__b, Operation __operation) {
-  auto __x = __builtin_bit_cast(Elements<V>, __a), __y = __builtin_bit_cast(Elements<V>, __b);
-  for (int __i = 0; __i < VectorTraits<V>::size; __i++) __x.at[__i] = __operation(__x.at[__i], __y.at[__i]);
-  return __builtin_bit_cast(V, __x);
+template <class Vector, class Operation> Vector each(const Vector &__a, const Vector &__b, Operation __operation) {
+  auto __x = __builtin_bit_cast(Elements<Vector>, __a), __y = __builtin_bit_cast(Elements<Vector>, __b);
+  for (int __i = 0; __i < VectorTraits<Vector>::size; __i++) __x.at[__i] = __operation(__x.at[__i], __y.at[__i]);
+  return __builtin_bit_cast(Vector, __x);
 }
 
-template <class V> V filled(ElementOf<V> __value) {
-  return each(V(), V(), [=](auto, auto) { return __value; });
+template <class Vector> Vector filled(ElementOf<Vector> __value) {
+  return each(Vector(), Vector(), [=](auto, auto) { return __value; });
 }
 
 }  // namespace __gpuc
 
 #define __GPUC_VECTOR_OPERATOR(op)                                                                                \
-  template <class V, class = __gpuc::ElementOf<V>> V operator op(const V &__a, const V &__b) {                    \
+  template <class Vector, class = __gpuc::ElementOf<Vector>> Vector operator op(const Vector &__a, const Vector &__b) {                    \
     return __gpuc::each(__a, __b, [](auto __x, auto __y) { return __x op __y; });                                 \
   }                                                                                                               \
-  template <class V> V operator op(const V &__a, __gpuc::ElementOf<V> __b) { return __a op __gpuc::filled<V>(__b); } \
-  template <class V> V operator op(__gpuc::ElementOf<V> __a, const V &__b) { return __gpuc::filled<V>(__a) op __b; } \
-  template <class V, class B, class = __gpuc::ElementOf<V>> V &operator op##=(V &__a, const B &__b) {             \
+  template <class Vector> Vector operator op(const Vector &__a, __gpuc::ElementOf<Vector> __b) { return __a op __gpuc::filled<Vector>(__b); } \
+  template <class Vector> Vector operator op(__gpuc::ElementOf<Vector> __a, const Vector &__b) { return __gpuc::filled<Vector>(__a) op __b; } \
+  template <class Vector, class Other, class = __gpuc::ElementOf<Vector>> Vector &operator op##=(Vector &__a, const Other &__b) {             \
     return __a = __a op __b;                                                                                      \
   }
 
@@ -39,20 +39,20 @@ __GPUC_VECTOR_OPERATOR(%) __GPUC_VECTOR_OPERATOR(&) __GPUC_VECTOR_OPERATOR(|) __
 __GPUC_VECTOR_OPERATOR(<<) __GPUC_VECTOR_OPERATOR(>>)
 #undef __GPUC_VECTOR_OPERATOR
 
-template <class V, class = __gpuc::ElementOf<V>> V operator-(const V &__a) {
+template <class Vector, class = __gpuc::ElementOf<Vector>> Vector operator-(const Vector &__a) {
   return __gpuc::each(__a, __a, [](auto __x, auto) { return -__x; });
 }
 
-template <class V, class = __gpuc::ElementOf<V>> V operator~(const V &__a) {
+template <class Vector, class = __gpuc::ElementOf<Vector>> Vector operator~(const Vector &__a) {
   return __gpuc::each(__a, __a, [](auto __x, auto) { return ~__x; });
 }
 
-template <class V, class = __gpuc::ElementOf<V>> bool operator==(const V &__a, const V &__b) {
+template <class Vector, class = __gpuc::ElementOf<Vector>> bool operator==(const Vector &__a, const Vector &__b) {
   bool __equal = true;
   __gpuc::each(__a, __b, [&](auto __x, auto __y) { return __equal &= __x == __y; });
   return __equal;
 }
 
-template <class V, class = __gpuc::ElementOf<V>> bool operator!=(const V &__a, const V &__b) { return !(__a == __b); }
+template <class Vector, class = __gpuc::ElementOf<Vector>> bool operator!=(const Vector &__a, const Vector &__b) { return !(__a == __b); }
 
 #endif

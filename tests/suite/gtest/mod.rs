@@ -27,14 +27,14 @@ fn built(tests: &str) -> Folder {
 }
 
 /// The exit status and stdout.
-fn run(folder: &Folder, line: &str) -> (i32, String) {
+pub fn run(folder: &Folder, line: &str) -> (i32, String) {
     let output = folder.command(line).output().unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
     (output.status.code().unwrap(), stdout)
 }
 
 #[track_caller]
-fn assert_has(output: &str, texts: &[&str]) {
+pub fn assert_has(output: &str, texts: &[&str]) {
     for text in texts {
         assert!(output.contains(text), "no {text:?} in:\n{output}");
     }

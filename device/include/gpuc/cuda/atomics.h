@@ -121,8 +121,8 @@ __GPUC_ATOMICS(_system, "sys", __MEMORY_SCOPE_SYSTEM)
 
 #ifdef __HIPCC__
 // These choose between instructions on some AMD chips.
-template <class T, class Value> __GPUC_INTRINSIC T unsafeAtomicAdd(T *__to, Value __value) { return atomicAdd(__to, T(__value)); }
-template <class T, class Value> __GPUC_INTRINSIC T safeAtomicAdd(T *__to, Value __value) { return atomicAdd(__to, T(__value)); }
+template <class Real, class Value> __GPUC_INTRINSIC Real unsafeAtomicAdd(Real *__to, Value __value) { return atomicAdd(__to, Real(__value)); }
+template <class Real, class Value> __GPUC_INTRINSIC Real safeAtomicAdd(Real *__to, Value __value) { return atomicAdd(__to, Real(__value)); }
 __GPUC_INTRINSIC void atomicAddNoRet(float *__to, float __value) { atomicAdd(__to, __value); }
 #endif
 

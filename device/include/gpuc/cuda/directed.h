@@ -13,14 +13,14 @@ namespace directed {
 
 enum Mode { rn, rz, ru, rd };
 
-template <class T> int compare(T __a, T __b) { return (__a > __b) - (__a < __b); }
+template <class Real> int compare(Real __a, Real __b) { return (__a > __b) - (__a < __b); }
 
 inline float step(float __x, int __side) { return __side > 0 ? nextupf(__x) : nextdownf(__x); }
 inline double step(double __x, int __side) { return __side > 0 ? nextup(__x) : nextdown(__x); }
 
 // `side` is the sign of the true value minus `nearest`.
-template <class T> T settle(Mode __mode, T __nearest, int __side) {
-  const int __wanted = __mode == ru ? 1 : __mode == rd ? -1 : __mode == rz ? compare(T(), __nearest) : 0;
+template <class Real> Real settle(Mode __mode, Real __nearest, int __side) {
+  const int __wanted = __mode == ru ? 1 : __mode == rd ? -1 : __mode == rz ? compare(Real(), __nearest) : 0;
   return __side != 0 && __side == __wanted ? step(__nearest, __side) : __nearest;
 }
 
@@ -48,31 +48,31 @@ inline int residual(double __a, double __b, double __c, double __r) {
   return __sign;
 }
 
-template <class T> T fma(Mode __mode, T __a, T __b, T __c) {
+template <class Real> Real fma(Mode __mode, Real __a, Real __b, Real __c) {
   __GPUC_AS_WRITTEN
-  const T __r = __builtin_elementwise_fma(__a, __b, __c);
+  const Real __r = __builtin_elementwise_fma(__a, __b, __c);
   if (__mode == rn || !__builtin_isfinite(__a) || !__builtin_isfinite(__b) || !__builtin_isfinite(__c)) return __r;
-  const int __side = __builtin_isinf(__r) ? compare(T(), __r) : residual(__a, __b, __c, __r);
+  const int __side = __builtin_isinf(__r) ? compare(Real(), __r) : residual(__a, __b, __c, __r);
   // Rounding down, an exact zero is negative unless both of its terms are positive.
   const bool __has_negative_term = __builtin_signbit(__a * __b) || __builtin_signbit(__c);
-  return __mode == rd && __r == 0 && __side == 0 && __has_negative_term ? -T() : settle(__mode, __r, __side);
+  return __mode == rd && __r == 0 && __side == 0 && __has_negative_term ? -Real() : settle(__mode, __r, __side);
 }
 
-template <class T> T add(Mode __mode, T __a, T __b) { return fma(__mode, __a, T(1), __b); }
-template <class T> T sub(Mode __mode, T __a, T __b) { return add(__mode, __a, -__b); }
+template <class Real> Real add(Mode __mode, Real __a, Real __b) { return fma(__mode, __a, Real(1), __b); }
+template <class Real> Real sub(Mode __mode, Real __a, Real __b) { return add(__mode, __a, -__b); }
 // The addend is the zero that leaves the product's sign alone.
-template <class T> T mul(Mode __mode, T __a, T __b) { return fma(__mode, __a, __b, __mode == rd ? T() : -T()); }
+template <class Real> Real mul(Mode __mode, Real __a, Real __b) { return fma(__mode, __a, __b, __mode == rd ? Real() : -Real()); }
 
-template <class T> T div(Mode __mode, T __a, T __b) {
+template <class Real> Real div(Mode __mode, Real __a, Real __b) {
   __GPUC_AS_WRITTEN
-  const T __r = __a / __b;
+  const Real __r = __a / __b;
   if (__mode == rn || !__builtin_isfinite(__a) || !__builtin_isfinite(__b) || __b == 0) return __r;
-  return settle(__mode, __r, __builtin_isinf(__r) ? compare(T(), __r) : residual(-__r, __b, __a, 0) * compare(__b, T()));
+  return settle(__mode, __r, __builtin_isinf(__r) ? compare(Real(), __r) : residual(-__r, __b, __a, 0) * compare(__b, Real()));
 }
-template <class T> T rcp(Mode __mode, T __a) { return div(__mode, T(1), __a); }
+template <class Real> Real rcp(Mode __mode, Real __a) { return div(__mode, Real(1), __a); }
 
-template <class T> T sqrt(Mode __mode, T __a) {
-  const T __r = __builtin_elementwise_sqrt(__a);
+template <class Real> Real sqrt(Mode __mode, Real __a) {
+  const Real __r = __builtin_elementwise_sqrt(__a);
   return __mode == rn || !__builtin_isfinite(__r) ? __r : settle(__mode, __r, residual(-__r, __r, __a, 0));
 }
 

@@ -26,8 +26,8 @@ namespace __gpuc {
 constexpr unsigned long long joined(unsigned __low, unsigned __high) { return (unsigned long long)__high << 32 | __low; }
 
 // The sum of the products of `Count` elements of `a` with the bytes of `b` from `first` on.
-template <class A, class B, int Count> constexpr unsigned dot(unsigned __a, unsigned __b, int __first, unsigned __sum) {
-  for (int __i = 0; __i < Count; __i++) __sum += A(__a >> 32 / Count * __i) * B(__b >> 8 * (__first + __i));
+template <class Left, class Right, int Count> constexpr unsigned dot(unsigned __a, unsigned __b, int __first, unsigned __sum) {
+  for (int __i = 0; __i < Count; __i++) __sum += Left(__a >> 32 / Count * __i) * Right(__b >> 8 * (__first + __i));
   return __sum;
 }
 }  // namespace __gpuc

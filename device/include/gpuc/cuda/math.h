@@ -26,7 +26,7 @@ __GPUC_INTRINSIC double fdivide(double __x, double __y) { return __x / __y; }
 namespace __gpuc {
 
 // The Euclidean length of finite or infinite numbers, or its reciprocal, with no overflow on the way.
-template <class T> double length(int __count, const T *__numbers, bool __reciprocal) {
+template <class Real> double length(int __count, const Real *__numbers, bool __reciprocal) {
   double __largest = 0, __sum = 0;
   for (int __i = 0; __i < __count; __i++) __largest = fmax(__largest, fabs(double(__numbers[__i])));
   if (__builtin_isinf(__largest)) return __reciprocal ? 0 : __largest;
@@ -87,12 +87,12 @@ inline double normcdfinv(double __p) { return 0 - M_SQRT2 * erfcinv(2 * __p); }
 
 // A template, so that it gives way to any other header's overload, and an integer counts as a double.
 #define __GPUC_FLOAT_OVERLOAD(name)                                            \
-  template <class T, __gpuc::IfFloat<T> = 0> __GPUC_INTRINSIC float name(T __x) { return name##f(__x); }
+  template <class Real, __gpuc::IfFloat<Real> = 0> __GPUC_INTRINSIC float name(Real __x) { return name##f(__x); }
 
 namespace __gpuc {
-template <class T> struct FloatOnly {};
+template <class Real> struct FloatOnly {};
 template <> struct FloatOnly<float> { using Type = int; };
-template <class T> using IfFloat = typename FloatOnly<T>::Type;
+template <class Real> using IfFloat = typename FloatOnly<Real>::Type;
 }  // namespace __gpuc
 
 __GPUC_EXTRA(rcbrt) __GPUC_EXTRA(erfcx) __GPUC_EXTRA(erfcinv) __GPUC_EXTRA(normcdf) __GPUC_EXTRA(normcdfinv)

@@ -5,28 +5,28 @@
 #include <gpuc/cuda/grid.h>
 
 namespace __gpuc {
-template <class T> struct Exactly { using Type = T; };
+template <class Value> struct Exactly { using Type = Value; };
 }  // namespace __gpuc
 
 // A test may write what its kernel then reads, all in one launch. So these are ordinary loads,
 // and not ones through the read-only cache.
-template <class T> __GPUC_INTRINSIC T __ldg(const T *__address) { return *__address; }
-template <class T> __GPUC_INTRINSIC T __ldca(const T *__address) { return *__address; }
-template <class T> __GPUC_INTRINSIC T __ldcs(const T *__address) { return *__address; }
-template <class T> __GPUC_INTRINSIC T __ldlu(const T *__address) { return *__address; }
+template <class Value> __GPUC_INTRINSIC Value __ldg(const Value *__address) { return *__address; }
+template <class Value> __GPUC_INTRINSIC Value __ldca(const Value *__address) { return *__address; }
+template <class Value> __GPUC_INTRINSIC Value __ldcs(const Value *__address) { return *__address; }
+template <class Value> __GPUC_INTRINSIC Value __ldlu(const Value *__address) { return *__address; }
 
 // These two go past the multiprocessor's own cache, which code counts on to see other blocks' stores.
-template <class T> __GPUC_INTRINSIC T __ldcv(const T *__address) {
-  typedef unsigned char Bytes __attribute__((__vector_size__(sizeof(T)), __may_alias__));
+template <class Value> __GPUC_INTRINSIC Value __ldcv(const Value *__address) {
+  typedef unsigned char Bytes __attribute__((__vector_size__(sizeof(Value)), __may_alias__));
   const Bytes __bytes = *(const volatile Bytes *)__address;
-  return __builtin_bit_cast(T, __bytes);
+  return __builtin_bit_cast(Value, __bytes);
 }
-template <class T> __GPUC_INTRINSIC T __ldcg(const T *__address) { return __ldcv(__address); }
+template <class Value> __GPUC_INTRINSIC Value __ldcg(const Value *__address) { return __ldcv(__address); }
 
-template <class T> __GPUC_INTRINSIC void __stwb(T *__address, typename __gpuc::Exactly<T>::Type __value) { *__address = __value; }
-template <class T> __GPUC_INTRINSIC void __stcg(T *__address, typename __gpuc::Exactly<T>::Type __value) { *__address = __value; }
-template <class T> __GPUC_INTRINSIC void __stcs(T *__address, typename __gpuc::Exactly<T>::Type __value) { *__address = __value; }
-template <class T> __GPUC_INTRINSIC void __stwt(T *__address, typename __gpuc::Exactly<T>::Type __value) { *__address = __value; }
+template <class Value> __GPUC_INTRINSIC void __stwb(Value *__address, typename __gpuc::Exactly<Value>::Type __value) { *__address = __value; }
+template <class Value> __GPUC_INTRINSIC void __stcg(Value *__address, typename __gpuc::Exactly<Value>::Type __value) { *__address = __value; }
+template <class Value> __GPUC_INTRINSIC void __stcs(Value *__address, typename __gpuc::Exactly<Value>::Type __value) { *__address = __value; }
+template <class Value> __GPUC_INTRINSIC void __stwt(Value *__address, typename __gpuc::Exactly<Value>::Type __value) { *__address = __value; }
 
 __GPUC_INTRINSIC unsigned __isShared(const void *__address) { return __gpu_is_ptr_local((void *)__address); }
 __GPUC_INTRINSIC unsigned __isLocal(const void *__address) { return __gpu_is_ptr_private((void *)__address); }

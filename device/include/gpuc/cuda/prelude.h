@@ -56,7 +56,9 @@ struct Launch {
   template <class... Arguments> void operator()(Arguments &&...) const {}
 };
 struct Throw {
-  template <class Exception> [[noreturn]] void operator=(Exception &&) const { __gpuc_throw(); }
+  template <class Exception> __attribute__((__noreturn__, __always_inline__, __nodebug__)) void operator=(Exception &&) const {
+    __gpuc_throw();
+  }
 };
 }  // namespace __gpuc
 extern "C" __gpuc::Launch __gpuc_kernel_launch(dim3 __blocks, dim3 __threads, size_t __shared = 0, const void *__stream = nullptr);

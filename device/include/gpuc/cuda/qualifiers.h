@@ -18,7 +18,7 @@
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define __shared__ static __GPUC_SHARED
 
-// The driver writes these into the text. Its link moves what is in this section to shared memory.
+// The driver writes these into the text. It moves what is in this section to shared memory.
 #define __GPUC_SHARED __attribute__((__section__(".gpuc.shared"), __no_destroy__))
 #define __GPUC_NOINLINE __attribute__((__noinline__))
 #define __GPUC_PREFERRED __attribute__((__enable_if__(true, "")))

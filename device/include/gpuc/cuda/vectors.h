@@ -6,10 +6,10 @@
 
 namespace __gpuc {
 // Has `Element` and `size` for the vector types alone.
-template <class V> struct VectorTraits {};
-template <class T, int N> struct VectorOf {
-  using Element = T;
-  static constexpr int size = N;
+template <class Vector> struct VectorTraits {};
+template <class Scalar, int Count> struct VectorOf {
+  using Element = Scalar;
+  static constexpr int size = Count;
 };
 }  // namespace __gpuc
 

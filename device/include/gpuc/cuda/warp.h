@@ -65,18 +65,20 @@ __GPUC_INTRINSIC void sync_lanes(LaneMask) {
 
 #endif
 
-template <class T> __GPUC_INTRINSIC T shuffle(Shuffle __kind, LaneMask __mask, T __value, unsigned __operand, int __width) {
-  struct Words { unsigned at[sizeof(T) / 4]; } __words = __builtin_bit_cast(Words, __value);
-  for (unsigned &__word : __words.at) __word = shuffle_word(__kind, __mask, __word, __operand, __width);
-  return __builtin_bit_cast(T, __words);
+template <class Value> __GPUC_INTRINSIC Value shuffle(Shuffle __kind, LaneMask __mask, Value __value, unsigned __operand, int __width) {
+  unsigned __words[(sizeof(Value) + 3) / 4] = {};
+  __builtin_memcpy(__words, &__value, sizeof(Value));
+  for (unsigned &__word : __words) __word = shuffle_word(__kind, __mask, __word, __operand, __width);
+  __builtin_memcpy(static_cast<void *>(&__value), __words, sizeof(Value));
+  return __value;
 }
 
-template <class T, class Operation> __GPUC_INTRINSIC T reduce(LaneMask __mask, T __value, Operation __operation) {
+template <class Value, class Operation> __GPUC_INTRINSIC Value reduce(LaneMask __mask, Value __value, Operation __operation) {
   const auto __next = [=](LaneMask __lanes) {
     return shuffle(Shuffle::Index, __mask, __value, __builtin_ctzg(__lanes), warpSize);
   };
   LaneMask __lanes = ballot(__mask, true);
-  T __result = __next(__lanes);
+  Value __result = __next(__lanes);
   while (__lanes &= __lanes - 1) __result = __operation(__result, __next(__lanes));
   return __result;
 }

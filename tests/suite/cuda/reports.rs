@@ -1,0 +1,92 @@
+//! What a test says of a kernel that is wrong, or that the simulator cannot run.
+
+use super::example;
+use crate::gtest::{assert_has, run};
+use crate::tools::{Folder, stderr};
+
+const BARRIER: &str = "__syncthreads();";
+
+/// The transpose's test with other text in place of its barrier, and the line of that text.
+fn transpose_with(text: &str) -> (Folder, usize) {
+    let kernel = example("transpose.cuh");
+    let line = kernel.lines().position(|line| line.contains(BARRIER));
+    let folder = Folder::with(&[
+        ("transpose.cuh", &kernel.replace(BARRIER, text)),
+        ("test.cu", &example("transpose_test.cu")),
+    ]);
+    folder.succeed("gpuc-c++ test.cu");
+    (folder, line.unwrap() + 1)
+}
+
+#[track_caller]
+fn assert_fails(folder: &Folder, options: &str, texts: &[&str]) {
+    let (status, output) = run(folder, &format!("gpu-loader {options} a.elf"));
+    assert_eq!(status, 1, "{output}");
+    assert_has(&output, texts);
+}
+
+#[test]
+fn the_transpose_fails_without_its_barrier() {
+    let (folder, _) = transpose_with("");
+    for seed in 0..3 {
+        let options = format!("--schedule random --seed {seed}");
+        assert_fails(&folder, &options, &["[  FAILED  ] Transpose"]);
+    }
+}
+
+#[test]
+fn a_conditional_barrier_is_reported_with_its_line() {
+    let (folder, line) = transpose_with("if (threadIdx.x < 20) __syncthreads();");
+    let place = format!("transpose.cuh:{line}:");
+    for schedule in ["converged", "lockstep"] {
+        let options = format!("--schedule {schedule}");
+        assert_fails(
+            &folder,
+            &options,
+            &["96 threads ended without reaching", &place],
+        );
+    }
+}
+
+#[test]
+fn barriers_in_two_branches_are_reported_with_both_lines() {
+    let (folder, line) =
+        transpose_with("if (threadIdx.y < 4) __syncthreads_or(x);\n else __syncthreads_or(x);");
+    let [first, second] = [line, line + 1].map(|line| format!("transpose.cuh:{line}:"));
+    assert_fails(&folder, "", &["at different places", &first, &second]);
+}
+
+#[test]
+fn an_instruction_that_the_simulator_lacks_fails_only_its_test() {
+    let source = r#"#include <gtest/gtest.h>
+        __shared__ long slot; long source;
+        TEST(Lacks, Mma) { double d[2]; asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%2}, {%2, %2};" : "=d"(d[0]), "=d"(d[1]) : "d"(1.0)); }
+        TEST(Lacks, Copy) { asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" :: "l"(__cvta_generic_to_shared(&slot)), "l"(&source)); }
+        TEST(Lacks, Barrier) { asm volatile("mbarrier.init.b64 [%0], 1;" :: "l"(&slot)); }
+        TEST(Lacks, Nothing) {}"#;
+    let folder = Folder::with(&[("a.cu", source)]);
+    folder.succeed("gpuc-c++ --offload-arch=sm_80 a.cu");
+    let expected = [
+        "cannot simulate `mma.sync.aligned.m8n8k4",
+        "lacks the tensor cores' instructions; run this code on a GPU",
+        "`cp.async.ca.shared.global`: the simulator lacks asynchronous copies",
+        "`mbarrier.init.b64`: the simulator lacks barriers in memory",
+        "a.cu:5:",
+        "[  PASSED  ] 1 test.",
+    ];
+    assert_fails(&folder, "", &expected);
+}
+
+#[test]
+fn shared_memory_that_no_gpu_has_is_reported() {
+    let source = "#include <gtest/gtest.h>\n\
+        TEST(Large, Static) { __shared__ volatile char huge[50000]; huge[threadIdx.x] = 1; }\n\
+        TEST_SHARED(Large, Static, -1);";
+    let folder = Folder::with(&[("a.cu", source)]);
+    let built = folder.command("gpuc-c++ a.cu").output().unwrap();
+    assert_has(
+        &stderr(&built),
+        &["warning", "huge`, a test has 50000 bytes"],
+    );
+    folder.fail("gpu-loader a.elf", 125, &["a.cu:3", "the most is 227K"]);
+}
