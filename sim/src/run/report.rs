@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::ops::Range;
 
 use super::block::{Block, Context};
 use super::groups::State;
 use crate::error::{Fault, Rival};
 use crate::lanes::{GridShape, WARP_SIZE, coordinates, lanes_of};
 use crate::module::Module;
+use crate::op::Action;
 use crate::{StopKind, Stopped, ThreadId};
 
 const MAX_PLACES: usize = 12;
@@ -68,6 +70,12 @@ pub fn blame(context: &Context, block: &Block, (index, fault): (usize, Box<Fault
         let mut code = context.module.code.iter();
         if let Some(address) = code.position(|op| op.origin.ptx_line == line) {
             write_stack(&mut whereabouts, context.module, &[address as u32]);
+            let own = warp.groups.0.iter().find(|it| it.mask >> lane & 1 != 0);
+            let between = address as u32..own.map_or(0, |group| group.pc);
+            if let Some(barrier) = barrier_among(context.module, between) {
+                whereabouts += "\n  one of the two threads may have skipped the barrier";
+                write_stack(&mut whereabouts, context.module, &[barrier]);
+            }
         }
     }
     if kind == StopKind::Deadlock {
@@ -79,6 +87,15 @@ pub fn blame(context: &Context, block: &Block, (index, fault): (usize, Box<Fault
         cause: message,
         whereabouts,
     }
+}
+
+/// A thread that skips a barrier races before the block can find that it is missing.
+fn barrier_among(module: &Module, mut addresses: Range<u32>) -> Option<u32> {
+    let entry = |address| module.function_at(address).entry;
+    if addresses.is_empty() || entry(addresses.start) != entry(addresses.end) {
+        return None;
+    }
+    addresses.find(|&at| matches!(module.code[at as usize].action, Action::Barrier(_)))
 }
 
 /// The report of a launch that no one thread stopped.

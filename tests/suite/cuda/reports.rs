@@ -30,7 +30,11 @@ fn the_transpose_fails_without_its_barrier() {
     let (folder, _) = transpose_with("");
     for seed in 0..3 {
         let options = format!("--schedule random --seed {seed}");
-        assert_fails(&folder, &options, &["[  FAILED  ] Transpose"]);
+        assert_fails(
+            &folder,
+            &options,
+            &["data race", "::tile`", "[  FAILED  ] Transpose"],
+        );
     }
 }
 
@@ -44,6 +48,14 @@ fn a_conditional_barrier_is_reported_with_its_line() {
             &folder,
             &options,
             &["96 threads ended without reaching", &place],
+        );
+    }
+    // Here a thread that has skipped it may race first.
+    for seed in 0..3 {
+        assert_fails(
+            &folder,
+            &format!("--schedule random --seed {seed}"),
+            &[&place],
         );
     }
 }
