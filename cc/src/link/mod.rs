@@ -105,6 +105,7 @@ impl Linker<'_> {
         memory::lower(&mut program)?;
         if target.vendor == Vendor::Nvidia {
             atomics::order_with_fences(&program.module);
+            math::half::initialise_with_bits(&program.module);
         }
         if target.cpu().starts_with("gfx11") {
             traps::outline(&program.module);

@@ -165,6 +165,8 @@ functions! {
     fn LLVMStructGetTypeAtIndex(structure: Ref, index: c_uint) -> Ref;
     fn LLVMStructTypeInContext(context: Ref, fields: *const Ref, count: c_uint, packed: Bool) -> Ref;
     fn LLVMInt32TypeInContext(context: Ref) -> Ref;
+    fn LLVMInt16TypeInContext(context: Ref) -> Ref;
+    fn LLVMConstBitCast(constant: Ref, to: Ref) -> Ref;
     fn LLVMFloatTypeInContext(context: Ref) -> Ref;
     fn LLVMBuildFPCast(builder: Ref, value: Ref, to: Ref, name: Text) -> Ref;
     fn LLVMInt64TypeInContext(context: Ref) -> Ref;

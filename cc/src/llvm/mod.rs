@@ -10,6 +10,7 @@ mod builder;
 mod flow;
 mod machine;
 mod module;
+mod narrow;
 mod ordering;
 mod rewrite;
 mod spaces;

@@ -105,6 +105,10 @@ impl<'c> Value<'c> {
         }
     }
 
+    pub fn is_vector(self) -> bool {
+        is_kind(self.type_of(), VECTOR)
+    }
+
     /// Those of a function.
     pub fn instructions(self) -> Vec<Self> {
         let first = Self::new(unsafe { LLVMGetFirstBasicBlock(self.raw) });

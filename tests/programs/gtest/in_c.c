@@ -11,6 +11,7 @@
 // stdout-has: Expected: (two) < (-1L), actual: 2 vs -1
 // stdout-has: Expected: (0.5f) >= (0.75f), actual: 0.5 vs 0.75
 // stdout-has: Expected: (none) != (((void*)0)), actual: NULL vs NULL
+// stdout-has: actual: 0.0999756 vs 2
 // stdout-has: The difference between 1 and two is 1, which exceeds 0.5, where
 // stdout-has: is 1 ulp, which exceeds 0, where
 // stdout-has: [       OK ] C.StoppedAtTheAssertion
@@ -40,6 +41,8 @@ TEST(C, Passes) {
   EXPECT_DOUBLE_EQ(0.1 + 0.2, 0.3);
   EXPECT_NEAR(1, two, 1);
   EXPECT_ULP(0.1 + 0.2, 0.3, 1);
+  EXPECT_ULP((_Float16)two, 2.004, 2);
+  EXPECT_ULP((__bf16)two, 2.03, 2);
   SUCCEED();
 }
 
@@ -57,6 +60,7 @@ TEST(C, ComparisonsFail) {
   EXPECT_LT(two, -1L);
   EXPECT_GE(0.5f, 0.75f);
   EXPECT_NE(none, NULL);
+  EXPECT_GT((_Float16)0.1, (_Float16)two);
 }
 TEST(C, StringsFail) { EXPECT_STREQ(left, "right"); }
 TEST(C, FloatsFail) { EXPECT_FLOAT_EQ(1 + 5 * FLT_EPSILON, 1); }

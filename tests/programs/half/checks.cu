@@ -29,6 +29,12 @@ TEST(Failing, ShowsValues) {
   EXPECT_ULP(__float2half(one), 1 + 3 / 1024.0, 2);
 }
 
+TEST(Passing, GlobalsStartWithTheirValues) {
+  static volatile _Float16 half = 0.5, array[] = {1, 2};
+  static volatile __bf16 brain = -3;
+  EXPECT_TRUE(half == 0.5 && array[1] == 2 && brain == -3);
+}
+
 TEST(Passing, UlpsAreTheTypesOwn) {
   EXPECT_ULP(_Float16(one), 1 + 3 / 1024.0, 3);
   EXPECT_ULP(__float2bfloat16(-one), __float2half(-1 - 2 / 128.0f), 2);
