@@ -66,6 +66,16 @@ impl Context {
         self.scratch.path().join(name)
     }
 
+    /// A peer's source.
+    pub fn source(&self, name: &str) -> PathBuf {
+        self.programs.join(name)
+    }
+
+    /// The kit's copy of the headers and libraries for nvcc.
+    pub fn prefix(&self) -> PathBuf {
+        self.programs.with_file_name("prefix")
+    }
+
     /// The image that a program's `// build:` line with this index has made.
     pub fn image(&self, source: &str, variant: usize) -> PathBuf {
         self.programs.join(format!("{source}.{variant}.elf"))

@@ -7,6 +7,7 @@ mod context;
 mod heap;
 mod host_call;
 pub mod math;
+mod offload;
 mod printf;
 mod server;
 mod simulator;
@@ -26,6 +27,8 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("printf-latency", printf::latency),
     ("host-call-latency", host_call::latency),
     ("host-call-share", host_call::host_share),
+    ("offload-throughput", offload::throughput),
+    ("offload-last-words", offload::last_words),
     ("heap-cost", heap::cost),
     ("heap-rate", heap::rate),
     ("files", c_library::files),

@@ -76,7 +76,7 @@ pub fn largest_before(report: &[u8], label: &str) -> Result<u32> {
         .with_context(|| format!("ptxas reports no{label}"))
 }
 
-fn lines(output: &[u8]) -> usize {
+pub fn lines(output: &[u8]) -> usize {
     output.iter().filter(|&&byte| byte == b'\n').count()
 }
 

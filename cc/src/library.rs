@@ -1,4 +1,11 @@
-//! Builds `libgpuc.a`: the `gpuc` crate as one module of generic bitcode for each vendor.
+//! Builds `libgpuc.a`: the `gpuc` crate as one module of generic bitcode for each vendor. From that
+//! come the archives and headers for other compilers.
+
+mod declarations;
+mod fatbin;
+mod nvcc;
+mod offload;
+mod wire;
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -10,8 +17,9 @@ use anyhow::{Context as _, Result, ensure};
 use gpuc_image::{Entry, Kind};
 use object::read::archive::ArchiveFile;
 
+use crate::files;
 use crate::llvm::{self, Context, Linkage, Machine, Module};
-use crate::target::Vendor;
+use crate::target::{LIBRARY_ARCH, Vendor};
 use crate::toolchain::{Llvm, Rust};
 
 const RUST_FLAGS: &[&str] = &[
@@ -44,6 +52,13 @@ const C_FLAGS: &str = "--no-default-config -nogpulib -nostdlibinc -isystem devic
 const PURE_FUNCTIONS: &[&str] = &["__gpuc_printf_length"];
 const PURE_MODEL: &str = "declare void @pure() willreturn nounwind memory(read)";
 
+fn oldest_chip(vendor: Vendor) -> &'static str {
+    match vendor {
+        Vendor::Nvidia => "sm_70",
+        Vendor::Amd => "gfx900",
+    }
+}
+
 /// A cargo subcommand, such as `build` or `clippy`, for the device crate on both GPU targets.
 pub fn device_cargo(
     rust: &Rust,
@@ -61,8 +76,8 @@ pub fn device_cargo(
         "-Zbuild-std=core",
     ]);
     cargo.arg("--target-dir").arg(build_folder);
-    for (vendor, oldest_chip) in [(Vendor::Nvidia, "sm_70"), (Vendor::Amd, "gfx900")] {
-        let triple = vendor.triple();
+    for vendor in Vendor::ALL {
+        let (triple, oldest_chip) = (vendor.triple(), oldest_chip(vendor));
         let variable = format!(
             "CARGO_TARGET_{}_RUSTFLAGS",
             triple.to_uppercase().replace('-', "_")
@@ -98,8 +113,13 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     }
 
     llvm::initialise(llvm)?;
+    let build = Build {
+        llvm,
+        workspace,
+        generated: &generated(build_folder),
+    };
     let c_part = |vendor| -> Result<Vec<_>> {
-        let compile = |source| compile_c(llvm, workspace, source, vendor);
+        let compile = |source| build.compile(vendor, source, &[]);
         C_SOURCES.into_iter().map(compile).collect()
     };
     let mut never_inlined = HashSet::new();
@@ -117,20 +137,91 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
         &c_part(Vendor::Amd)?,
         Some(&fs::read(amd_primitives)?),
     )?;
-    let entries = [(Vendor::Nvidia, &nvidia), (Vendor::Amd, &amd)].map(|(vendor, code)| Entry {
+
+    build.write("include/gpuc/detail/wire.h", wire::header())?;
+    let functions = declarations::read(&build)?;
+    let header = declarations::header(&functions);
+    build.write("include/gpuc/detail/functions.h", header)?;
+    nvcc::write_archives(&build, &nvidia, &functions)?;
+    let for_clang = [
+        offload::for_clang(&build, Vendor::Nvidia, &nvidia)?,
+        offload::for_clang(&build, Vendor::Amd, &amd)?,
+    ];
+    // gpuc-cc reads the first member.
+    let members = [
+        ("gpuc", member(LIBRARY_ARCH, &[nvidia, amd])),
+        ("offload", member("generic", &for_clang)),
+    ];
+    write_archive(&archive, &members)?;
+    Ok(archive)
+}
+
+/// Where [`build`] puts the other archives and the generated headers, laid out as in a prefix.
+pub fn generated(build_folder: &Path) -> PathBuf {
+    build_folder.join("generated")
+}
+
+/// What each step of the build needs.
+struct Build<'a> {
+    llvm: &'a Llvm,
+    workspace: &'a Path,
+    generated: &'a Path,
+}
+
+impl Build<'_> {
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        files::write(&self.generated.join(name), contents.as_ref())
+    }
+
+    /// clang's output for a source of the device library: bitcode, unless `flags` say otherwise.
+    fn compile(&self, vendor: Vendor, source: impl AsRef<Path>, flags: &[&str]) -> Result<Vec<u8>> {
+        let mut clang = Command::new(self.llvm.clang());
+        clang
+            .current_dir(self.workspace)
+            .args(["-target", vendor.triple()])
+            .args(C_FLAGS.split(' '))
+            .arg("-I")
+            .arg(self.generated.join("include"))
+            .args(flags);
+        compile_with(&mut clang, source.as_ref())
+    }
+}
+
+fn compile_with(clang: &mut Command, source: &Path) -> Result<Vec<u8>> {
+    let output = clang.arg(source).stderr(Stdio::inherit()).output();
+    let output = output.context("cannot run clang")?;
+    ensure!(
+        output.status.success(),
+        "{} does not compile",
+        source.display()
+    );
+    Ok(output.stdout)
+}
+
+/// An object that holds the bitcode of each of [`Vendor::ALL`].
+fn member(arch: &str, [nvidia, amd]: &[Vec<u8>; 2]) -> Vec<u8> {
+    let entries = [(Vendor::Nvidia, nvidia), (Vendor::Amd, amd)].map(|(vendor, code)| Entry {
         kind: Kind::Bitcode,
         triple: vendor.triple(),
-        arch: "generic",
+        arch,
         code,
     });
-    let member = build_folder.join("gpuc.o");
-    fs::write(&member, gpuc_image::write(&entries))?;
-    let status = Command::new("ar")
-        .arg("rcs")
-        .args([&archive, &member])
-        .status();
-    ensure!(status.context("cannot run ar")?.success(), "ar failed");
-    Ok(archive)
+    gpuc_image::write(&entries)
+}
+
+fn write_archive(archive: &Path, members: &[(&str, Vec<u8>)]) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    // A new file, since ar would keep the members of an old one.
+    let fresh = folder.path().join("archive");
+    let mut ar = Command::new("ar");
+    ar.arg("rcs").arg(&fresh);
+    for (name, bytes) in members {
+        let path = folder.path().join(format!("{name}.o"));
+        fs::write(&path, bytes)?;
+        ar.arg(path);
+    }
+    ensure!(ar.status().context("cannot run ar")?.success(), "ar failed");
+    files::copy(&fresh, archive)
 }
 
 /// Runs a cargo build, and returns what cargo says about each thing that it has built.
@@ -159,21 +250,6 @@ fn compile_crates(rust: &Rust, workspace: &Path, build_folder: &Path) -> Result<
     }
     rlibs.sort();
     Ok(rlibs)
-}
-
-fn compile_c(llvm: &Llvm, workspace: &Path, source: &str, vendor: Vendor) -> Result<Vec<u8>> {
-    let mut clang = Command::new(llvm.clang());
-    clang
-        .current_dir(workspace)
-        .args(["-target", vendor.triple()])
-        .args(C_FLAGS.split(' '))
-        .arg(source);
-    let output = clang
-        .stderr(Stdio::inherit())
-        .output()
-        .context("cannot run clang")?;
-    ensure!(output.status.success(), "{source} does not compile");
-    Ok(output.stdout)
 }
 
 fn bitcode(

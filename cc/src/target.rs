@@ -30,6 +30,10 @@ impl Vendor {
     }
 }
 
+/// What `libgpuc.a` names in place of a chip for the code that only `gpuc-cc` may link. clang's
+/// linker would take `generic` code.
+pub const LIBRARY_ARCH: &str = "gpuc-cc";
+
 /// Each NVIDIA chip with the oldest PTX that has it. A driver cannot load PTX newer than itself.
 const PTX_VERSIONS: &[(&[&str], u32)] = &[
     (&["70", "72", "75", "80"], 70),
@@ -123,6 +127,7 @@ impl Target {
     /// Whether bitcode that was compiled for `arch` can be linked for this target.
     pub fn accepts(&self, arch: &str) -> bool {
         arch == "generic"
+            || arch == LIBRARY_ARCH
             || arch == self.arch
             || capability(arch).is_some_and(|older| Some(older) <= self.capability())
     }

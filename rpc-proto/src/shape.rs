@@ -20,6 +20,9 @@ impl Shape {
     const BYTES_SHIFT: u32 = 2 * Self::MAX_SLOTS as u32;
     const NEVER_STORES: u64 = 1 << 63;
 
+    /// Says only that no `%n` is to store its count.
+    pub const UNLISTED: Self = Self(Self::NEVER_STORES);
+
     /// The shape of `format`, which is given without its NUL.
     pub fn of(format: &[u8]) -> Self {
         if ArgUses::new(format).any(|used| used.kind == ArgKind::Count) {

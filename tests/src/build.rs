@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
+use gpuc_cc::files::copy;
 use gpuc_cc::prefix::Prefix;
 use gpuc_cc::toolchain::Cuda;
 
@@ -15,6 +16,8 @@ use crate::{Kit, workspace};
 
 const NVIDIA_CHIPS: [&str; 2] = ["sm_75", "sm_90"];
 const AMD_CHIPS: [&str; 3] = ["gfx90a", "gfx1100", "gfx942"];
+/// What the benchmarks link into nvcc's programs, on the machine that has the GPU.
+const FOR_NVCC: [&str; 3] = ["include/gpuc", "lib/libgpuc_host.so", "lib/libgpuc_nvcc.a"];
 
 pub struct Builder {
     pub prefix: Prefix,
@@ -48,6 +51,9 @@ impl Builder {
         ensure!(!jobs.is_empty(), "no program's name contains {filter:?}");
         fs::copy(self.prefix.tool("gpu-loader"), kit.loader())?;
         fs::copy(std::env::current_exe()?, kit.0.join("gpuc-kit"))?;
+        for part in FOR_NVCC {
+            copy(&self.prefix.root().join(part), &kit.prefix().join(part))?;
+        }
         let empty = workspace().join("tests/programs/empty.c");
         succeed(
             Command::new(self.prefix.tool("gpuc-cc"))

@@ -27,6 +27,10 @@ impl Kit {
         self.0.join("probe.elf")
     }
 
+    pub fn prefix(&self) -> PathBuf {
+        self.0.join("prefix")
+    }
+
     pub fn tests(&self) -> PathBuf {
         self.0.join("tests")
     }

@@ -11,6 +11,7 @@ mod heap;
 mod loader;
 mod math;
 mod model;
+mod offload;
 mod package;
 mod print_settings;
 mod rust_kernel;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use gpuc_cc::files::{copy, write};
 use gpuc_cc::prefix::Prefix;
-use gpuc_cc::setup;
+use gpuc_cc::{library, setup};
 
 use crate::{host_library, workspace};
 
@@ -30,6 +30,14 @@ pub fn install(root: &Path) -> Result<Prefix> {
         copy(&workspace::binary(tool), &prefix.tool(tool))?;
     }
     host_library::install(&messages, &prefix)?;
+    copy(
+        &workspace::root().join("offload/include"),
+        &prefix.host_include(),
+    )?;
+    copy(
+        &library::generated(&workspace::device_target()),
+        prefix.root(),
+    )?;
     describe_package(&prefix)?;
     Ok(prefix)
 }

@@ -11,6 +11,10 @@ static SOURCES: Sources = Sources {
         ("cc/cmake", include_dir!("$CARGO_MANIFEST_DIR/cmake")),
         ("device", include_dir!("$CARGO_MANIFEST_DIR/../device")),
         (
+            "offload/src",
+            include_dir!("$CARGO_MANIFEST_DIR/../offload/src"),
+        ),
+        (
             "rpc-proto",
             include_dir!("$CARGO_MANIFEST_DIR/../rpc-proto"),
         ),

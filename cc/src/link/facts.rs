@@ -36,6 +36,15 @@ pub(super) fn answer(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
+/// Gives the library the answers for a linker that is not ours. There `%n` stores nothing, as in
+/// CUDA, since it would put the whole formatter into each kernel that prints.
+pub(crate) fn assume_any_program(library: &Module) {
+    grant_features(library);
+    for call in shape_questions(library) {
+        call.fold_to(Shape::UNLISTED.0);
+    }
+}
+
 fn shape_questions<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
     module
         .function(FORMAT_SHAPE)

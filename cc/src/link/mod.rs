@@ -27,6 +27,8 @@ use crate::target::{Target, Vendor};
 use crate::toolchain::Llvm;
 
 pub use checks::readable;
+pub(crate) use facts::assume_any_program;
+pub(crate) use math::lower_in_library;
 
 /// LLVM's passes recurse deeply on large functions.
 const STACK_BYTES: usize = 64 << 20;

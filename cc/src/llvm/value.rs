@@ -23,6 +23,8 @@ pub enum Linkage {
     AvailableExternally = 1,
     /// Linked only if it is used and not yet defined.
     LinkOnce = 2,
+    /// Gives way to another definition.
+    Weak = 5,
     Internal = 8,
     Private = 9,
     ExternalWeak = 12,
@@ -139,6 +141,12 @@ impl<'c> Value<'c> {
         unsafe { LLVMSetVisibility(self.raw, PROTECTED) }
     }
 
+    /// Lets a link-time optimiser remove it.
+    pub fn hide_from_host(self) {
+        const HIDDEN: i32 = 1;
+        unsafe { LLVMSetVisibility(self.raw, HIDDEN) }
+    }
+
     pub fn address_space(self) -> u32 {
         unsafe { LLVMGetPointerAddressSpace(LLVMTypeOf(self.raw)) }
     }
@@ -152,6 +160,15 @@ impl<'c> Value<'c> {
 impl<'c> Value<'c> {
     pub fn initialiser(self) -> Option<Self> {
         Self::new(unsafe { LLVMGetInitializer(self.raw) })
+    }
+
+    /// Leaves a variable for another module to define.
+    pub fn drop_initialiser(self) {
+        unsafe { LLVMSetInitializer(self.raw, null_mut()) }
+    }
+
+    pub fn is_constant(self) -> bool {
+        unsafe { LLVMIsGlobalConstant(self.raw) != 0 }
     }
 
     pub fn is_thread_local(self) -> bool {
@@ -177,7 +194,7 @@ impl<'c> Value<'c> {
             let is_cast = unsafe { LLVMGetConstOpcode(self.raw) } == ADDRESS_SPACE_CAST;
             return is_cast.then(|| self.operands()[0].constant_string())?;
         }
-        if !self.is_variable() || unsafe { LLVMIsGlobalConstant(self.raw) } == 0 {
+        if !self.is_variable() || !self.is_constant() {
             return None;
         }
         let array = self.initialiser()?;

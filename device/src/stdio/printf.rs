@@ -47,6 +47,14 @@ unsafe extern "C" fn __gpuc_printf_length(format: *const u8, list: VaList) -> i3
     format::format(text, &mut arguments, &mut Discard).map_or(-1, |length| length as i32)
 }
 
+/// What CUDA's `printf` returns.
+#[cfg(target_arch = "nvptx64")]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __gpuc_printf_arguments(format: *const u8) -> i32 {
+    // SAFETY: the caller passes a C string.
+    ArgUses::new(unsafe { CText::new(format) }).count() as i32
+}
+
 #[inline(never)]
 unsafe fn store_counts(format: CText, list: VaList) {
     if ArgUses::new(format).any(|used| used.kind == ArgKind::Count) {

@@ -53,7 +53,14 @@ pub unsafe extern "C" fn gpuc_attach_variables(
     status(|| unsafe { with_table(names, count, table, attach) })
 }
 
-/// The same on a device that gpuc reaches only through callbacks, such as one of OpenMP's.
+/// Whether gpuc_attach_variables has attached this table on the current device: 1 or 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpuc_is_attached(vendor: gpuc_vendor, table: *const c_void) -> c_int {
+    let asked = host_if_started().zip(vendor_of(vendor).ok());
+    c_int::from(asked.is_some_and(|(host, vendor)| host.has_table(vendor, table as u64)))
+}
+
+/// Like gpuc_attach_variables, on a device that gpuc reaches only through callbacks, such as one of OpenMP's.
 ///
 /// `*runtime` is copied. Its `context` tells devices apart.
 #[unsafe(no_mangle)]

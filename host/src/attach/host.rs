@@ -90,7 +90,19 @@ impl Host {
         self.with_gpu(Driver::load(vendor)?, attach)
     }
 
-    /// The same on a device that only the caller can reach. `open` is called once for each `key`.
+    /// Whether the table at this address is attached on the current device.
+    pub fn has_table(&self, vendor: Vendor, address: u64) -> bool {
+        let Ok(place) = Driver::load(vendor).and_then(|driver| driver.place()) else {
+            return false;
+        };
+        self.devices().iter().any(|device| {
+            device.key == Key::Driver(vendor, place)
+                && device.tables.contains(&address)
+                && device.memory.exists()
+        })
+    }
+
+    /// Attaches a table on a device that only the caller can reach. `open` is called once for each `key`.
     pub fn attach_table_with(
         &self,
         key: usize,

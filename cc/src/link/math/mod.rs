@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::Program;
 use crate::llvm::{Module, Scalar};
+use crate::target::Target;
 
 /// Marks a function whose `noinline` is only for the time of the optimiser's run.
 const HELD_BACK: &str = "gpuc-held-back";
@@ -44,6 +45,20 @@ pub(super) fn hold_back(module: &Module, names: &[String]) {
         if !function.has_attribute("noinline") && !function.has_attribute("alwaysinline") {
             function.add_attribute("noinline");
             function.set_text_attribute(HELD_BACK, "");
+        }
+    }
+}
+
+/// The same within the library, for a linker that is not ours.
+pub(crate) fn lower_in_library(library: &Module, oldest: &Target) {
+    replacements::apply(library, oldest);
+    for callee in library.functions() {
+        let name = callee.name();
+        let moved = library.function(&format!("{name}_"));
+        if let Some(definition) = moved.filter(|_| callee.is_declaration()) {
+            callee.replace_uses(definition);
+            callee.rename("");
+            definition.rename(&name);
         }
     }
 }

@@ -1,0 +1,126 @@
+//! Unedited nvcc programs, built with and without gpuc.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, ensure};
+
+use crate::context::{median, number_after, succeed};
+use crate::printf::lines;
+use crate::{Context, Table};
+
+/// Each way to build, with its flags. CUDA's own comes first.
+const ROUTES: [(&str, &str); 3] = [
+    ("CUDA", ""),
+    ("gpuc/printf.h", "-include gpuc/printf.h -lgpuc_host"),
+    (
+        "libgpuc_nvcc.a",
+        "-include gpuc/libc.h -rdc=true -lgpuc_nvcc -lgpuc_host",
+    ),
+];
+/// How long a program may take to start and to print its line.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+fn skipped(context: &Context) -> Option<Table> {
+    let can_run = context.on_nvidia_gpu() && context.cuda().is_some();
+    (!can_run).then(|| Table::skipped("it needs an NVIDIA GPU and nvcc"))
+}
+
+fn build(context: &Context, source: &str, flags: &str) -> Result<PathBuf> {
+    let (program, prefix) = (context.scratch("offload"), context.prefix());
+    let mut nvcc = context.cuda().context("there is no nvcc")?.nvcc();
+    nvcc.args(["-O3", "-arch=native"])
+        .arg(context.source(source));
+    nvcc.args(flags.split_whitespace()).arg("-o").arg(&program);
+    nvcc.arg("-I").arg(prefix.join("include"));
+    nvcc.arg("-L").arg(prefix.join("lib"));
+    succeed(nvcc.arg(format!("-Xlinker=-rpath={}", prefix.join("lib").display())))?;
+    Ok(program)
+}
+
+/// A million lines, from the launch until `cudaDeviceSynchronize` has put the last in a file.
+pub fn throughput(context: &Context) -> Result<Table> {
+    const LINES: usize = 1 << 20;
+    if let Some(table) = skipped(context) {
+        return Ok(table);
+    }
+    let mut table = Table::new(&[
+        "printf",
+        "Fewest lines delivered",
+        "Million lines a second",
+        "Times CUDA's rate",
+    ]);
+    let mut theirs = None;
+    for (name, flags) in ROUTES {
+        let program = build(context, "printf_lines.cu", flags)?;
+        let (is_ours, mut fewest) = (theirs.is_some(), LINES);
+        let arguments = if is_ours {
+            "throughput 0"
+        } else {
+            "throughput 1024"
+        };
+        let seconds = median(3, || {
+            let output = context.run_peer(&program, arguments)?;
+            let delivered = lines(&output.stdout);
+            ensure!(
+                !is_ours || delivered == LINES,
+                "{name} has delivered {delivered} of {LINES} lines"
+            );
+            fewest = fewest.min(delivered);
+            number_after(&output.stderr, "seconds")
+        })?;
+        let (rate, ratio) = (
+            LINES as f64 / seconds / 1e6,
+            *theirs.get_or_insert(seconds) / seconds,
+        );
+        table.row(&[
+            &name,
+            &fewest,
+            &format!("{rate:.2}"),
+            &format!("{ratio:.1}"),
+        ]);
+    }
+    table.note(
+        "CUDA has a buffer of 1G, and gpuc its default ring. The target is 5 times CUDA's rate.",
+    );
+    Ok(table)
+}
+
+/// Whether the line that a kernel prints just before it hangs or traps appears.
+pub fn last_words(context: &Context) -> Result<Table> {
+    if let Some(table) = skipped(context) {
+        return Ok(table);
+    }
+    let mut table = Table::new(&["printf", "Before a hang", "Before a trap"]);
+    for (name, flags) in ROUTES {
+        let program = build(context, "last_words.cu", flags)?;
+        let appears = |ending| {
+            let appears = prints(&program, ending, &context.scratch("last words"))?;
+            ensure!(
+                appears || flags.is_empty(),
+                "{name} has lost the line before a {ending}"
+            );
+            Ok(if appears { "appears" } else { "lost" })
+        };
+        table.row(&[&name, &appears("hang")?, &appears("trap")?]);
+    }
+    Ok(table)
+}
+
+/// Runs a program until it has printed its line, has ended, or has had its time.
+fn prints(program: &Path, argument: &str, output: &Path) -> Result<bool> {
+    let mut command = Command::new(program);
+    command.arg(argument).stdin(Stdio::null());
+    let mut child = command.stdout(File::create(output)?).spawn()?;
+    let has_printed = || fs::read(output).is_ok_and(|text| text == b"last words\n");
+    let start = Instant::now();
+    while !has_printed() && start.elapsed() < PATIENCE && matches!(child.try_wait(), Ok(None)) {
+        sleep(Duration::from_millis(10));
+    }
+    child.kill()?;
+    child.wait()?;
+    Ok(has_printed())
+}

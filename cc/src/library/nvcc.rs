@@ -1,0 +1,164 @@
+//! The archives for `nvcc -rdc=true`, which hold PTX. Making them needs no CUDA toolkit.
+//!
+//! nvlink assembles every member of an archive in every link, used or not. So there are three
+//! archives, and a program that only prints and allocates waits only for the first.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::declarations::{Function, Origin};
+use super::offload::{add_sources, exports, is_for_the_host, standalone};
+use super::{Build, compile_with, fatbin, write_archive};
+use crate::llvm::{Context, Machine, Module};
+use crate::target::{Target, Vendor};
+
+/// What nvcc's code calls, and the driver would otherwise provide.
+const PRINTING: &[&str] = &["__assertfail", "vprintf"];
+const ALLOCATING: &[&str] = &["free", "malloc"];
+/// What `gpuc/detail/nvcc.h` declares for itself.
+const DECLARED_BY_HAND: &[&str] = &[
+    "gpuc_stderr",
+    "gpuc_stdin",
+    "gpuc_stdout",
+    "gpuc_vasprintf",
+    "gpuc_vfprintf",
+    "gpuc_vfscanf",
+    "gpuc_vsnprintf",
+    "gpuc_vsscanf",
+];
+/// A kernel gets as many registers as its hungriest callee, and nvlink rejects one that may not
+/// have them. Any kernel may have these, so printing spills and leaves its occupancy alone.
+const FEWEST_REGISTERS: u32 = 32;
+/// What a kernel of 1,024 threads may have.
+const MOST_REGISTERS: u32 = 64;
+const CAPABILITY: u32 = 70;
+
+pub fn write_archives(build: &Build, bitcode: &[u8], functions: &[Function]) -> Result<()> {
+    let context = Context::new();
+    let mut library = standalone(build, &context, Vendor::Nvidia, bitcode)?;
+    let is_own = |name: &str| {
+        let own = functions.iter().filter(|it| it.origin == Origin::Gpuc);
+        name.starts_with("__gpuc_")
+            || name == "__assertfail"
+            || own.clone().any(|it| it.name == name)
+    };
+    for symbol in exports(&library) {
+        if !is_own(&symbol.name()) {
+            symbol.rename(&format!("gpuc_{}", symbol.name()));
+        }
+    }
+    add_sources(build, Vendor::Nvidia, &mut library, &["nvcc.c"])?;
+    let library = library.bitcode();
+
+    let (math, rest): (Vec<_>, Vec<_>) = (functions.iter())
+        .filter(|function| !function.is_variadic())
+        .partition(|function| function.is_math());
+    let owned = |names: &[&str]| -> Vec<_> { names.iter().map(|&name| name.to_owned()).collect() };
+    let named =
+        |part: Vec<&Function>| -> Vec<_> { part.iter().map(|it| it.prefixed_name()).collect() };
+    let part = |names: &[String], is_first| ptx(context.parse(&library)?, names, is_first);
+    let write = |name: &str, whole: &[u8], members: &[(&str, Vec<u8>)]| {
+        // For programs that link at run time.
+        build.write(&format!("lib/gpuc/{name}.ptx"), whole)?;
+        write_archive(&build.generated.join(format!("lib/lib{name}.a")), members)
+    };
+
+    let (printing, allocating) = (owned(PRINTING), owned(ALLOCATING));
+    let members = [
+        host_object(
+            build,
+            "gpuc_printing",
+            &part(&printing, true)?,
+            FEWEST_REGISTERS,
+        )?,
+        host_object(
+            build,
+            "gpuc_heap",
+            &part(&allocating, false)?,
+            MOST_REGISTERS,
+        )?,
+    ];
+    write(
+        "gpuc_nvcc",
+        &part(&[printing, allocating].concat(), true)?,
+        &members,
+    )?;
+    for (name, names) in [
+        ("gpuc_nvcc_math", named(math)),
+        (
+            "gpuc_nvcc_libc",
+            [named(rest), owned(DECLARED_BY_HAND)].concat(),
+        ),
+    ] {
+        let code = part(&names, false)?;
+        write(
+            name,
+            &code,
+            &[host_object(build, name, &code, MOST_REGISTERS)?],
+        )?;
+    }
+    Ok(())
+}
+
+/// The part of the library that defines `names`. The first part also defines the host's variables.
+fn ptx(mut library: Module, names: &[String], is_first: bool) -> Result<Vec<u8>> {
+    for name in names {
+        let symbol = library.function(name).or(library.variable(name));
+        ensure!(symbol.is_some(), "the library lacks {name}");
+    }
+    for symbol in exports(&library) {
+        if !is_for_the_host(symbol) && !names.contains(&symbol.name()) {
+            symbol.internalise();
+        } else if is_for_the_host(symbol) && !is_first {
+            symbol.drop_initialiser();
+        }
+    }
+    let machine = Machine::new(&Target::parse(&format!("sm_{CAPABILITY}"))?)?;
+    // The first part's `vprintf` must lose the formatter, whose result it ignores.
+    machine.run(
+        &mut library,
+        if is_first {
+            "globaldce,default<O2>"
+        } else {
+            "globaldce"
+        },
+    )?;
+    if is_first {
+        for variable in library.variables() {
+            ensure!(
+                variable.is_constant() || is_for_the_host(variable),
+                "each archive for nvcc would have its own {}",
+                variable.name()
+            );
+        }
+    }
+    library.verify()?;
+    machine.emit(library)
+}
+
+/// An archive's member, with its name.
+fn host_object<'a>(
+    build: &Build,
+    part: &'a str,
+    ptx: &[u8],
+    registers: u32,
+) -> Result<(&'a str, Vec<u8>)> {
+    let folder = tempfile::tempdir()?;
+    let options = format!("--compile-only -maxrregcount={registers}");
+    fs::write(
+        folder.path().join("fatbin"),
+        fatbin::of_ptx(ptx, CAPABILITY, &options),
+    )?;
+    let flags = "--no-default-config -std=gnu23 -O2 -fPIC -Wall -Wextra -Werror -c -o -";
+    let mut clang = Command::new(build.llvm.clang());
+    clang.current_dir(build.workspace).args(flags.split(' '));
+    clang.arg(format!("-DID=_{part}"));
+    clang.arg(format!("--embed-dir={}", folder.path().display()));
+    Ok((
+        part,
+        compile_with(&mut clang, Path::new("offload/src/register.c"))?,
+    ))
+}

@@ -1,0 +1,33 @@
+/* Serves the device library that a CUDA, HIP or OpenMP program is linked with, with no call in the program.
+ *
+ * It also defines gpuc_attach() for CUDA and HIP, and gpuc_attach_openmp(device), for launches that it cannot see.
+ */
+#ifndef _GPUC_ATTACH_H
+#define _GPUC_ATTACH_H
+
+#if defined(__CUDACC__) || defined(__HIP__)
+
+#if !defined(__CUDACC_RDC__) && !defined(__CLANG_RDC__)
+#error "linking gpuc needs -rdc=true with nvcc, or -fgpu-rdc with clang; without that, use <gpuc/printf.h>"
+#endif
+
+#include <gpuc/detail/runtime.h>
+#include <gpuc/detail/wire.h>
+
+#define __GPUC_DECLARE(name) extern "C" __device__ char name[];
+#define __GPUC_ADDRESS(name) name,
+__GPUC_VARIABLES(__GPUC_DECLARE)
+
+namespace __gpuc {
+
+static __device__ void *library_addresses[] = {__GPUC_VARIABLES(__GPUC_ADDRESS)};
+static const char *const library_names[] = {__GPUC_VARIABLES(__GPUC_NAME)};
+static table library_table(library_addresses, library_names, sizeof library_names / sizeof *library_names);
+
+} // namespace __gpuc
+
+#elif defined(_OPENMP)
+#include <gpuc/detail/openmp.h>
+#endif
+
+#endif

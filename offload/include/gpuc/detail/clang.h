@@ -1,0 +1,61 @@
+/* The library under clang, where libgpuc.a defines the standard names. */
+#ifndef _GPUC_DETAIL_CLANG_H
+#define _GPUC_DETAIL_CLANG_H
+
+#if defined(__CUDACC__) || defined(__HIP__)
+
+#define __GPUC_OWN(result, name, parameters) extern "C" __device__ result name parameters;
+#define __GPUC_BUILT_IN(result, name, parameters) __GPUC_OWN(result, gpuc_##name, parameters __asm__(#name))
+#define __GPUC_FUNCTION(result, name, parameters) \
+    __GPUC_BUILT_IN(result, name, parameters) \
+    __GPUC_OWN(result, name, parameters) \
+    namespace std { \
+    using ::name; \
+    }
+#define __GPUC_VARIADIC __GPUC_FUNCTION
+
+extern "C" __device__ int gpuc_printf(const char *, ...) __asm__("__gpuc_variadic_printf");
+
+#define gpuc_stdin stdin
+#define gpuc_stdout stdout
+#define gpuc_stderr stderr
+#define gpuc_errno (*gpuc___errno_location())
+
+#else
+
+/* A target region uses the host's headers, which lack only what is gpuc's own. */
+#ifdef __cplusplus
+#define __GPUC_OWN(result, name, parameters) extern "C" result name parameters;
+#else
+#define __GPUC_OWN(result, name, parameters) result name parameters;
+#endif
+#define __GPUC_BUILT_IN(result, name, parameters)
+#define __GPUC_FUNCTION __GPUC_BUILT_IN
+#define __GPUC_VARIADIC __GPUC_BUILT_IN
+
+#endif
+
+#include <gpuc/detail/functions.h>
+
+#ifdef __GPUC_DEVICE_PASS
+
+/* clang lowers a call of a function that it knows to something else, unless the function has been renamed. */
+#ifdef __HIP__
+extern "C" __device__ int printf(const char *, ...) __asm__("__gpuc_variadic_printf");
+#endif
+
+/* On AMD, OpenMP's device runtime has a vprintf that only fails. */
+#if defined(__AMDGCN__) && !defined(__HIP__)
+#pragma redefine_extname vprintf __gpuc_vprintf
+#endif
+
+#ifndef GPUC_VENDOR_MATH
+#include <gpuc/detail/math_names.h>
+#endif
+
+#endif
+
+/* This link cannot see into formats as gpuc-cc does, so a call of the library's printf takes over 100 registers. */
+#include <gpuc/printf.h>
+
+#endif

@@ -1,0 +1,100 @@
+/* Sends the math of clang's headers to gpuc: what they take from NVIDIA's and AMD's libraries, and the built-in
+ * functions, which a back end would approximate or reject. Functions with one exact result are left alone.
+ */
+#ifndef _GPUC_DETAIL_MATH_NAMES_H
+#define _GPUC_DETAIL_MATH_NAMES_H
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define __GPUC_ON_DEVICE __device__
+#else
+#define __GPUC_ON_DEVICE
+#endif
+
+/* Gives the vendor's function a body, so that clang takes none from the vendor's library. */
+#define __GPUC_FORWARD(result, theirs, ours, parameters, arguments) \
+    __GPUC_ON_DEVICE result __gpuc_for_##theirs parameters __asm__(#ours); \
+    extern __inline__ __attribute__((gnu_inline, always_inline)) __GPUC_ON_DEVICE result theirs parameters { \
+        return __gpuc_for_##theirs arguments; \
+    }
+
+/* `kind` says what the function takes and returns, for the type T. */
+#ifdef __AMDGCN__
+#define __GPUC_VENDORS(kind, stem, ours) kind(double, __ocml_##stem##_f64, ours) kind(float, __ocml_##stem##_f32, ours##f)
+#else
+#define __GPUC_VENDORS(kind, stem, ours) kind(double, __nv_##stem, ours) kind(float, __nv_##stem##f, ours##f)
+#endif
+#define __GPUC_OF_ONE(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x), (x))
+#define __GPUC_OF_TWO(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, T y), (x, y))
+#define __GPUC_OF_POWER(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, int n), (x, n))
+
+#define __GPUC_MATH_PRAGMA(text) _Pragma(#text)
+#define __GPUC_RENAME(built_in, ours) __GPUC_MATH_PRAGMA(redefine_extname built_in ours)
+#define __GPUC_OURS(kind, name) \
+    __GPUC_VENDORS(kind, name, name) __GPUC_RENAME(__builtin_##name, name) __GPUC_RENAME(__builtin_##name##f, name##f)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __AMDGCN__
+#define __GPUC_OF_ANGLE(T, theirs, ours) \
+    __GPUC_FORWARD(T, theirs, ours, (T x, __attribute__((opencl_private)) T *cosine), (x, cosine))
+__GPUC_VENDORS(__GPUC_OF_POWER, pown, __gpuc_pown)
+__GPUC_VENDORS(__GPUC_OF_ANGLE, sincos, __gpuc_ocml_sincos)
+__GPUC_VENDORS(__GPUC_OF_ANGLE, sincospi, __gpuc_ocml_sincospi)
+#else
+#define __GPUC_OF_ANGLE(T, theirs, ours) __GPUC_FORWARD(void, theirs, ours, (T x, T *sine, T *cosine), (x, sine, cosine))
+__GPUC_VENDORS(__GPUC_OF_POWER, powi, __gpuc_pown)
+__GPUC_VENDORS(__GPUC_OF_ANGLE, sincos, sincos)
+__GPUC_VENDORS(__GPUC_OF_ANGLE, sincospi, sincospi)
+#endif
+
+__GPUC_OURS(__GPUC_OF_ONE, acos)
+__GPUC_OURS(__GPUC_OF_ONE, acosh)
+__GPUC_OURS(__GPUC_OF_ONE, asin)
+__GPUC_OURS(__GPUC_OF_ONE, asinh)
+__GPUC_OURS(__GPUC_OF_ONE, atan)
+__GPUC_OURS(__GPUC_OF_ONE, atanh)
+__GPUC_OURS(__GPUC_OF_ONE, cbrt)
+__GPUC_OURS(__GPUC_OF_ONE, cos)
+__GPUC_OURS(__GPUC_OF_ONE, cosh)
+__GPUC_OURS(__GPUC_OF_ONE, cospi)
+__GPUC_OURS(__GPUC_OF_ONE, erf)
+__GPUC_OURS(__GPUC_OF_ONE, erfc)
+__GPUC_OURS(__GPUC_OF_ONE, erfinv)
+__GPUC_OURS(__GPUC_OF_ONE, exp)
+__GPUC_OURS(__GPUC_OF_ONE, exp10)
+__GPUC_OURS(__GPUC_OF_ONE, exp2)
+__GPUC_OURS(__GPUC_OF_ONE, expm1)
+__GPUC_OURS(__GPUC_OF_ONE, lgamma)
+__GPUC_OURS(__GPUC_OF_ONE, log)
+__GPUC_OURS(__GPUC_OF_ONE, log10)
+__GPUC_OURS(__GPUC_OF_ONE, log1p)
+__GPUC_OURS(__GPUC_OF_ONE, log2)
+__GPUC_OURS(__GPUC_OF_ONE, rsqrt)
+__GPUC_OURS(__GPUC_OF_ONE, sin)
+__GPUC_OURS(__GPUC_OF_ONE, sinh)
+__GPUC_OURS(__GPUC_OF_ONE, sinpi)
+__GPUC_OURS(__GPUC_OF_ONE, tan)
+__GPUC_OURS(__GPUC_OF_ONE, tanh)
+__GPUC_OURS(__GPUC_OF_ONE, tgamma)
+__GPUC_OURS(__GPUC_OF_TWO, atan2)
+__GPUC_OURS(__GPUC_OF_TWO, fmod)
+__GPUC_OURS(__GPUC_OF_TWO, hypot)
+__GPUC_OURS(__GPUC_OF_TWO, pow)
+
+#ifdef __cplusplus
+}
+#endif
+
+/* In C the pragma has no effect on a built-in function. These are the ones that clang's header for AMD calls. */
+#if !defined(__cplusplus) && defined(__AMDGCN__)
+#define __builtin_expf __gpuc_for___ocml_exp_f32
+#define __builtin_exp10f __gpuc_for___ocml_exp10_f32
+#define __builtin_exp2f __gpuc_for___ocml_exp2_f32
+#define __builtin_logf __gpuc_for___ocml_log_f32
+#define __builtin_log10f __gpuc_for___ocml_log10_f32
+#define __builtin_log2f __gpuc_for___ocml_log2_f32
+#endif
+
+#endif

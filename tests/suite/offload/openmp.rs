@@ -1,0 +1,97 @@
+//! OpenMP's target regions with `-lgpuc`, against stand-ins for LLVM's two runtimes.
+
+use gpuc_tests::workspace;
+
+use super::clang::{assert_our_math, assert_ours};
+use super::toolchains::*;
+use crate::attach::stand_in;
+use crate::tools::Folder;
+
+/// Builds the example, and checks the linked device code in the file `linked`.
+fn build(target: &str, clang: &str, triple: &str, linked: &str, flags: &str) -> Folder {
+    let folder = Folder::with(&[("empty.c", "")]);
+    let plain = format!("{} -std=gnu23", quoted(CLANG.clang()));
+    let for_device = format!(
+        "{plain} --target={triple} -nogpulib -fno-builtin -fvisibility=hidden -O1 -c -emit-llvm \
+         -Xclang -mcode-object-version=none"
+    );
+    folder.succeed(&format!(
+        "{for_device} {} empty.c",
+        source("stand_in/ompdevice.c")
+    ));
+    folder.succeed(&format!(
+        "{} rcs libompdevice.a ompdevice.bc",
+        llvm("llvm-ar")
+    ));
+    let (runtime, driver) = (source("stand_in/omptarget.c"), stand_in::flags());
+    folder.succeed(&format!(
+        "{plain} -shared -fPIC {runtime} {driver} -o libomptarget.so"
+    ));
+
+    let (driver, libomp) = (quoted(stand_in::folder()), quoted(CLANG.root().join("lib")));
+    let rpath = format!("-Wl,-rpath-link={driver} -Wl,-rpath={libomp}");
+    let stand_ins = "-L. -Xoffload-linker -L. --libomptarget-nvptx-bc-path=empty.bc";
+    make(
+        &folder,
+        target,
+        clang,
+        &format!("{CLANG_FLAGS} {stand_ins} {rpath} {flags}"),
+    );
+    let (ours, theirs) = (["post_parsed", "assertion_failed"], ["the_runtime_has_won"]);
+    assert_names(&assert_ours(&folder, linked), &ours, &theirs);
+    folder
+}
+
+#[test]
+fn the_example_for_nvidia_holds_our_functions_and_runs_with_glibcs_checked_names() {
+    let linked = "region-nvidia.nvptx64.sm_90";
+    let (clang, image) = (clang_for_nvidia(), format!("{linked}.img"));
+    let folder = build(
+        "region-nvidia",
+        &clang,
+        "nvptx64-nvidia-cuda",
+        &image,
+        "-D_FORTIFY_SOURCE=2",
+    );
+    assert_eq!(
+        run(
+            &folder,
+            &format!("GPUC_TEST_PTX={linked}.s ./region-nvidia")
+        )
+        .expect(0, &[]),
+        "before\n-0.852200849767189 has 16 digits\nthat is out of range\nafter\n"
+    );
+}
+
+#[test]
+fn the_example_for_amd_holds_our_functions_and_not_the_runtimes() {
+    let image = "region-amd.amdgcn.gfx942.img";
+    build(
+        "region-amd",
+        &clang_for_amd(),
+        "amdgcn-amd-amdhsa",
+        image,
+        "",
+    );
+}
+
+#[test]
+fn no_math_is_left_to_the_vendor_or_the_back_end_in_c_or_cxx() {
+    for language in ["c", "c++"] {
+        let arguments = format!("-fopenmp -x {language} {}", source("programs/math.c"));
+        assert_our_math(&arguments, &["tgammaf", "exp2f", "log10f", "fmod"]);
+    }
+}
+
+#[test]
+fn the_names_that_glibcs_headers_use_behave_as_in_glibc() {
+    let folder = Folder::with(&[]);
+    let clang = format!("{} -std=gnu23 -fno-builtin", quoted(CLANG.clang()));
+    let ours = quoted(workspace().join("offload/src/glibc.c"));
+    // Symbolic, so that its functions call each other and not glibc's.
+    folder.succeed(&format!(
+        "{clang} -shared -fPIC -Wl,-Bsymbolic {ours} -o ours.so"
+    ));
+    folder.succeed(&format!("{clang} {}", source("programs/glibc_names.c")));
+    folder.succeed("./a.out");
+}
