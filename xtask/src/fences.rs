@@ -10,13 +10,13 @@ use crate::{install, workspace};
 
 pub fn mutate(filter: &str) -> Result<()> {
     let folder = workspace::target().join("fences");
-    let prefix = install::install(&folder.join("prefix"))?;
     // Source lines are what tells one fence from another in the PTX.
     let (llvm, rust) = (
         Llvm::find_or_fetch()?,
         Rust::find_or_fetch()?.with_line_tables(),
     );
     let archive = library::build(&rust, &llvm, workspace::root(), &folder.join("device"))?;
+    let prefix = install::install(&folder.join("prefix"))?;
     files::copy(&archive, &prefix.library())?;
     workspace::build(&["gpuc-kit"])?;
     let mut kit = Command::new(workspace::binary("gpuc-kit"));

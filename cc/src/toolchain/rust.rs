@@ -56,7 +56,7 @@ impl Rust {
         Self::open(&sysroot).with_context(|| cache::damaged(&sysroot))
     }
 
-    /// The same, but what it builds says which source line each instruction is from.
+    /// The same, but the device crate says which source line each instruction is from.
     pub fn with_line_tables(self) -> Rust {
         Rust {
             line_tables: true,
@@ -86,7 +86,8 @@ impl Rust {
             .env("RUSTC_WRAPPER", "")
             .env("RUSTC_WORKSPACE_WRAPPER", "");
         if self.line_tables {
-            command.env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
+            let setting = r#"profile.release.package.gpuc.debug="line-tables-only""#;
+            command.args(["--config", setting]);
         }
         command
     }
