@@ -13,8 +13,8 @@ const PROGRAM: &str = r#"
 
 __attribute__((noinline)) static int depth(int n) {
   volatile char pad[64];
-  pad[0] = 1;
-  return n ? depth(n - 1) + pad[0] : 0;
+  pad[n] = 1;
+  return n ? depth(n - 1) + pad[n] : 0;
 }
 
 int main(int argc, char **argv) {

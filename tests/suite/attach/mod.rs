@@ -4,4 +4,5 @@ mod bindings;
 mod host_calls;
 mod library;
 mod loader;
+mod nvrtc;
 pub mod stand_in;
