@@ -23,6 +23,12 @@ impl<'c> Block<'c> {
         Self::of(unsafe { LLVMGetFirstBasicBlock(function.raw) })
     }
 
+    pub fn all_of(function: Value<'c>) -> impl Iterator<Item = Self> {
+        let first = Value::new(unsafe { LLVMGetFirstBasicBlock(function.raw) });
+        let next = |at: &Value| Value::new(unsafe { LLVMGetNextBasicBlock(at.raw) });
+        successors(first, next).map(Self)
+    }
+
     pub fn holding(instruction: Value<'c>) -> Self {
         Self::of(unsafe { LLVMGetInstructionParent(instruction.raw) })
     }

@@ -72,11 +72,13 @@ impl<'c> Module<'c> {
 
     /// Declares a new function with the type of `model`.
     pub fn declare_like(&self, name: &str, model: Value<'c>) -> Value<'c> {
-        let name = c_string(name);
         // SAFETY: `model` is a function of this context.
-        Value::of(unsafe {
-            LLVMAddFunction(self.raw, name.as_ptr(), LLVMGlobalGetValueType(model.raw))
-        })
+        self.declare(name, unsafe { LLVMGlobalGetValueType(model.raw) })
+    }
+
+    pub(super) fn declare(&self, name: &str, signature: Ref) -> Value<'c> {
+        // SAFETY: `signature` is a function type of this context.
+        Value::of(unsafe { LLVMAddFunction(self.raw, c_string(name).as_ptr(), signature) })
     }
 
     /// Merges `other` in. Its `linkonce` and local symbols come only if they are used.

@@ -5,10 +5,8 @@
     reason = "each block is a few calls on live values, of the kinds that the method says"
 )]
 
-use std::iter::successors;
-
 use super::api::*;
-use super::{Module, Value, c_string};
+use super::{Block, Module, Value};
 
 /// The numbers are those of `LLVMOpcode`.
 #[derive(Clone, Copy)]
@@ -111,17 +109,7 @@ impl<'c> Value<'c> {
 
     /// Those of a function.
     pub fn instructions(self) -> Vec<Self> {
-        let first = Self::new(unsafe { LLVMGetFirstBasicBlock(self.raw) });
-        let blocks = successors(first, |block| {
-            Self::new(unsafe { LLVMGetNextBasicBlock(block.raw) })
-        });
-        let of_block = |block: Self| {
-            let first = Self::new(unsafe { LLVMGetFirstInstruction(block.raw) });
-            successors(first, |at| {
-                Self::new(unsafe { LLVMGetNextInstruction(at.raw) })
-            })
-        };
-        blocks.flat_map(of_block).collect()
+        Block::all_of(self).flat_map(Block::instructions).collect()
     }
 
     pub fn has_opcode(self, opcode: Opcode) -> bool {
@@ -274,10 +262,8 @@ impl<'c> Module<'c> {
         let parameters: Vec<_> = arguments.iter().map(|it| lane_type(it.type_of())).collect();
         let count = parameters.len() as u32;
         let signature = unsafe { LLVMFunctionType(result, parameters.as_ptr(), count, 0) };
-        let declare = || unsafe { LLVMAddFunction(self.raw, c_string(callee).as_ptr(), signature) };
-        let callee = self
-            .function(callee)
-            .map_or_else(declare, |function| function.raw);
+        let declare = || self.declare(callee, signature);
+        let callee = self.function(callee).unwrap_or_else(declare).raw;
 
         let first = arguments[0].type_of();
         let lanes = if is_kind(first, VECTOR) {

@@ -236,10 +236,8 @@ impl<'c> Value<'c> {
 
     /// Whether it uses a label as a value.
     pub fn takes_label_address(self) -> bool {
-        let block = |raw: Ref| Self::new(raw);
-        let first = block(unsafe { LLVMGetFirstBasicBlock(self.raw) });
-        successors(first, |at| block(unsafe { LLVMGetNextBasicBlock(at.raw) }))
-            .any(|at| at.users().iter().any(|user| user.is(LLVMIsABlockAddress)))
+        let mut users = super::Block::all_of(self).flat_map(|block| block.0.users());
+        users.any(|user| user.is(LLVMIsABlockAddress))
     }
 
     pub fn has_attribute(self, name: &str) -> bool {
