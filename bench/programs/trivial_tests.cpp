@@ -1,5 +1,6 @@
 // build: -DONE
 // build:
+// build: -DHUNDRED
 #include <gtest/gtest.h>
 
 volatile int one = 1;
@@ -14,6 +15,8 @@ volatile int one = 1;
 
 #ifdef ONE
 TIMES_1(Test)
+#elif defined(HUNDRED)
+TIMES_100(A)
 #else
 TIMES_100(A) TIMES_100(B) TIMES_100(C) TIMES_100(D) TIMES_100(E)
 TIMES_100(F) TIMES_100(G) TIMES_100(H) TIMES_100(I) TIMES_100(J)

@@ -57,6 +57,10 @@ impl Context {
         self.backend == "cuda"
     }
 
+    pub fn loader(&self) -> &Path {
+        &self.loader
+    }
+
     pub fn cuda(&self) -> Option<&Cuda> {
         self.cuda.as_ref()
     }
@@ -140,7 +144,8 @@ impl Context {
         self.output_through_file(self.limited(program).args(arguments.split_whitespace()))
     }
 
-    fn limited(&self, program: impl AsRef<OsStr>) -> Command {
+    /// A command in the scratch folder that is killed if it hangs.
+    pub fn limited(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new("timeout");
         command
             .args(["--signal=KILL", &(SECONDS + 30).to_string()])
@@ -152,7 +157,7 @@ impl Context {
     }
 
     /// Through a file, so that the reader of a pipe is not what gets measured.
-    fn output_through_file(&self, command: &mut Command) -> Result<Output> {
+    pub fn output_through_file(&self, command: &mut Command) -> Result<Output> {
         let path = self.scratch("stdout");
         let mut output = succeed(command.stdout(fs::File::create(&path)?))?;
         output.stdout = fs::read(path)?;

@@ -4,6 +4,7 @@
 
 mod c_library;
 mod context;
+mod growth;
 mod heap;
 mod host_call;
 pub mod math;
@@ -14,6 +15,7 @@ mod simulator;
 pub mod soak;
 mod table;
 mod test_runner;
+mod turnaround;
 
 pub use context::{Context, Run};
 pub use printf::largest_before;
@@ -38,4 +40,6 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("simulator", simulator::speed),
     ("test-runner", test_runner::overhead),
     ("soak", soak::briefly),
+    ("turnaround", turnaround::source_to_output),
+    ("growth", growth::ten_times),
 ];

@@ -33,7 +33,10 @@ pub fn test_all() -> Result<()> {
 }
 
 pub fn bench(filter: &str) -> Result<()> {
-    run(Command::new(build("bench/", false)?).arg(format!("bench/{filter}")))
+    let mut kit = Command::new(build("bench/", false)?);
+    let mut path = workspace::target().join("prefix/bin:").into_os_string();
+    path.extend(std::env::var_os("PATH"));
+    run(kit.env("PATH", path).arg(format!("bench/{filter}")))
 }
 
 pub fn soak(options: &[String]) -> Result<()> {
