@@ -10,6 +10,7 @@ mod gtest;
 mod half;
 mod heap;
 mod loader;
+mod manual;
 mod math;
 mod model;
 mod offload;

@@ -1,0 +1,104 @@
+//! The README and the manual: their snippets build, and their links lead somewhere.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gpuc_tests::workspace;
+
+use crate::attach::stand_in;
+use crate::tools::{Folder, stderr};
+
+/// The folders whose code is built, and which a snippet may quote.
+const QUOTABLE: [&str; 4] = ["examples", "host", "tests/programs", "tests/suite"];
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let with_contents = |path: PathBuf| match path.is_dir() {
+        true if path.ends_with("target") => Vec::new(),
+        true => files_in(&path),
+        false => vec![path],
+    };
+    entries.flat_map(with_contents).collect()
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let mut pages = files_in(&workspace().join("docs"));
+    pages.retain(|page| page.extension() == Some("md".as_ref()));
+    pages.push(workspace().join("README.md"));
+    let read = |page: PathBuf| (page.clone(), fs::read_to_string(page).unwrap());
+    pages.into_iter().map(read).collect()
+}
+
+/// Without indentation, blank lines or the marks of a documentation test.
+fn plain(code: &str) -> String {
+    let lines = code.lines().map(|line| line.trim().trim_start_matches(['/', '!', ' ']));
+    let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+    lines.join("\n")
+}
+
+#[test]
+fn each_snippet_builds_or_is_quoted_from_code_that_does() {
+    let files = QUOTABLE.iter().flat_map(|it| files_in(&workspace().join(it)));
+    let built: Vec<_> = files.filter_map(|it| Some(plain(&fs::read_to_string(it).ok()?))).collect();
+    let (mut checked, mut failures) = (0, Vec::new());
+    for (page, text) in pages() {
+        for block in text.split("```").skip(1).step_by(2) {
+            let (language, code) = block.split_once('\n').unwrap();
+            let compiler = match language {
+                "" | "text" | "sh" | "console" | "toml" | "cmake" => continue,
+                "c" if code.contains("<gpuc/host.h>") => format!("cc -xc {}", stand_in::flags()),
+                "c" => "gpuc-cc -xc".into(),
+                "cpp" => "gpuc-c++ -xc++".into(),
+                "cuda" => "gpuc-c++ -xcuda".into(),
+                _ => "false".into(),
+            };
+            checked += 1;
+            if built.iter().any(|file| file.contains(&plain(code))) {
+                continue;
+            }
+            let line = format!("{compiler} -Wall -Werror -fsyntax-only snippet");
+            let output = Folder::with(&[("snippet", code)]).command(&line).output().unwrap();
+            if !output.status.success() {
+                failures.push(format!("{}:\n{code}{}", page.display(), stderr(&output)));
+            }
+        }
+    }
+    assert!(checked != 0 && failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// As GitHub makes it from a heading.
+fn anchor(heading: &str) -> String {
+    let heading = heading.trim_start_matches('#').trim().to_lowercase();
+    let kept = heading.chars().filter(|&it| it.is_alphanumeric() || " -_".contains(it));
+    kept.collect::<String>().replace(' ', "-")
+}
+
+#[test]
+fn each_link_leads_to_a_file_and_each_page_has_a_link() {
+    let (mut reached, mut broken) = (vec![workspace().join("README.md")], Vec::new());
+    for (page, text) in pages() {
+        let prose: String = text.split("```").step_by(2).collect();
+        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.with_file_name(file),
+            };
+            let text = fs::read_to_string(&target).unwrap_or_default();
+            let mut headings = text.lines().filter(|line| line.starts_with('#'));
+            if target.exists() && (wanted.is_empty() || headings.any(|it| anchor(it) == wanted)) {
+                reached.push(target);
+            } else {
+                broken.push(format!("{} links to {link}", page.display()));
+            }
+        }
+    }
+    let reached: Vec<_> = reached.iter().map(|it| it.canonicalize().unwrap()).collect();
+    for (page, _) in pages() {
+        if !reached.contains(&page.canonicalize().unwrap()) {
+            broken.push(format!("nothing links to {}", page.display()));
+        }
+    }
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
