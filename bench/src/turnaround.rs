@@ -19,7 +19,11 @@ pub fn source_to_output(context: &Context) -> Result<Table> {
     let seconds = |compiler: &str, run: &dyn Fn() -> Result<()>| {
         median(5, || {
             let start = Instant::now();
-            succeed(context.limited(compiler).args(["-O2", "hello.c", "-ohello"]))?;
+            succeed(
+                context
+                    .limited(compiler)
+                    .args(["-O2", "hello.c", "-ohello"]),
+            )?;
             run().map(|()| start.elapsed().as_secs_f64())
         })
     };

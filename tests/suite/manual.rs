@@ -31,15 +31,21 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 /// Without indentation, blank lines or the marks of a documentation test.
 fn plain(code: &str) -> String {
-    let lines = code.lines().map(|line| line.trim().trim_start_matches(['/', '!', ' ']));
+    let lines = code
+        .lines()
+        .map(|line| line.trim().trim_start_matches(['/', '!', ' ']));
     let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
     lines.join("\n")
 }
 
 #[test]
 fn each_snippet_builds_or_is_quoted_from_code_that_does() {
-    let files = QUOTABLE.iter().flat_map(|it| files_in(&workspace().join(it)));
-    let built: Vec<_> = files.filter_map(|it| Some(plain(&fs::read_to_string(it).ok()?))).collect();
+    let files = QUOTABLE
+        .iter()
+        .flat_map(|it| files_in(&workspace().join(it)));
+    let built: Vec<_> = files
+        .filter_map(|it| Some(plain(&fs::read_to_string(it).ok()?)))
+        .collect();
     let (mut checked, mut failures) = (0, Vec::new());
     for (page, text) in pages() {
         for block in text.split("```").skip(1).step_by(2) {
@@ -57,19 +63,28 @@ fn each_snippet_builds_or_is_quoted_from_code_that_does() {
                 continue;
             }
             let line = format!("{compiler} -Wall -Werror -fsyntax-only snippet");
-            let output = Folder::with(&[("snippet", code)]).command(&line).output().unwrap();
+            let output = Folder::with(&[("snippet", code)])
+                .command(&line)
+                .output()
+                .unwrap();
             if !output.status.success() {
                 failures.push(format!("{}:\n{code}{}", page.display(), stderr(&output)));
             }
         }
     }
-    assert!(checked != 0 && failures.is_empty(), "{}", failures.join("\n"));
+    assert!(
+        checked != 0 && failures.is_empty(),
+        "{}",
+        failures.join("\n")
+    );
 }
 
 /// As GitHub makes it from a heading.
 fn anchor(heading: &str) -> String {
     let heading = heading.trim_start_matches('#').trim().to_lowercase();
-    let kept = heading.chars().filter(|&it| it.is_alphanumeric() || " -_".contains(it));
+    let kept = heading
+        .chars()
+        .filter(|&it| it.is_alphanumeric() || " -_".contains(it));
     kept.collect::<String>().replace(' ', "-")
 }
 
@@ -78,7 +93,10 @@ fn each_link_leads_to_a_file_and_each_page_has_a_link() {
     let (mut reached, mut broken) = (vec![workspace().join("README.md")], Vec::new());
     for (page, text) in pages() {
         let prose: String = text.split("```").step_by(2).collect();
-        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let links = prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
         for link in links.filter(|link| !link.contains("://")) {
             let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
             let target = match file {
@@ -94,7 +112,10 @@ fn each_link_leads_to_a_file_and_each_page_has_a_link() {
             }
         }
     }
-    let reached: Vec<_> = reached.iter().map(|it| it.canonicalize().unwrap()).collect();
+    let reached: Vec<_> = reached
+        .iter()
+        .map(|it| it.canonicalize().unwrap())
+        .collect();
     for (page, _) in pages() {
         if !reached.contains(&page.canonicalize().unwrap()) {
             broken.push(format!("nothing links to {}", page.display()));

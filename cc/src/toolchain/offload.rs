@@ -26,7 +26,7 @@ impl Hip {
     /// The headers are those of `$ROCM_PATH` or `/opt/rocm`, and otherwise come through apt.
     pub fn fetch() -> Result<Self> {
         let runtime = cache::fetch("hip-6.3", &["hip-runtime-amd=6.3", "rocm-device-libs=6.4"])?;
-        let unpacked = runtime.join("headers");
+        let unpacked = runtime.join("debian");
         let installed = folder_from_env("ROCM_PATH").into_iter();
         let root = installed
             .chain(["/opt/rocm".into(), unpacked.clone()])
@@ -71,11 +71,21 @@ fn unpack_debian_headers(scratch_in: &Path, to: &Path) -> Result<()> {
         let output = output.with_context(|| format!("cannot run {command:?}"))?;
         let errors = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "{command:?} failed: {errors}");
-        Ok(())
+        Ok(output.stdout)
     };
+    // Debian 12's headers lack calls that we make, so its own mirror is asked for Debian 13's.
+    let mut mirrors = Command::new("apt-get");
+    mirrors.args(["indextargets", "--no-release-info", "Release: bookworm"]);
+    let sources = run(mirrors.args(["--format", "deb $(REPO_URI) trixie main"]))?;
+    fs::write(scratch.path().join("sources.list"), &sources)?;
     let apt = || {
         let mut apt = Command::new("apt-get");
-        for (option, folder) in [("-oDir::State::Lists=", "lists"), ("-oDir::Cache=", "")] {
+        let mut places = vec![("-oDir::State::Lists=", "lists"), ("-oDir::Cache=", "")];
+        if !sources.is_empty() {
+            places.push(("-oDir::Etc::SourceList=", "sources.list"));
+            places.push(("-oDir::Etc::SourceParts=", "lists/partial"));
+        }
+        for (option, folder) in places {
             let mut option = OsString::from(option);
             option.push(scratch.path().join(folder));
             apt.arg(option);

@@ -23,7 +23,10 @@ fn built(source: &str) -> Folder {
 
 #[test]
 fn the_example_runs_on_the_stand_in() {
-    let stdout = Ran::of(&mut stand_in::command(&built(EXAMPLE), "./a.out library.ptx"));
+    let stdout = Ran::of(&mut stand_in::command(
+        &built(EXAMPLE),
+        "./a.out library.ptx",
+    ));
     let line = |thread: u32| format!("thread {thread} has 40 bytes and finds {}\n", thread.pow(2));
     let expected = (0..4).map(line).collect::<String>() + "the host comes last\n";
     assert_eq!(stdout.expect(0, &[]), expected);
@@ -39,8 +42,14 @@ fn nvidias_linker_binds_nvrtcs_calls_to_our_functions() {
     std::fs::write(folder.path("kernel.ptx"), ptx).unwrap();
     let run = |tool, line| folder.succeed(&format!("'{}' {line}", cuda.tool(tool).display()));
     run("ptxas", "-c -arch=sm_90 kernel.ptx -o kernel.cubin");
-    run("ptxas", "-c -arch=sm_90 -maxrregcount=64 library.ptx -o library.cubin");
-    run("nvlink", "-arch=sm_90 kernel.cubin library.cubin -o linked.cubin");
+    run(
+        "ptxas",
+        "-c -arch=sm_90 -maxrregcount=64 library.ptx -o library.cubin",
+    );
+    run(
+        "nvlink",
+        "-arch=sm_90 kernel.cubin library.cubin -o linked.cubin",
+    );
 
     let undefined = |file| folder.succeed(&format!("llvm-nm --undefined-only -j {file}"));
     let (before, after) = (undefined("kernel.cubin"), undefined("linked.cubin"));
