@@ -1,5 +1,7 @@
 //! What an answered host call takes: the whole of it on a GPU, and the host's share anywhere.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -47,6 +49,18 @@ pub fn latency(context: &Context) -> Result<Table> {
 
 /// From a record's stamp to its last answer, with another core in the place of the device.
 pub fn host_share(_: &Context) -> Result<Table> {
+    let cores = allowed_cores();
+    if cores.len() < 2 {
+        return Ok(Table::skipped("it needs two cores"));
+    }
+    // On a thread of its own, so that later benchmarks have every core.
+    let measurement = std::thread::spawn(move || measure_share(&cores[1..], &cores[..1]));
+    measurement.join().expect("measuring does not panic")
+}
+
+fn measure_share(servers: &[usize], device: &[usize]) -> Result<Table> {
+    // The server's threads inherit this.
+    keep_to(servers)?;
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     let _inside = runtime.enter();
     let invert = |call: &mut Call| {
@@ -62,6 +76,7 @@ pub fn host_share(_: &Context) -> Result<Table> {
         .register(3, async move |call| invert(call));
     let mailbox = Arc::new(Mailbox::create(Layout::new(4 << 20)?)?);
     let server = Server::start(Arc::clone(&mailbox), settings)?;
+    keep_to(device)?;
     let mut warp = Warp { mailbox, ticket: 0 };
 
     let mut table = Table::new(&["Microseconds for a full warp", "8 bytes a lane", "64"]);
@@ -75,6 +90,28 @@ pub fn host_share(_: &Context) -> Result<Table> {
     let failure = runtime.block_on(server.drain(Kernel::Finished)).failure;
     ensure!(failure.is_none(), "{failure:?}");
     Ok(table)
+}
+
+fn allowed_cores() -> Vec<usize> {
+    // SAFETY: zeros are an empty set, and every core is within its size.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sched_getaffinity(0, size_of_val(&set), &mut set);
+        let cores = 0..libc::CPU_SETSIZE as usize;
+        cores.filter(|&core| libc::CPU_ISSET(core, &set)).collect()
+    }
+}
+
+/// For the calling thread.
+fn keep_to(cores: &[usize]) -> Result<()> {
+    // SAFETY: as above.
+    let status = unsafe {
+        let mut set = std::mem::zeroed();
+        cores.iter().for_each(|&core| libc::CPU_SET(core, &mut set));
+        libc::sched_setaffinity(0, size_of_val(&set), &set)
+    };
+    ensure!(status == 0, std::io::Error::last_os_error());
+    Ok(())
 }
 
 /// Writes records itself, because the warp model takes far longer over one than the server does.
@@ -110,8 +147,7 @@ impl Warp {
         let (start, stamp) = (Instant::now(), Stamp::new(self.ticket, true, false));
         mailbox.store(layout.stamp(self.ticket), stamp.0, Ordering::Release);
         while mailbox.load(last_cell, Ordering::Acquire) == REPLY_PENDING {
-            // A GPU takes no core away from the server's threads.
-            std::thread::yield_now();
+            std::hint::spin_loop();
         }
         self.ticket += u64::from(run_slots(0, header.rows * LANES as u32));
         start.elapsed().as_secs_f64() * 1e6

@@ -53,6 +53,7 @@ pub struct Session {
     pub server: Server,
     pub settings: Settings,
     signals: [(SignalKind, Signal); 2],
+    has_timeout: bool,
     pub has_tests: bool,
     pub stats: Stats,
 }
@@ -80,6 +81,7 @@ impl Session {
                 listen(SignalKind::terminate())?,
             ],
             settings,
+            has_timeout: options.timeout.is_some(),
             has_tests,
             stats: Stats::new(device),
             worker,
@@ -142,7 +144,16 @@ impl Session {
         } else {
             Kernel::Dead
         };
-        let state = deliver(&self.server, kernel, &mut self.signals, &mut cause, expiry).await;
+        let has_expired = matches!(cause, Some(End::TimedOut(_)));
+        // The test runner also lets a launch expire, and that is no reason to lose output.
+        let timeout = async {
+            if !self.has_timeout {
+                pending().await
+            } else if !has_expired {
+                expiry.await;
+            }
+        };
+        let state = deliver(&self.server, kernel, &mut self.signals, &mut cause, timeout).await;
         self.stats.host_waits = state.host_waits;
         self.stats.heap = crate::heap::relay(&state.heap).or(self.stats.heap);
         self.stats.seconds += start.elapsed().as_secs_f64();
@@ -187,10 +198,10 @@ async fn deliver(
     kernel: Kernel,
     signals: &mut [(SignalKind, Signal); 2],
     cause: &mut Option<End>,
-    mut expiry: impl Future<Output = ()> + Unpin,
+    timeout: impl Future<Output = ()>,
 ) -> State {
-    let mut drain = pin!(server.drain(kernel));
-    let mut has_expired = cause.is_some();
+    let (mut drain, mut timeout) = (pin!(server.drain(kernel)), pin!(timeout));
+    let mut should_end = matches!(cause, Some(End::Signalled(_)));
     loop {
         let written = server.writes();
         tokio::select! {
@@ -201,10 +212,10 @@ async fn deliver(
                     let message = format!("stopped by signal {number}, before all its output was written");
                     crate::abandon(message, 128 + number as u8);
                 }
-                has_expired = true;
+                should_end = true;
             }
-            () = &mut expiry, if !has_expired => has_expired = true,
-            () = sleep(READER_PATIENCE), if has_expired => if server.writes() == written {
+            () = &mut timeout, if !should_end => should_end = true,
+            () = sleep(READER_PATIENCE), if should_end => if server.writes() == written {
                 give_up_on_the_reader(cause.as_ref());
             }
         }
