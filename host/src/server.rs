@@ -200,26 +200,27 @@ impl Poller {
         loop {
             let (before, now) = (self.reader.position(), Instant::now());
             self.serve_next();
+            let mut sleep = None;
             if self.reader.position() != before {
                 self.services.output.submit_if_overdue(now);
-                // A kernel that never stops sending must not keep a drain waiting.
-                match drains.try_recv() {
-                    Ok(drain) => self.drain(drain),
-                    Err(TryRecvError::Empty) => {}
-                    Err(TryRecvError::Disconnected) => return,
-                }
                 last_busy = Instant::now();
-                continue;
-            }
-            self.services.output.submit_if_writer_is_free();
-            let idle = now.saturating_duration_since(last_busy);
-            let sleep = if idle < SPIN {
-                Duration::ZERO
             } else {
-                self.look_for_damage();
-                (idle / SLEEP_DIVISOR).min(LONGEST_SLEEP)
+                self.services.output.submit_if_writer_is_free();
+                let idle = now.saturating_duration_since(last_busy);
+                if idle >= SPIN {
+                    self.look_for_damage();
+                    sleep = Some((idle / SLEEP_DIVISOR).min(LONGEST_SLEEP));
+                }
+            }
+            // Also while it is busy: a kernel that never stops sending must not keep a drain waiting.
+            let request = match sleep {
+                Some(sleep) => drains.recv_timeout(sleep),
+                None => drains.try_recv().map_err(|error| match error {
+                    TryRecvError::Empty => RecvTimeoutError::Timeout,
+                    TryRecvError::Disconnected => RecvTimeoutError::Disconnected,
+                }),
             };
-            match drains.recv_timeout(sleep) {
+            match request {
                 Ok(drain) => {
                     self.drain(drain);
                     last_busy = Instant::now();
