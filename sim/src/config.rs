@@ -1,5 +1,7 @@
 //! What a caller chooses, and what it can count.
 
+use std::time::Duration;
+
 /// The most stack that a thread may have, as on NVIDIA's chips.
 pub const MAX_STACK: u64 = 512 << 10;
 
@@ -55,6 +57,17 @@ pub struct Launch<'a> {
     pub dynamic_shared: u32,
     /// Bytes of stack for each thread, at most [`MAX_STACK`].
     pub stack: u64,
+}
+
+/// How far a launch has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// Since the launch began.
+    pub elapsed: Duration,
+    pub blocks_done: u64,
+    pub blocks: u64,
+    /// As in [`Stats`], but for this launch, and without those of warps that only waited.
+    pub warp_instructions: u64,
 }
 
 /// Counts over all of a machine's launches.

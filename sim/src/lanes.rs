@@ -1,6 +1,6 @@
 //! What an instruction sees: the lanes that run it, their registers, and memory.
 
-use crate::config::{Config, Stats};
+use crate::config::{Config, Progress, Stats};
 use crate::memory::{DeviceMemory, LocalMemory, SharedMemory, WeakMemory};
 use crate::op::{Guard, Slot};
 use crate::vector::Vectors;
@@ -41,6 +41,7 @@ pub struct Chip {
     pub clock: u64,
     /// The kernel's parameter space.
     pub params: Vec<u8>,
+    pub watcher: Option<Box<dyn FnMut(Progress) + Send>>,
 }
 
 impl Chip {

@@ -26,7 +26,7 @@ mod syntax;
 mod types;
 mod vector;
 
-pub use config::{Config, Fill, Launch, MAX_STACK, Schedule, Stats};
+pub use config::{Config, Fill, Launch, MAX_STACK, Progress, Schedule, Stats};
 pub use error::{MemoryError, ParseError, StopKind, Stopped, ThreadId};
 pub use machine::Machine;
 pub use module::{MAX_SHARED, Module, StackNeed};

@@ -5,7 +5,9 @@ use std::sync::atomic::AtomicBool;
 use crate::lanes::Chip;
 use crate::memory::{DeviceMemory, RegionKind};
 use crate::types::Space;
-use crate::{Config, Fill, Launch, MemoryError, Module, ParseError, Schedule, Stats, Stopped, run};
+use crate::{
+    Config, Fill, Launch, MemoryError, Module, ParseError, Progress, Schedule, Stats, Stopped, run,
+};
 
 /// A simulated GPU with a module loaded. Its memory lasts from launch to launch, also past one
 /// that stopped.
@@ -28,6 +30,7 @@ impl Machine {
             grid: Default::default(),
             clock: 0,
             params: Vec::new(),
+            watcher: None,
         };
         Ok(Self { module, chip })
     }
@@ -76,6 +79,11 @@ impl Machine {
     pub fn reseed(&mut self, seed: u64) {
         self.chip.config.seed = seed;
         self.chip.grid.serial = 0;
+    }
+
+    /// Has each launch call `watcher` after about every million instructions of work.
+    pub fn watch(&mut self, watcher: impl FnMut(Progress) + Send + 'static) {
+        self.chip.watcher = Some(Box::new(watcher));
     }
 
     /// Runs a kernel on the calling thread until it ends, goes wrong, or finds `stop` set.

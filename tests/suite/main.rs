@@ -17,4 +17,5 @@ mod offload;
 mod package;
 mod print_settings;
 mod rust_kernel;
+mod progress;
 mod tools;

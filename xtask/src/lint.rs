@@ -6,6 +6,7 @@ use anyhow::Result;
 use gpuc_cc::library::device_cargo;
 use gpuc_cc::toolchain::Rust;
 
+use crate::fuzz;
 use crate::workspace::{self, cargo, run};
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
@@ -13,7 +14,7 @@ const DENY: [&str; 3] = ["--", "-D", "warnings"];
 const FETCHER: [&str; 2] = ["--manifest-path", "cc/fetch/Cargo.toml"];
 
 pub fn check_all() -> Result<()> {
-    for packages in [&["--all"][..], &FETCHER] {
+    for packages in [&["--all"][..], &FETCHER, &fuzz::MANIFEST] {
         run(Command::new(cargo("fmt").get_program())
             .current_dir(workspace::root())
             .args(["fmt", "--check"])
@@ -30,12 +31,15 @@ pub fn check_all() -> Result<()> {
         "clippy",
     )
     .args(DENY))?;
-    // Not in the release profile, where its dependencies' C code takes far longer to build.
-    run(Command::new(cargo("clippy").get_program())
-        .current_dir(workspace::root())
-        .arg("clippy")
-        .args(FETCHER)
-        .arg("--target-dir")
-        .arg(workspace::target())
-        .args(DENY))
+    for manifest in [FETCHER, fuzz::MANIFEST] {
+        // Not in the release profile, where the dependencies' C code takes far longer to build.
+        run(Command::new(cargo("clippy").get_program())
+            .current_dir(workspace::root())
+            .arg("clippy")
+            .args(manifest)
+            .arg("--target-dir")
+            .arg(workspace::target())
+            .args(DENY))?;
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod demo;
 mod dist;
 mod fences;
+mod fuzz;
 mod host_library;
 mod install;
 mod kit;
@@ -53,6 +54,14 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
+    /// Fuzz the parsers with libFuzzer, one after the other
+    Fuzz {
+        #[arg(default_values = fuzz::PARSERS, value_parser = fuzz::PARSERS)]
+        parsers: Vec<String>,
+        /// For each parser
+        #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+        seconds: u32,
+    },
     /// Make target/gpu-kit, which checks and times everything on a machine with a GPU
     GpuKit,
     /// Check the formatting, and run clippy on all code, for the host and both GPU targets
@@ -95,6 +104,7 @@ fn run(task: Task) -> Result<()> {
         Task::Bench { filter } => kit::bench(&filter),
         Task::Fences { filter } => fences::mutate(&filter),
         Task::Soak { options } => kit::soak(&options),
+        Task::Fuzz { parsers, seconds } => fuzz::fuzz(&parsers, seconds),
         Task::GpuKit => {
             let command = kit::build("", false)?;
             println!(

@@ -3,6 +3,7 @@
 mod cuda;
 mod gpu;
 mod hip;
+mod progress;
 mod sim;
 
 use std::sync::atomic::AtomicBool;

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::collections::HashMap;
+use std::io::IsTerminal;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
@@ -42,8 +43,12 @@ impl Sim {
             seed,
             ..Config::default()
         };
+        let mut machine = Machine::new(module, config)?;
+        if std::io::stderr().is_terminal() {
+            machine.watch(super::progress::reporter());
+        }
         Ok(Self {
-            machine: Machine::new(module, config)?,
+            machine,
             description: Description {
                 backend: Backend::Sim,
                 chip: format!(

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use super::block::{Block, Context};
 use super::pacing::{Idleness, Pace};
@@ -11,7 +12,7 @@ use crate::lanes::Chip;
 use crate::memory::{DYNAMIC_SHARED, SharedVariable};
 use crate::module::{Function, Module};
 use crate::vector::Vectors;
-use crate::{Schedule, StopKind, Stopped};
+use crate::{Progress, Schedule, StopKind, Stopped};
 
 /// Under `random`, a warp may start up to this many cycles late.
 const JITTER: u64 = 1024;
@@ -21,6 +22,8 @@ const FIRST_PATIENCE: u64 = 1 << 16;
 const WAITING_WEIGHT: u64 = 16;
 /// A search may cost one instruction for this many quiet ones.
 const SEARCH_SHARE: u64 = 64;
+/// Instructions of work between two reports of progress.
+const REPORT_INTERVAL: u64 = 1 << 20;
 
 /// The scheduler's view of one warp's place on the chip.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +44,9 @@ pub struct Grid<'a> {
     /// Instructions since anything happened, and how many prompt a search for a deadlock.
     quiet: u64,
     patience: u64,
+    began: Instant,
+    /// Instructions in the turns that did more than wait.
+    work: u64,
 }
 
 impl<'a> Grid<'a> {
@@ -91,6 +97,8 @@ impl<'a> Grid<'a> {
             idleness: Idleness::default(),
             quiet: 0,
             patience: FIRST_PATIENCE,
+            began: Instant::now(),
+            work: 0,
         }
     }
 
@@ -155,7 +163,27 @@ impl<'a> Grid<'a> {
                 weak.send_to_host();
             }
         }
+        if outcome.changed || !outcome.waited {
+            self.add_work(outcome.instructions);
+        }
         Ok(())
+    }
+
+    fn add_work(&mut self, instructions: u64) {
+        let reports = self.work / REPORT_INTERVAL;
+        self.work += instructions;
+        let chip = &mut *self.context.chip;
+        if self.work / REPORT_INTERVAL != reports
+            && let Some(watcher) = &mut chip.watcher
+        {
+            let running = self.blocks.iter().filter(|block| !block.is_done());
+            watcher(Progress {
+                elapsed: self.began.elapsed(),
+                blocks_done: self.started - running.count() as u64,
+                blocks: chip.grid.block_count(),
+                warp_instructions: self.work,
+            });
+        }
     }
 
     fn enqueue(&mut self, berth: usize, index: usize) {
