@@ -22,9 +22,21 @@ const FOR_NVCC: [&str; 3] = ["include/gpuc", "lib/libgpuc_host.so", "lib/libgpuc
 pub struct Builder {
     pub prefix: Prefix,
     pub cuda: Cuda,
-    /// Also assemble each test for [`NVIDIA_CHIPS`], and link it for [`AMD_CHIPS`].
-    pub every_chip: bool,
+    pub chips: Chips,
 }
+
+/// Whether each test is also assembled for [`NVIDIA_CHIPS`], and linked for [`AMD_CHIPS`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Chips {
+    #[default]
+    None,
+    /// The programs that are slow to build take turns, with one chip of each vendor.
+    Shared,
+    Every,
+}
+
+/// A program with more PTX than this takes several seconds for each chip.
+const SLOW_PTX_BYTES: usize = 190_000;
 
 impl Builder {
     /// Builds the programs whose paths in the kit contain `filter`, into an emptied kit.
@@ -88,8 +100,8 @@ impl Builder {
         for (index, flags) in program.builds.iter().enumerate() {
             let image = program.image(folder, index);
             succeed(self.driver(program, flags).arg("-o").arg(&image))?;
-            if self.every_chip && !program.cases.is_empty() {
-                self.build_for_other_chips(program, flags, &image)?;
+            if self.chips != Chips::None && !program.cases.is_empty() {
+                self.build_for_other_chips(program, index, &image)?;
             }
         }
         record_host_output(program, folder)
@@ -111,12 +123,7 @@ impl Builder {
         driver
     }
 
-    fn build_for_other_chips(
-        &self,
-        program: &Program,
-        flags: &[String],
-        image: &Path,
-    ) -> Result<()> {
+    fn build_for_other_chips(&self, program: &Program, build: usize, image: &Path) -> Result<()> {
         let (scratch, image) = (tempfile::tempdir()?, fs::read(image)?);
         let entries = gpuc_image::read(&image)?;
         let entry = entries
@@ -127,13 +134,17 @@ impl Builder {
             scratch.path().join("program.ptx"),
         );
         fs::write(&ptx, entry.code)?;
+        let is_slow = program.one_chip.is_some() || entry.code.len() > SLOW_PTX_BYTES;
+        let turn = program.name.bytes().map(usize::from).sum::<usize>() + build;
+        let chosen = |mut chips: Vec<&'static str>| match self.chips {
+            Chips::Shared if is_slow => vec![chips.remove(turn % chips.len())],
+            _ => chips,
+        };
         // A program that is built for a later chip skips the earlier one. With `-c`, ptxas compiles
         // each function by itself, which for a large program is ten times as fast. It must then be
         // told the limit on registers that a test image's kernel has.
-        for &chip in chosen(program, &NVIDIA_CHIPS)
-            .iter()
-            .filter(|&&chip| chip >= entry.arch)
-        {
+        let able = NVIDIA_CHIPS.into_iter().filter(|&chip| chip >= entry.arch);
+        for chip in chosen(able.collect()) {
             succeed(
                 Command::new(self.cuda.tool("ptxas"))
                     .args(["-c", "-maxrregcount=64", "-arch", chip, "-o", "/dev/null"])
@@ -141,22 +152,14 @@ impl Builder {
             )?;
         }
         if program.nvidia_only.is_none() {
-            let chips = format!("--offload-arch={}", chosen(program, &AMD_CHIPS).join(","));
+            let chips = format!("--offload-arch={}", chosen(AMD_CHIPS.into()).join(","));
             succeed(
-                self.driver(program, flags)
+                self.driver(program, &program.builds[build])
                     .args([&chips, "-o"])
                     .arg(scratch.path().join("amd.elf")),
             )?;
         }
         Ok(())
-    }
-}
-
-/// A program that is slow to build takes only the last.
-fn chosen<'c>(program: &Program, chips: &'c [&'c str]) -> &'c [&'c str] {
-    match program.one_chip {
-        Some(_) => &chips[chips.len() - 1..],
-        None => chips,
     }
 }
 

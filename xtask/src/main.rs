@@ -31,7 +31,7 @@ enum Task {
     Test {
         /// Run only the end-to-end programs that have this in their names
         filter: Option<String>,
-        /// With a filter, also assemble them with ptxas and link them for AMD
+        /// Assemble each program with ptxas and link it for AMD, for all five chips
         #[arg(long)]
         every_chip: bool,
     },
@@ -96,7 +96,10 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo { prefix } => demo::run_examples(prefix),
-        Task::Test { filter: None, .. } => kit::test_all(),
+        Task::Test {
+            filter: None,
+            every_chip,
+        } => kit::test_all(every_chip),
         Task::Test {
             filter: Some(filter),
             every_chip,
@@ -106,7 +109,7 @@ fn run(task: Task) -> Result<()> {
         Task::Soak { options } => kit::soak(&options),
         Task::Fuzz { parsers, seconds } => fuzz::fuzz(&parsers, seconds),
         Task::GpuKit => {
-            let command = kit::build("", false)?;
+            let command = kit::build("", "none")?;
             println!(
                 "Copy the folder of {} to a machine with a GPU, and run that program.",
                 command.display()

@@ -8,7 +8,7 @@ use clap::{Parser, Subcommand};
 use gpuc_cc::prefix::Prefix;
 use gpuc_cc::toolchain::Cuda;
 use gpuc_tests::Kit;
-use gpuc_tests::build::Builder;
+use gpuc_tests::build::{Builder, Chips};
 use gpuc_tests::report::Report;
 
 /// Runs gpuc's end-to-end tests and benchmarks on this machine's GPU, and writes one report.
@@ -45,8 +45,8 @@ enum Task {
         kit: PathBuf,
         #[arg(default_value = "")]
         filter: String,
-        #[arg(long)]
-        every_chip: bool,
+        #[arg(long, value_enum, default_value_t)]
+        chips: Chips,
     },
     /// Tests the tests. It needs gpuc's sources; `cargo xtask fences` calls it.
     #[command(hide = true)]
@@ -66,11 +66,11 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn builder(prefix: PathBuf, every_chip: bool) -> Result<Builder> {
+fn builder(prefix: PathBuf, chips: Chips) -> Result<Builder> {
     Ok(Builder {
         prefix: Prefix::new(prefix),
         cuda: Cuda::find_or_fetch()?,
-        every_chip,
+        chips,
     })
 }
 
@@ -80,9 +80,9 @@ fn run(options: Options) -> Result<bool> {
             prefix,
             kit,
             filter,
-            every_chip,
+            chips,
         }) => {
-            let builder = builder(prefix, every_chip)?;
+            let builder = builder(prefix, chips)?;
             return builder.build_kit(&Kit(kit), &filter).map(|()| true);
         }
         Some(Task::Fences {
@@ -90,7 +90,7 @@ fn run(options: Options) -> Result<bool> {
             kit,
             filter,
         }) => {
-            return gpuc_tests::fences::run(&builder(prefix, false)?, &Kit(kit), &filter);
+            return gpuc_tests::fences::run(&builder(prefix, Chips::None)?, &Kit(kit), &filter);
         }
         Some(Task::Soak { .. }) | None => {}
     }
