@@ -9,10 +9,10 @@
 extern "C++" {
 
 namespace __gpuc {
-template <class... T> struct Arguments {
-  static constexpr bool half = (__is_same(T, _Float16) && ...), brain = (__is_same(T, __bf16) && ...);
-  static constexpr bool unknown_to_libcxx = ((__is_same(T, _Float16) || __is_same(T, __bf16) || __is_enum(T)) || ...) &&
-                                            ((__is_arithmetic(T) || __is_enum(T)) && ...);
+template <class... _Tp> struct Arguments {
+  static constexpr bool half = (__is_same(_Tp, _Float16) && ...), brain = (__is_same(_Tp, __bf16) && ...);
+  static constexpr bool unknown_to_libcxx = ((__is_same(_Tp, _Float16) || __is_same(_Tp, __bf16) || __is_enum(_Tp)) || ...) &&
+                                            ((__is_arithmetic(_Tp) || __is_enum(_Tp)) && ...);
   static constexpr bool mixed = unknown_to_libcxx && !half && !brain;
 };
 }  // namespace __gpuc
@@ -20,11 +20,11 @@ template <class... T> struct Arguments {
 #define __GPUC_IF(condition, ...) std::__enable_if_t<__gpuc::Arguments<__VA_ARGS__>::condition, int> = 0
 
 #define __GPUC_IN_DOUBLE(name, condition)                                                                   \
-  template <class... T, __GPUC_IF(condition, T...)> auto name(T... __x) -> decltype(::name(double(__x)...)) { \
+  template <class... _Tp, __GPUC_IF(condition, _Tp...)> auto name(_Tp... __x) -> decltype(::name(double(__x)...)) { \
     return ::name(double(__x)...);                                                                          \
   }
 #define __GPUC_CALL(name, condition, function)                                                           \
-  template <class... T, __GPUC_IF(condition, T...)> auto name(T... __x) -> decltype(function(__x...)) { \
+  template <class... _Tp, __GPUC_IF(condition, _Tp...)> auto name(_Tp... __x) -> decltype(function(__x...)) { \
     return function(__x...);                                                                             \
   }
 #define __GPUC_NAMED(name, half_form, brain_form) \
@@ -33,7 +33,7 @@ template <class... T> struct Arguments {
 
 // For a function that also takes an exponent or a pointer.
 #define __GPUC_FIRST(name, condition, function)                                          \
-  template <class T, class... Rest, __GPUC_IF(condition, T)> T name(T __x, Rest... __rest) { \
+  template <class _Tp, class... Rest, __GPUC_IF(condition, _Tp)> _Tp name(_Tp __x, Rest... __rest) { \
     return function(__x, __rest...);                                                     \
   }
 #define __GPUC_WITH_MORE(name) __GPUC_FIRST(name, half, name##f16) __GPUC_FIRST(name, brain, name##bf16)
@@ -59,10 +59,10 @@ __GPUC_IN_DOUBLE(isless, unknown_to_libcxx) __GPUC_IN_DOUBLE(islessequal, unknow
 __GPUC_IN_DOUBLE(islessgreater, unknown_to_libcxx) __GPUC_IN_DOUBLE(isunordered, unknown_to_libcxx)
 
 // These depend on the format's own range.
-template <class T, std::__enable_if_t<__is_same(T, _Float16) || __is_same(T, __bf16), int> = 0> int fpclassify(T __x) {
+template <class _Tp, std::__enable_if_t<__is_same(_Tp, _Float16) || __is_same(_Tp, __bf16), int> = 0> int fpclassify(_Tp __x) {
   return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, __x);
 }
-template <class T, std::__enable_if_t<__is_same(T, _Float16) || __is_same(T, __bf16), int> = 0> bool isnormal(T __x) {
+template <class _Tp, std::__enable_if_t<__is_same(_Tp, _Float16) || __is_same(_Tp, __bf16), int> = 0> bool isnormal(_Tp __x) {
   return __builtin_isnormal(__x);
 }
 

@@ -14,7 +14,7 @@ template <bool> struct Only {};
 template <> struct Only<true> { using Type = int; };
 
 // One 16-bit type converts to the other only by way of float.
-template <class T> using Widened = __type_pack_element<sizeof(T) == 2, T, float>;
+template <class _Tp> using Widened = __type_pack_element<sizeof(_Tp) == 2, _Tp, float>;
 
 template <class N> using Pair = N __attribute__((__ext_vector_type__(2)));
 

@@ -25,16 +25,16 @@ struct __align__(2) __GPUC_ONE {
   constexpr explicit __GPUC_ONE(const Other &__other) : __GPUC_ONE(__of(float(__other.__native()))) {}
 
 #ifdef __GPUC_CONVERSIONS
-  template <class T, typename __gpuc::narrow::Only<__is_arithmetic(T) || __is_enum(T)>::Type = 0>
-  constexpr __GPUC_ONE(T __value) : __GPUC_ONE(__of(__GPUC_NATIVE(__gpuc::narrow::Widened<T>(__value)))) {}
-  template <class T, typename __gpuc::narrow::Only<__is_arithmetic(T)>::Type = 0> __GPUC_ONE &operator=(T __value) {
+  template <class _Tp, typename __gpuc::narrow::Only<__is_arithmetic(_Tp) || __is_enum(_Tp)>::Type = 0>
+  constexpr __GPUC_ONE(_Tp __value) : __GPUC_ONE(__of(__GPUC_NATIVE(__gpuc::narrow::Widened<_Tp>(__value)))) {}
+  template <class _Tp, typename __gpuc::narrow::Only<__is_arithmetic(_Tp)>::Type = 0> __GPUC_ONE &operator=(_Tp __value) {
     return *this = __GPUC_ONE(__value);
   }
 
   constexpr operator float() const { return __native(); }
   constexpr explicit operator __GPUC_NATIVE() const { return __native(); }
   constexpr operator bool() const { return (__x & 0x7fff) != 0; }
-#define __GPUC_TO(T) operator T() const { return __gpuc::narrow::to_integer<T>(__gpuc::narrow::_rz, __native()); }
+#define __GPUC_TO(_Tp) operator _Tp() const { return __gpuc::narrow::to_integer<_Tp>(__gpuc::narrow::_rz, __native()); }
   __GPUC_TO(char) __GPUC_TO(signed char) __GPUC_TO(short) __GPUC_TO(int) __GPUC_TO(long) __GPUC_TO(long long)
   __GPUC_TO(unsigned char) __GPUC_TO(unsigned short) __GPUC_TO(unsigned) __GPUC_TO(unsigned long)
   __GPUC_TO(unsigned long long)
