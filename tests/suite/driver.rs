@@ -181,7 +181,7 @@ fn the_library_is_convergent_and_for_no_chip_in_particular() {
     for entry in entries {
         fs::write(folder.path("library.bc"), entry.code).unwrap();
         let text = folder.succeed("llvm-dis library.bc -o -");
-        assert!(!text.contains("target-cpu") && entry.arch == "generic");
+        assert!(!text.contains("target-cpu") && entry.arch == "gpuc-cc");
         // Each definition follows a comment that lists its attributes.
         let lines: Vec<_> = text.lines().collect();
         let printf = lines

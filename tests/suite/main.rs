@@ -16,6 +16,6 @@ mod model;
 mod offload;
 mod package;
 mod print_settings;
-mod rust_kernel;
 mod progress;
+mod rust_kernel;
 mod tools;

@@ -51,7 +51,7 @@ fn each_snippet_builds_or_is_quoted_from_code_that_does() {
         for block in text.split("```").skip(1).step_by(2) {
             let (language, code) = block.split_once('\n').unwrap();
             let compiler = match language {
-                "" | "text" | "sh" | "console" | "toml" | "cmake" => continue,
+                "" | "text" | "sh" | "console" | "toml" | "cmake" | "python" => continue,
                 "c" if code.contains("<gpuc/host.h>") => format!("cc -xc {}", stand_in::flags()),
                 "c" => "gpuc-cc -xc".into(),
                 "cpp" => "gpuc-c++ -xc++".into(),

@@ -54,7 +54,9 @@ fn builds_and_runs_a_program_and_tests(folder: &Folder, prefix: &Path) {
     );
     assert!(report.contains("[  PASSED  ]"), "{report}");
     let headers = folder.read("headers");
-    assert!(headers.contains("gtest.h") && !headers.contains(workspace().to_str().unwrap()));
+    assert!(
+        headers.contains("gtest.h") && !headers.contains(workspace().join("").to_str().unwrap())
+    );
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub fn reporter() -> impl FnMut(Progress) + Send {
         }
         if progress.elapsed >= due {
             due = progress.elapsed + progress.elapsed.min(LONGEST_GAP);
-            crate::say(&format!(
+            crate::say(format!(
                 "simulating for {} s: {} of {} blocks done, {} million warp instructions",
                 progress.elapsed.as_secs(),
                 progress.blocks_done,

@@ -37,6 +37,12 @@ pub extern "C" fn cuInit(flags: c_uint) -> Status {
     }
 }
 
+/// NVRTC asks any driver that it finds for its private functions, and does without them.
+#[unsafe(no_mangle)]
+pub extern "C" fn cuGetExportTable(_table: *mut Handle, _id: Handle) -> Status {
+    Status::NotSupported
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuDriverGetVersion(version: *mut c_int) -> Status {
     unsafe { answer(version, || Ok(13_000)) }

@@ -6,6 +6,8 @@ use gpuc_tests::program::files_below;
 
 use super::{driver, prefix, simulator, source, stdout};
 
+/// How the names of CUDA's headers start. They are C++.
+const CUDA_HEADERS: [&str; 6] = ["cooperative_", "cuda", "device_", "math_", "mma", "vector_"];
 const UNSUPPORTED: [&str; 3] = ["setjmp.h", "signal.h", "threads.h"];
 
 #[test]
@@ -15,8 +17,8 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
     for header in files_below(&include).unwrap() {
         let name = header.strip_prefix(&include).unwrap().to_str().unwrap();
         let is_c = name.ends_with(".h") && (!name.contains('/') || name.starts_with("sys/"));
-        let is_cuda = ["cuda", "device_", "vector_"].map(|start| name.starts_with(start));
-        if is_c && !is_cuda.contains(&true) && !UNSUPPORTED.contains(&name) {
+        let is_cuda = CUDA_HEADERS.iter().any(|start| name.starts_with(start));
+        if is_c && !is_cuda && !UNSUPPORTED.contains(&name) {
             sources.push(folder.path().join(name.replace('/', "_") + ".c"));
             let text = format!("#include <{name}>\n").repeat(2) + "extern int not_empty;\n";
             fs::write(sources.last().unwrap(), text).unwrap();
