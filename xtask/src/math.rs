@@ -29,7 +29,7 @@ pub fn cost(arguments: &Arguments) -> Result<()> {
     let compiler = install::stage()?.tool("gpuc-cc");
     let mut command = cargo("run");
     command
-        .args(["--package", "gpuc-cost", "--", "--compiler"])
+        .args(["--bin", "gpuc-cost", "--", "--compiler"])
         .arg(compiler);
     run(command.args(&arguments.rest))
 }
