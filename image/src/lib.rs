@@ -1,8 +1,8 @@
 //! The container that holds device code.
 //!
 //! It is a host ELF file whose `.llvm.offloading` section has one entry for each target, in LLVM's
-//! OffloadBinary format. Images hold PTX and AMD code objects; objects and the members of
-//! `libgpuc.a` hold bitcode.
+//! OffloadBinary format. Images hold PTX, cubins that were made from it, and AMD code objects;
+//! objects and the members of `libgpuc.a` hold bitcode.
 
 mod offload_binary;
 
@@ -53,6 +53,15 @@ pub enum Error {
          compile it again"
     )]
     EarlierObject(u32),
+}
+
+/// The most registers that each thread of an NVIDIA block may have, where that is fewer than the 255
+/// of any thread. Whoever compiles an image's PTX for such a block must set this limit.
+pub fn register_limit(threads_per_block: u64) -> Option<u64> {
+    // A block has 64K on every chip since sm_70. They are handed out in eights, and to four warps at
+    // a time.
+    let registers = (64 << 10) / threads_per_block.max(1).next_multiple_of(128) / 8 * 8;
+    (registers < 255).then_some(registers)
 }
 
 /// An ELF file that holds `entries`.

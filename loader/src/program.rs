@@ -56,11 +56,17 @@ pub fn describe(end: End, options: &Options) -> (String, u8) {
         End::Requested(ending) => (ending.to_string(), status::CRASHED),
         End::Crashed(report) => (report, status::CRASHED),
         End::Deadlocked(report) => (report, status::TIMED_OUT),
-        End::TimedOut(report) => {
+        End::TimedOut(kernel, report) => {
+            let part = match kernel.as_str() {
+                INIT_KERNEL => "the constructors",
+                MAIN_KERNEL => "main",
+                FINI_KERNEL => "the destructors",
+                _ => "the test",
+            };
             let seconds = options.timeout.unwrap_or_default().as_secs_f64();
             let report = report.map_or_else(String::new, |report| format!(": {report}"));
             (
-                format!("timed out after {seconds} s{report}"),
+                format!("timed out after {seconds} s in {part} (kernel {kernel}){report}"),
                 status::TIMED_OUT,
             )
         }

@@ -35,8 +35,8 @@ pub enum End {
     Requested(Ending),
     Crashed(String),
     Deadlocked(String),
-    /// With where the threads stood, if the back end can tell.
-    TimedOut(Option<String>),
+    /// With the kernel, and where its threads stood, if the back end can tell.
+    TimedOut(String, Option<String>),
     /// The loader has been sent this signal.
     Signalled(i32),
 }
@@ -102,7 +102,7 @@ impl Session {
         job: Job,
         expiry: impl AsyncFnOnce(&Server),
     ) -> Result<End> {
-        let start = Instant::now();
+        let (start, name) = (Instant::now(), job.kernel.clone());
         self.worker.send(&Request::Launch(job)).await;
         let mut expiry = pin!(expiry(&self.server));
         let (mut reply, mut cause, mut stopping) = (None, None, true);
@@ -111,7 +111,7 @@ impl Session {
             answer = self.worker.receive::<Launched>() => (reply, stopping) = (answer, false),
             () = self.server.wants_stop() => {}
             number = next_signal(&mut self.signals) => cause = Some(End::Signalled(number)),
-            () = &mut expiry => cause = Some(End::TimedOut(None)),
+            () = &mut expiry => cause = Some(End::TimedOut(name.clone(), None)),
         }
         if stopping && self.device().backend == Backend::Sim {
             self.worker.send(&Request::Interrupt).await;
@@ -137,7 +137,7 @@ impl Session {
         } else {
             Kernel::Dead
         };
-        let has_expired = matches!(cause, Some(End::TimedOut(_)));
+        let has_expired = matches!(cause, Some(End::TimedOut(..)));
         // The test runner also lets a launch expire, and that is no reason to lose output.
         let timeout = async {
             if !self.has_timeout {
@@ -159,7 +159,7 @@ impl Session {
             (_, Some(ending), _) => Ok(End::Requested(ending)),
             (_, _, Some(Err(Stop::Crashed(report)))) => Ok(End::Crashed(report)),
             (_, _, Some(Err(Stop::Deadlocked(report)))) => Ok(End::Deadlocked(report)),
-            (_, _, Some(Err(Stop::Interrupted(report)))) => Ok(End::TimedOut(Some(report))),
+            (_, _, Some(Err(Stop::Interrupted(report)))) => Ok(End::TimedOut(name, Some(report))),
             (Some(timed_out), ..) => Ok(timed_out),
             (_, _, Some(Ok(status))) => Ok(End::Returned(status)),
             (None, None, None) => {

@@ -71,6 +71,7 @@ constants! {
     CUDA_MULTIPROCESSOR_THREADS: c_int = 39, "CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR" | "";
     CUDA_CAPABILITY_MAJOR: c_int = 75, "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR" | "";
     CUDA_CAPABILITY_MINOR: c_int = 76, "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR" | "";
+    CUDA_MAX_BLOCK_THREADS: c_int = 0, "CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK" | "";
     CUDA_LOCAL_BYTES: c_int = 3, "CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES" | "";
     CUDA_MAX_DYNAMIC_SHARED: c_int = 8, "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES" | "";
     CUDA_JIT_MAX_REGISTERS: c_int = 0, "CU_JIT_MAX_REGISTERS" | "";
@@ -150,6 +151,7 @@ calls! {
     pointer_attribute(*mut c_void, c_int, u64) = "cuPointerGetAttribute" | "hipPointerGetAttribute";
 
     load_module(*mut Handle, *const c_void, c_uint, *mut c_int, *mut Handle) = "cuModuleLoadDataEx" | "hipModuleLoadDataEx";
+    unload_module(Handle) = "cuModuleUnload" | "";
     variable(*mut u64, *mut usize, Handle, *const c_char) = "cuModuleGetGlobal_v2" | "hipModuleGetGlobal";
     kernel(*mut Handle, Handle, *const c_char) = "cuModuleGetFunction" | "hipModuleGetFunction";
     kernel_attribute(*mut c_int, c_int, Handle) = "cuFuncGetAttribute" | "";

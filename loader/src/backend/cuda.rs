@@ -2,22 +2,20 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
+use std::cmp::Reverse;
+use std::ffi::{CStr, CString};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gpuc_host::driver::api::{self, Handle};
 use gpuc_host::driver::{Driver, Vendor};
 use gpuc_image::Kind;
+use gpuc_proto::symbols::MAIN_KERNEL;
 
 use super::Description;
 use super::gpu::{Chip, Loaded};
 use crate::image::{Code, Image};
 use crate::options::{Backend, Options};
-
-/// Registers that the threads of one block share, on every chip since sm_70.
-const BLOCK_REGISTERS: u64 = 64 << 10;
-const THREAD_REGISTERS: u64 = 255;
 
 /// Whether the machine has an NVIDIA GPU that is meant to be visible, working or not.
 pub fn is_present() -> bool {
@@ -46,13 +44,14 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
         driver.check((driver.set_context)(context))?;
     }
 
-    let fits = image
-        .codes
-        .iter()
-        .filter_map(|code| Some((fit(code, capability)?, code)));
-    let best = fits.max_by_key(|&(fit, _)| fit);
-    let (_, code) = best.ok_or_else(|| image.lacks_code_for(&name, &format!("sm_{capability}")))?;
-    let module = load(driver, code, options.grid()?.threads_per_block())
+    let mut codes: Vec<_> = (image.codes.iter())
+        .filter(|code| fit(code, capability).is_some())
+        .collect();
+    if codes.is_empty() {
+        return Err(image.lacks_code_for(&name, &format!("sm_{capability}")));
+    }
+    codes.sort_by_key(|code| Reverse(fit(code, capability)));
+    let (module, code, fallback) = load_first(driver, &codes, options.grid()?.threads_per_block())
         .with_context(|| format!("cannot load {} on {name}", options.image().display()))?;
     let (major, minor) = (chip.version / 1000, chip.version % 1000 / 10);
     let description = Description {
@@ -60,10 +59,39 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
         chip: name,
         warp_size: 32,
         driver: Some(format!("CUDA {major}.{minor}")),
+        code: Some(
+            if code.kind == Kind::Ptx {
+                "ptx"
+            } else {
+                "cubin"
+            }
+            .into(),
+        ),
+        fallback,
         schedule: None,
         seed: None,
     };
-    Loaded::new(driver, module, code, description, options)
+    // A cubin has the call graph of the PTX that it was made from.
+    let ptx = codes.iter().copied().find(|code| code.kind == Kind::Ptx);
+    Loaded::new(driver, module, ptx, description, options)
+}
+
+/// Loads the first of `codes` that serves. A cubin may be too new for the driver, or use too many
+/// registers for the block. Also returns why the code before it was passed over.
+fn load_first<'c>(
+    driver: &Driver,
+    codes: &[&'c Code],
+    threads_per_block: u64,
+) -> Result<(Handle, &'c Code, Option<String>)> {
+    let mut refusal = None;
+    for &code in codes {
+        match load(driver, code, threads_per_block) {
+            Ok(module) => return Ok((module, code, refusal.map(|error| format!("{error:#}")))),
+            Err(error) if code.kind == Kind::Cubin => refusal = Some(error),
+            Err(error) => return Err(error),
+        }
+    }
+    Err(refusal.expect("there is code"))
 }
 
 /// How well `code` suits a chip, where higher is better, or `None` if it cannot run there.
@@ -96,10 +124,9 @@ fn load(driver: &Driver, code: &Code, threads_per_block: u64) -> Result<Handle> 
         (api::CUDA_JIT_ERROR_LOG, log.as_mut_ptr().cast()),
         (api::CUDA_JIT_ERROR_LOG_BYTES, log.len() as _),
     ];
-    // A large block starts only if its threads' registers fit. They are handed out in eights, and
-    // to four warps at a time.
-    let registers = BLOCK_REGISTERS / threads_per_block.next_multiple_of(128) / 8 * 8;
-    if registers < THREAD_REGISTERS {
+    if code.kind == Kind::Ptx
+        && let Some(registers) = gpuc_image::register_limit(threads_per_block)
+    {
         settings.push((api::CUDA_JIT_MAX_REGISTERS, registers as _));
     }
     let (mut names, mut values): (Vec<_>, Vec<_>) = settings.into_iter().unzip();
@@ -117,7 +144,35 @@ fn load(driver: &Driver, code: &Code, threads_per_block: u64) -> Result<Handle> 
     });
     let log = CStr::from_bytes_until_nul(&log).unwrap_or_default();
     let log = log.to_string_lossy();
-    module.map_err(|error| anyhow!(format!("{error}\n{log}").trim_end().to_owned()))
+    let module =
+        module.map_err(|error| anyhow!(format!("{error}\n{log}").trim_end().to_owned()))?;
+    if code.kind == Kind::Cubin
+        && let Err(error) = check_block(driver, module, threads_per_block)
+    {
+        // SAFETY: the module is loaded, and nothing of it is in use.
+        driver.check(unsafe { (driver.unload_module)(module) })?;
+        return Err(error);
+    }
+    Ok(module)
+}
+
+/// A cubin's registers are fixed, so `main` may not start on a large block.
+fn check_block(driver: &Driver, module: Handle, threads_per_block: u64) -> Result<()> {
+    let name = CString::new(MAIN_KERNEL)?;
+    // SAFETY: the module is loaded.
+    let find = |kernel: &mut _| unsafe { (driver.kernel)(kernel, module, name.as_ptr()) };
+    let Some(kernel) = driver.find(find)? else {
+        return Ok(());
+    };
+    // SAFETY: the kernel is loaded.
+    let most = driver.get(|most| unsafe {
+        (driver.kernel_attribute)(most, api::CUDA_MAX_BLOCK_THREADS, kernel)
+    })?;
+    ensure!(
+        threads_per_block <= most as u64,
+        "the cubin's registers allow a block {most} threads, not {threads_per_block}"
+    );
+    Ok(())
 }
 
 #[cfg(test)]

@@ -11,7 +11,6 @@ use anyhow::{Context, Result};
 use gpuc_host::attach::Memory;
 use gpuc_host::driver::api::{self, Handle};
 use gpuc_host::driver::{Driver, Gpu, Vendor};
-use gpuc_image::Kind;
 
 use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, Stop};
 use crate::image::Code;
@@ -72,11 +71,11 @@ impl Loaded {
     pub fn new(
         driver: &'static Driver,
         module: Handle,
-        code: &Code,
+        ptx: Option<&Code>,
         description: Description,
         options: &Options,
     ) -> Result<Self> {
-        let ptx = (code.kind == Kind::Ptx).then(|| String::from_utf8_lossy(&code.bytes));
+        let ptx = ptx.map(|code| String::from_utf8_lossy(&code.bytes));
         Ok(Self {
             driver,
             gpu: Gpu::current(driver)?,

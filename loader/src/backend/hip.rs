@@ -38,17 +38,19 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
         let load = |module: &mut _| unsafe {
             (driver.load_module)(module, bytes, 0, null_mut(), null_mut())
         };
-        Some((driver.get(load).ok()?, code))
+        driver.get(load).ok()
     });
-    let (module, code) = loaded.ok_or_else(|| image.lacks_code_for(&chip.name, "native"))?;
+    let module = loaded.ok_or_else(|| image.lacks_code_for(&chip.name, "native"))?;
     let (major, minor) = (chip.version / 10_000_000, chip.version / 100_000 % 100);
     let description = Description {
         backend: Backend::Hip,
         warp_size: chip.attribute(api::HIP_WARP_SIZE)? as u32,
         chip: chip.name,
         driver: Some(format!("HIP {major}.{minor}")),
+        code: None,
+        fallback: None,
         schedule: None,
         seed: None,
     };
-    Loaded::new(driver, module, code, description, options)
+    Loaded::new(driver, module, None, description, options)
 }

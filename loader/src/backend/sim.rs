@@ -59,6 +59,8 @@ impl Sim {
                 ),
                 warp_size: 32,
                 driver: None,
+                code: None,
+                fallback: None,
                 schedule: Some(schedule),
                 seed: Some(seed),
             },

@@ -250,7 +250,7 @@ impl<'a> Image<'a> {
         let is_clean_up = |item: &mut Item| item.kind == Kind::CleanUp;
         self.clean_ups
             .extend(log.declarations.extract_if(.., is_clean_up));
-        let hung = matches!(end, Ok(End::TimedOut(_) | End::Deadlocked(_)));
+        let hung = matches!(end, Ok(End::TimedOut(..) | End::Deadlocked(_)));
         Ok(Launched {
             was_cut_short: hung && (1..threads).contains(&(log.ended_early.len() as u64)),
             end,

@@ -18,12 +18,16 @@
 //! `GPUC_STAND_IN_SEED` chooses the simulator's random schedule, with `GPUC_STAND_IN_RACE_CHECK` its
 //! check for races too. Kernels must then not wait for each other.
 //!
+//! A cubin must be one of an image below the folder `GPUC_STAND_IN_IMAGES`, whose PTX then runs in
+//! its place. Its chip and its registers count. `CUDA_DISABLE_PTX_JIT=1` refuses PTX.
+//!
 //! Each function's contract is that of `cuda.h`, so none repeats it.
 
 #![allow(unsafe_code, non_snake_case)]
 #![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks)]
 
 mod context;
+mod cubin;
 mod devices;
 mod link;
 mod memory;

@@ -1,16 +1,18 @@
 //! Modules, their kernels and variables, and launches.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::{ptr, slice};
 
 use crate::context::{self, Context, Job};
+use crate::cubin::Cubin;
 use crate::{Handle, Status, answer, handle, object, run, streams};
 
 const ERROR_LOG: c_int = 5;
 const ERROR_LOG_BYTES: c_int = 6;
+const MAX_BLOCK_THREADS: c_int = 0;
 const LOCAL_BYTES: c_int = 3;
 const MAX_DYNAMIC_SHARED: c_int = 8;
 const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
@@ -40,6 +42,19 @@ struct Module {
     code: Arc<gpuc_sim::Module>,
     /// Loading is lazy, as it is by default.
     loaded_kernels: Mutex<HashSet<String>>,
+    /// For each kernel of a cubin.
+    registers: HashMap<String, u64>,
+}
+
+impl Module {
+    /// Each quarter of a multiprocessor has 16K registers, which go to a warp in units of 256.
+    fn most_threads(&self, kernel: &str) -> u64 {
+        let Some(registers) = self.registers.get(kernel) else {
+            return MAX_THREADS;
+        };
+        let warps = 4 * ((16 << 10) / (32 * registers).next_multiple_of(256));
+        MAX_THREADS.min(32 * warps)
+    }
 }
 
 struct Kernel {
@@ -80,18 +95,26 @@ pub unsafe fn text(text: *const c_char) -> String {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuModuleLoadDataEx(
     module: *mut Handle,
-    ptx: *const c_char,
+    image: *const c_char,
     count: c_uint,
     options: *const c_int,
     values: *const Handle,
 ) -> Status {
     let load = || unsafe {
         let (context, log) = (context::current()?, ErrorLog::among(count, options, values));
-        let code = context.machine()?.load(&text(ptx));
+        let (ptx, registers) = match Cubin::at(image)? {
+            Some(cubin) => (cubin.ptx, cubin.registers),
+            None if std::env::var("CUDA_DISABLE_PTX_JIT").is_ok_and(|value| value == "1") => {
+                return Err(Status::JitDisabled);
+            }
+            None => (text(image), HashMap::new()),
+        };
+        let code = context.machine()?.load(&ptx);
         Ok(handle(Module {
             owner: Owner::of(context),
             code: Arc::new(code.map_err(|error| log.refuse(&error.to_string()))?),
             loaded_kernels: Mutex::default(),
+            registers,
         }))
     };
     unsafe { answer(module, load) }
@@ -165,6 +188,9 @@ pub unsafe extern "C" fn cuFuncGetAttribute(
 ) -> Status {
     let get = || {
         let Kernel { module, name, .. } = unsafe { object(kernel) }?;
+        if attribute == MAX_BLOCK_THREADS {
+            return Ok(module.most_threads(name) as c_int);
+        }
         let need = module.code.stack_need(name);
         let need = need.filter(|_| attribute == LOCAL_BYTES);
         Ok(need.ok_or(Status::NotSupported)?.bytes as c_int)
@@ -222,6 +248,8 @@ pub unsafe extern "C" fn cuLaunchKernel(
             || dynamic_shared > most_shared.load(Relaxed)
         {
             return Err(Status::InvalidValue);
+        } else if volume(threads) > module.most_threads(name) {
+            return Err(Status::OutOfResources);
         }
         let copy = |(index, bytes)| unsafe {
             slice::from_raw_parts((*parameters.add(index)).cast(), bytes as usize).to_vec()
