@@ -37,7 +37,7 @@ enum { MOST_SLOTS = 1 << 18, FULLY_FILLED_WORDS = 32 };
 
 // A block's first word is its length in words, and the others follow from it and its address.
 static uint64_t *slots[MOST_SLOTS];
-static unsigned damaged, failed, used_slots;
+static unsigned damaged, failed, finished_blocks;
 static size_t heap_bytes;
 
 static uint32_t next(uint64_t *state) {
@@ -89,6 +89,18 @@ static uint64_t *allocate(size_t bytes, uint32_t choice) {
     }
 }
 
+// Whether every other block of the grid has finished. That block's threads empty the slots together,
+// because one thread of a GPU would take seconds over it.
+static int is_last_block(void) {
+    static unsigned last;
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    __gpu_sync_threads();
+    if (__gpu_thread_id_x() == 0 && __atomic_add_fetch(&finished_blocks, 1, __ATOMIC_ACQ_REL) == __gpu_num_blocks_x())
+        __atomic_store_n(&last, __gpu_block_id_x() + 1, __ATOMIC_RELAXED);
+    __gpu_sync_threads();
+    return __atomic_load_n(&last, __ATOMIC_RELAXED) == __gpu_block_id_x() + 1;
+}
+
 int main(int argc, char **argv) {
     if (argc != 5)
         return 2;
@@ -96,7 +108,7 @@ int main(int argc, char **argv) {
     unsigned rounds = atoi(argv[2]), doublings = atoi(argv[3]) - 3;
     unsigned slot_count = grid_size() < MOST_SLOTS ? grid_size() : MOST_SLOTS;
     if (grid_index() == 0)
-        heap_bytes = (size_t)atoi(argv[4]) << 10, used_slots = slot_count;
+        heap_bytes = (size_t)atoi(argv[4]) << 10;
     next(&state);
     for (unsigned round = 0; round < rounds; ++round) {
         // In every third round the lanes agree on a size, which takes the whole-warp paths.
@@ -111,11 +123,12 @@ int main(int argc, char **argv) {
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
         check_and_free(block);
     }
+    if (is_last_block())
+        for (unsigned slot = __gpu_thread_id_x(); slot < slot_count; slot += __gpu_num_threads_x())
+            check_and_free(slots[slot]);
 }
 
 __attribute__((destructor)) static void finish(void) {
-    for (unsigned slot = 0; slot < used_slots; ++slot)
-        check_and_free(slots[slot]);
     void *volatile most = malloc(heap_bytes / 10 * 9);
     printf("%u damaged, %s failed, %s\n", damaged, failed ? "some" : "none", most ? "90% in one block" : "memory lost");
     free(most);
