@@ -2,6 +2,7 @@
 // neighbouring threads make the same choices. bench/src/soak.rs checks the lines.
 //
 // build: -O2
+// block: 1024
 #include <assert.h>
 #include <fcntl.h>
 #include <gpuc.h>

@@ -4,13 +4,23 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use gpuc_cc::toolchain::Cuda;
 use serde_json::Value;
 
+use crate::peers::{self, Route};
+
 /// No kernel of a benchmark may run longer than this.
-const SECONDS: u32 = 60;
+const GPU_LIMIT: Duration = Duration::from_secs(20);
+const SIM_LIMIT: Duration = Duration::from_secs(60);
+/// What a process gets on top of that, without and with PTX for the driver to compile.
+const START_UP: Duration = Duration::from_secs(10);
+const START_UP_FROM_PTX: Duration = Duration::from_secs(70);
+/// Of a longer output, the log has only the length.
+const LOGGED_BYTES: usize = 400;
 
 pub struct Context {
     loader: PathBuf,
@@ -19,6 +29,20 @@ pub struct Context {
     backend: String,
     cuda: Option<Cuda>,
     scratch: tempfile::TempDir,
+    /// Whether the kit's cubins and peers are for this GPU.
+    pub prebuilt: bool,
+    /// When whatever runs is stopped.
+    pub deadline: Option<Instant>,
+    log: Mutex<Log>,
+}
+
+/// What a benchmark has done so far.
+#[derive(Default)]
+pub struct Log {
+    /// A line for each run that has ended well, so that a later failure does not lose its figures.
+    pub runs: Vec<String>,
+    /// The programs that had to be compiled for the GPU.
+    pub compiled: std::collections::BTreeSet<String>,
 }
 
 /// One run of a device program.
@@ -44,7 +68,22 @@ impl Context {
             backend,
             cuda: Cuda::find(),
             scratch: tempfile::tempdir()?,
+            prebuilt: false,
+            deadline: None,
+            log: Mutex::default(),
         })
+    }
+
+    pub fn into_log(self) -> Log {
+        self.log.into_inner().unwrap()
+    }
+
+    /// The time for the next kernel, which the deadline may shorten.
+    fn limit(&self, on_gpu: bool) -> Duration {
+        let limit = if on_gpu { GPU_LIMIT } else { SIM_LIMIT };
+        let left = (self.deadline).map(|end| end.saturating_duration_since(Instant::now()));
+        // The loader refuses a timeout of zero.
+        left.map_or(limit, |left| left.clamp(Duration::from_millis(1), limit))
     }
 
     /// Whether [`run`](Self::run) uses a real GPU. Times from the simulator mean nothing.
@@ -103,7 +142,7 @@ impl Context {
                 "--backend",
                 backend,
                 "--timeout",
-                &SECONDS.to_string(),
+                &format!("{:.3}", self.limit(backend != "sim").as_secs_f64()),
                 "--stats",
             ])
             .arg(&stats);
@@ -111,10 +150,27 @@ impl Context {
             .args(options.split_whitespace())
             .arg(image)
             .args(arguments.split_whitespace());
-        Ok(Run {
+        let run = Run {
             stdout: self.output_through_file(&mut loader)?.stdout,
             stats: serde_json::from_slice(&fs::read(stats)?)?,
-        })
+        };
+        let name = file_name(image);
+        if run.stats["code"] == "ptx" {
+            self.log.lock().unwrap().compiled.insert(name.clone());
+        }
+        let (kernel, all) = (run.stat("kernel_seconds")?, run.stat("seconds")?);
+        let what = format!("{options} {name} {arguments}: {kernel:.6} s, {all:.6} s with output");
+        self.log_run(&what, &run.stdout);
+        Ok(run)
+    }
+
+    fn log_run(&self, what: &str, output: &[u8]) {
+        let output = match output.len() {
+            ..=LOGGED_BYTES => String::from_utf8_lossy(output).replace('\n', " "),
+            length => format!("{length} bytes"),
+        };
+        let line = format!("{what}: {output}");
+        self.log.lock().unwrap().runs.push(line);
     }
 
     /// Compiles a peer with nvcc and these flags. `None` where there is no nvcc.
@@ -132,23 +188,52 @@ impl Context {
         Ok(Some((output, succeed(&mut nvcc)?)))
     }
 
-    /// A peer that is ready to run, or `None` without an NVIDIA GPU and nvcc. Where there is only
-    /// nvcc the peer is still compiled, so that it is known to build.
+    /// A peer that is ready to run, or `None` without an NVIDIA GPU and a way to get it. Where there
+    /// is only nvcc the peer is still compiled, so that it is known to build.
     pub fn peer(&self, source: &str) -> Result<Option<PathBuf>> {
-        let runs = self.on_nvidia_gpu();
-        let built = self.compile_peer(source, if runs { &["-arch=native"] } else { &["-ptx"] })?;
-        Ok(built.filter(|_| runs).map(|(program, _)| program))
+        if !self.on_nvidia_gpu() {
+            return self.compile_peer(source, &["-ptx"]).map(|_| None);
+        }
+        self.cuda_program(source, &peers::CUDA)
+    }
+
+    /// The kit's build of a CUDA program, or else one that nvcc makes now.
+    pub(crate) fn cuda_program(&self, source: &str, route: &Route) -> Result<Option<PathBuf>> {
+        let carried = route.program(&self.programs, source);
+        if self.prebuilt && carried.is_file() {
+            return Ok(Some(carried));
+        }
+        let Some(cuda) = &self.cuda else {
+            return Ok(None);
+        };
+        let program = route.program(self.scratch.path(), source);
+        let mut nvcc = route.nvcc(cuda, &self.source(source), &self.prefix(), "native");
+        let libraries = format!("-Xlinker=-rpath={}", self.prefix().join("lib").display());
+        succeed(nvcc.args([&libraries, "-o"]).arg(&program))?;
+        self.log.lock().unwrap().compiled.insert(source.to_owned());
+        Ok(Some(program))
     }
 
     pub fn run_peer(&self, program: &Path, arguments: &str) -> Result<Output> {
-        self.output_through_file(self.limited(program).args(arguments.split_whitespace()))
+        let mut command = self.limited(program);
+        let output = self.output_through_file(command.args(arguments.split_whitespace()))?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        let what = format!("{} {arguments}: {:.200}", file_name(program), errors.trim());
+        self.log_run(&what, &output.stdout);
+        Ok(output)
     }
 
     /// A command in the scratch folder that is killed if it hangs.
     pub fn limited(&self, program: impl AsRef<OsStr>) -> Command {
+        let start_up = if self.prebuilt {
+            START_UP
+        } else {
+            START_UP_FROM_PTX
+        };
+        let seconds = (self.limit(self.on_gpu()) + start_up).as_secs();
         let mut command = Command::new("timeout");
         command
-            .args(["--signal=KILL", &(SECONDS + 30).to_string()])
+            .args(["--signal=KILL", &seconds.to_string()])
             .arg(program);
         command
             .current_dir(self.scratch.path())
@@ -158,11 +243,17 @@ impl Context {
 
     /// Through a file, so that the reader of a pipe is not what gets measured.
     pub fn output_through_file(&self, command: &mut Command) -> Result<Output> {
+        let is_late = self.deadline.is_some_and(|end| Instant::now() >= end);
+        ensure!(!is_late, "its time is up");
         let path = self.scratch("stdout");
         let mut output = succeed(command.stdout(fs::File::create(&path)?))?;
         output.stdout = fs::read(path)?;
         Ok(output)
     }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
 }
 
 /// Runs a command to its end. The error of one that fails has its stderr.

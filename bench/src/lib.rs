@@ -9,6 +9,7 @@ mod heap;
 mod host_call;
 pub mod math;
 mod offload;
+pub mod peers;
 mod printf;
 mod server;
 mod simulator;
@@ -17,7 +18,7 @@ mod table;
 mod test_runner;
 mod turnaround;
 
-pub use context::{Context, Run, succeed};
+pub use context::{Context, Log, Run, succeed};
 pub use printf::largest_before;
 pub use table::Table;
 
@@ -43,3 +44,29 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("turnaround", turnaround::source_to_output),
     ("growth", growth::ten_times),
 ];
+
+/// The benchmarks that time a GPU, with their targets, in the order in which a GPU runs them.
+pub const ON_GPU: &[(&str, &str)] = &[
+    (
+        "heap-rate",
+        "1,000 times CUDA's rate for `malloc(64)` on 100,000 threads, 100 times for mixed sizes, \
+         and 10 times for blocks of 1 MB",
+    ),
+    ("printf-throughput", "30 times CUDA's rate"),
+    (
+        "host-call-latency",
+        "5 µs for an immediate handler and up to 64 bytes",
+    ),
+    ("files", "5,000 MB/s for reading"),
+    ("offload-throughput", "30 times CUDA's rate"),
+    ("printf-latency", ""),
+    ("math", ""),
+    ("test-runner", ""),
+    ("soak", ""),
+    // Last, because it kills kernels that hang.
+    ("offload-last-words", ""),
+];
+
+/// Those that time the host alone, which on a GPU's machine explains the figures above. The
+/// benchmarks in neither list simulate or compile.
+pub const ON_HOST: &[&str] = &["server", "host-call-share"];

@@ -6,47 +6,36 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::context::{median, number_after, succeed};
+use crate::context::{median, number_after};
+use crate::peers::{CUDA, ROUTES, Route};
 use crate::printf::lines;
 use crate::{Context, Table};
 
-/// Each way to build, with its flags. CUDA's own comes first.
-const ROUTES: [(&str, &str); 3] = [
-    ("CUDA", ""),
-    ("gpuc/printf.h", "-include gpuc/printf.h -lgpuc_host"),
-    (
-        "libgpuc_nvcc.a",
-        "-include gpuc/libc.h -rdc=true -lgpuc_nvcc -lgpuc_host",
-    ),
-];
 /// How long a program may take to start and to print its line.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-fn skipped(context: &Context) -> Option<Table> {
-    let can_run = context.on_nvidia_gpu() && context.cuda().is_some();
-    (!can_run).then(|| Table::skipped("it needs an NVIDIA GPU and nvcc"))
-}
+const NEEDS: &str = "it needs an NVIDIA GPU, and nvcc or a kit that was built for that GPU";
 
-fn build(context: &Context, source: &str, flags: &str) -> Result<PathBuf> {
-    let (program, prefix) = (context.scratch("offload"), context.prefix());
-    let mut nvcc = context.cuda().context("there is no nvcc")?.nvcc();
-    nvcc.args(["-O3", "-arch=native"])
-        .arg(context.source(source));
-    nvcc.args(flags.split_whitespace()).arg("-o").arg(&program);
-    nvcc.arg("-I").arg(prefix.join("include"));
-    nvcc.arg("-L").arg(prefix.join("lib"));
-    succeed(nvcc.arg(format!("-Xlinker=-rpath={}", prefix.join("lib").display())))?;
-    Ok(program)
+/// The program as each route builds it. CUDA's own comes first.
+fn builds(context: &Context, source: &str) -> Result<Option<Vec<(&'static str, PathBuf)>>> {
+    if !context.on_nvidia_gpu() {
+        return Ok(None);
+    }
+    let build = |route: &Route| {
+        let program = context.cuda_program(source, route)?;
+        Ok(program.map(|program| (route.name, program)))
+    };
+    ROUTES.iter().map(build).collect()
 }
 
 /// A million lines, from the launch until `cudaDeviceSynchronize` has put the last in a file.
 pub fn throughput(context: &Context) -> Result<Table> {
     const LINES: usize = 1 << 20;
-    if let Some(table) = skipped(context) {
-        return Ok(table);
-    }
+    let Some(builds) = builds(context, "printf_lines.cu")? else {
+        return Ok(Table::skipped(NEEDS));
+    };
     let mut table = Table::new(&[
         "printf",
         "Fewest lines delivered",
@@ -54,8 +43,7 @@ pub fn throughput(context: &Context) -> Result<Table> {
         "Times CUDA's rate",
     ]);
     let mut theirs = None;
-    for (name, flags) in ROUTES {
-        let program = build(context, "printf_lines.cu", flags)?;
+    for (name, program) in builds {
         let (is_ours, mut fewest) = (theirs.is_some(), LINES);
         let arguments = if is_ours {
             "throughput 0"
@@ -83,24 +71,21 @@ pub fn throughput(context: &Context) -> Result<Table> {
             &format!("{ratio:.1}"),
         ]);
     }
-    table.note(
-        "CUDA has a buffer of 1G, and gpuc its default ring. The target is 5 times CUDA's rate.",
-    );
+    table.note("CUDA has a buffer of 1G, and gpuc its default ring.");
     Ok(table)
 }
 
 /// Whether the line that a kernel prints just before it hangs or traps appears.
 pub fn last_words(context: &Context) -> Result<Table> {
-    if let Some(table) = skipped(context) {
-        return Ok(table);
-    }
+    let Some(builds) = builds(context, "last_words.cu")? else {
+        return Ok(Table::skipped(NEEDS));
+    };
     let mut table = Table::new(&["printf", "Before a hang", "Before a trap"]);
-    for (name, flags) in ROUTES {
-        let program = build(context, "last_words.cu", flags)?;
+    for (name, program) in builds {
         let appears = |ending| {
             let appears = prints(&program, ending, &context.scratch("last words"))?;
             ensure!(
-                appears || flags.is_empty(),
+                appears || name == CUDA.name,
                 "{name} has lost the line before a {ending}"
             );
             Ok(if appears { "appears" } else { "lost" })

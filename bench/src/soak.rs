@@ -3,12 +3,16 @@
 //! Each step of a thread prints one line and makes one allocation. The program itself checks its
 //! blocks, its files and its host calls.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context as _, Result, ensure};
 
 use crate::context::number_after;
 use crate::{Context, Table};
 
 const LONGEST_TEXT: u32 = 3000;
+/// After this the kit starts no further run on a GPU.
+const BRIEFLY: Duration = Duration::from_secs(30);
 
 /// One run, as its seed decides it.
 struct Plan {
@@ -30,21 +34,21 @@ struct Totals {
 
 /// What the kit and CI run.
 pub fn briefly(context: &Context) -> Result<Table> {
-    run(
-        context,
-        1,
-        if context.on_gpu() {
-            10_000_000
-        } else {
-            100_000
-        },
-    )
+    if context.on_gpu() {
+        run_for(context, 1, 10_000_000, BRIEFLY)
+    } else {
+        run(context, 1, 100_000)
+    }
 }
 
 /// Runs the seeds from `first_seed` on, until there have been this many lines and allocations.
 pub fn run(context: &Context, first_seed: u32, count: u64) -> Result<Table> {
-    let mut totals = Totals::default();
-    while totals.steps < count {
+    run_for(context, first_seed, count, Duration::MAX)
+}
+
+fn run_for(context: &Context, first_seed: u32, count: u64, time: Duration) -> Result<Table> {
+    let (mut totals, start) = (Totals::default(), Instant::now());
+    while totals.steps < count && start.elapsed() < time {
         // The program reads its seed as an `int`.
         let seed = first_seed.wrapping_add(totals.runs) & i32::MAX.cast_unsigned();
         let plan = Plan::new(seed, context.on_gpu());

@@ -11,19 +11,21 @@ use gpuc_cc::files::{self, copy};
 use gpuc_cc::prefix::Prefix;
 use gpuc_cc::toolchain::Cuda;
 
-use crate::check::run_captured;
+use crate::check::{Check, run_captured};
 use crate::program::Program;
-use crate::{Kit, workspace};
+use crate::{Kit, prebuild, workspace};
 
 const NVIDIA_CHIPS: [&str; 2] = ["sm_75", "sm_90"];
 const AMD_CHIPS: [&str; 3] = ["gfx90a", "gfx1100", "gfx942"];
-/// What the benchmarks link into nvcc's programs, on the machine that has the GPU.
+/// What the benchmarks link into nvcc's programs.
 const FOR_NVCC: [&str; 3] = ["include/gpuc", "lib/libgpuc_host.so", "lib/libgpuc_nvcc.a"];
 
 pub struct Builder {
     pub prefix: Prefix,
     pub cuda: Cuda,
     pub chips: Chips,
+    /// The GPU for which everything is compiled and simulated ahead.
+    pub arch: Option<String>,
 }
 
 /// Whether each test is also assembled for [`NVIDIA_CHIPS`], and linked for [`AMD_CHIPS`].
@@ -40,12 +42,13 @@ pub enum Chips {
 const SLOW_PTX_BYTES: usize = 190_000;
 
 impl Builder {
-    /// Builds the programs whose paths in the kit contain `filter`, into an emptied kit.
-    pub fn build_kit(&self, kit: &Kit, filter: &str) -> Result<()> {
+    /// Builds the programs whose paths in the kit contain one of `filters`, into an emptied kit.
+    pub fn build_kit(&self, kit: &Kit, filters: &[impl AsRef<str>]) -> Result<()> {
+        let is_wanted = |path: &str| filters.iter().any(|it| path.contains(it.as_ref()));
         if kit.0.exists() {
             fs::remove_dir_all(&kit.0)?;
         }
-        let mut jobs = Vec::new();
+        let mut jobs: Vec<(String, Job)> = Vec::new();
         for (name, folder) in [("tests", kit.tests()), ("bench", kit.benchmarks())] {
             let sources = workspace().join(name).join("programs");
             for file in files::below(&sources)? {
@@ -54,14 +57,23 @@ impl Builder {
                 fs::copy(file, copy)?;
             }
             for program in Program::find_all(&sources)? {
-                if format!("{name}/{}", program.name).contains(filter) {
-                    jobs.push((program, folder.clone()));
+                let (path, folder) = (format!("{name}/{}", program.name), folder.clone());
+                if is_wanted(&path) {
+                    jobs.push((path, Box::new(move || self.build(&program, kit, &folder))));
                 } else {
                     fs::remove_file(folder.join(program.name))?;
                 }
             }
         }
-        ensure!(!jobs.is_empty(), "no program's name contains {filter:?}");
+        for (source, route) in gpuc_bench::peers::all() {
+            let path = format!("bench/{source}");
+            if let Some(arch) = self.arch.as_deref().filter(|_| is_wanted(&path)) {
+                let build = move || prebuild::peer(&self.cuda, kit, source, route, arch);
+                jobs.push((path, Box::new(build)));
+            }
+        }
+        let filters = Vec::from_iter(filters.iter().map(AsRef::as_ref));
+        ensure!(!jobs.is_empty(), "no program's name contains {filters:?}");
         fs::copy(self.prefix.tool("gpu-loader"), kit.loader())?;
         fs::copy(std::env::current_exe()?, kit.0.join("gpuc-kit"))?;
         for part in FOR_NVCC {
@@ -74,35 +86,28 @@ impl Builder {
                 .arg("-o")
                 .arg(kit.probe()),
         )?;
-
+        if let Some(arch) = &self.arch {
+            prebuild::add_cubins(&self.cuda, &kit.probe(), arch, &[None])?;
+            fs::write(kit.arch_file(), arch)?;
+        }
         eprintln!("Building {} device programs", jobs.len());
-        let (jobs, errors) = (Mutex::new(jobs), Mutex::new(Vec::new()));
-        let next = || jobs.lock().unwrap().pop();
-        std::thread::scope(|scope| {
-            for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-                scope.spawn(|| {
-                    while let Some((program, folder)) = next() {
-                        if let Err(error) = self.build(&program, &folder) {
-                            errors
-                                .lock()
-                                .unwrap()
-                                .push(format!("{}: {error:#}", program.name));
-                        }
-                    }
-                });
-            }
-        });
-        let errors = errors.into_inner()?;
-        ensure!(errors.is_empty(), errors.join("\n"));
-        Ok(())
+        run_all(jobs)
     }
 
-    fn build(&self, program: &Program, folder: &Path) -> Result<()> {
+    fn build(&self, program: &Program, kit: &Kit, folder: &Path) -> Result<()> {
         for (index, flags) in program.builds.iter().enumerate() {
             let image = program.image(folder, index);
             succeed(self.driver(program, flags).arg("-o").arg(&image))?;
             if self.chips != Chips::None && !program.cases.is_empty() {
                 self.build_for_other_chips(program, index, &image)?;
+            }
+            if let Some(arch) = &self.arch {
+                prebuild::add_cubins(&self.cuda, &image, arch, &program.register_limits()?)?;
+            }
+        }
+        if self.arch.is_some() {
+            for check in Check::of(program, kit, "cuda") {
+                check.record().with_context(|| check.name.clone())?;
             }
         }
         record_host_output(program, folder)
@@ -162,6 +167,28 @@ impl Builder {
         }
         Ok(())
     }
+}
+
+type Job<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
+
+/// Runs named jobs on every core. The error has those of all that fail.
+fn run_all(jobs: Vec<(String, Job)>) -> Result<()> {
+    let (jobs, errors) = (Mutex::new(jobs), Mutex::new(Vec::new()));
+    let next = || jobs.lock().unwrap().pop();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some((name, job)) = next() {
+                    if let Err(error) = job() {
+                        errors.lock().unwrap().push(format!("{name}: {error:#}"));
+                    }
+                }
+            });
+        }
+    });
+    let errors = errors.into_inner()?;
+    ensure!(errors.is_empty(), errors.join("\n"));
+    Ok(())
 }
 
 /// Names the source without its folder, so that `__FILE__` is the same in every checkout.

@@ -2,19 +2,26 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
 
 use crate::program::{Case, Program};
-use crate::{Kit, verify};
+use crate::witness::Lines;
+use crate::{Kit, hang, verify};
 
-const GPU_SECONDS: u32 = 30;
+pub const GPU_SECONDS: u32 = 10;
 const SIM_SECONDS: u32 = 300;
-/// What the loader gets on top of that before it is killed, which covers loading the module.
-const SPARE_SECONDS: u32 = 180;
+/// What the loader gets on top of its timeouts, without and with PTX to load.
+const START_UP_SECONDS: u32 = 10;
+const START_UP_FROM_PTX_SECONDS: u32 = 180;
+/// In a test image each test has the timeout. On a GPU the loader is killed after this many.
+const MOST_HANGS: u32 = 3;
+/// The values behind one line take about 100 kB.
+const MOST_DETAILED: usize = 100;
 
 /// A case on one image, on one back end, under one schedule.
 pub struct Check {
@@ -23,8 +30,14 @@ pub struct Check {
     pub skipped: Option<String>,
     pub image: PathBuf,
     pub sim_seconds: u32,
+    pub gpu_seconds: u32,
+    /// Whether the image has a cubin for this GPU.
+    pub prebuilt: bool,
+    /// The folder for lines that could become a committed expected output.
+    pub results: PathBuf,
     loader: PathBuf,
     host_output: PathBuf,
+    simulated_output: PathBuf,
     case: Case,
     backend: String,
     /// What follows `--schedule`, if anything.
@@ -48,74 +61,173 @@ fn schedules(case: &Case, on_sim: bool) -> Vec<String> {
 
 impl Check {
     pub fn all(kit: &Kit, backend: &str) -> Result<Vec<Self>> {
+        let programs = Program::find_all(&kit.tests())?;
+        let checks = programs.iter().flat_map(|it| Self::of(it, kit, backend));
+        Ok(checks.collect())
+    }
+
+    pub fn of(program: &Program, kit: &Kit, backend: &str) -> Vec<Self> {
         let (mut checks, on_sim) = (Vec::new(), backend == "sim");
-        for program in Program::find_all(&kit.tests())? {
-            for (build, flags) in program.builds.iter().enumerate() {
-                for (index, case) in program.cases.iter().enumerate() {
-                    for schedule in schedules(case, on_sim) {
-                        let parts = [&program.name, &flags.join(" "), "::", &case.line, &schedule];
-                        checks.push(Self {
-                            name: parts
-                                .iter()
-                                .flat_map(|part| part.split_whitespace())
-                                .collect::<Vec<_>>()
-                                .join(" "),
-                            skipped: if on_sim {
-                                &case.gpu_only
-                            } else {
-                                &case.sim_only
-                            }
-                            .clone(),
-                            sim_seconds: SIM_SECONDS,
-                            loader: kit.loader(),
-                            image: program.image(&kit.tests(), build),
-                            host_output: program.host_output(&kit.tests(), index),
-                            case: case.clone(),
-                            backend: backend.to_owned(),
-                            schedule,
-                        });
-                    }
+        for (build, flags) in program.builds.iter().enumerate() {
+            for (index, case) in program.cases.iter().enumerate() {
+                for schedule in schedules(case, on_sim) {
+                    let parts = [&program.name, &flags.join(" "), "::", &case.line, &schedule];
+                    checks.push(Self {
+                        name: parts
+                            .iter()
+                            .flat_map(|part| part.split_whitespace())
+                            .collect::<Vec<_>>()
+                            .join(" "),
+                        skipped: if on_sim {
+                            &case.gpu_only
+                        } else {
+                            &case.sim_only
+                        }
+                        .clone(),
+                        sim_seconds: SIM_SECONDS,
+                        gpu_seconds: GPU_SECONDS,
+                        prebuilt: false,
+                        results: kit.0.clone(),
+                        loader: kit.loader(),
+                        image: program.image(&kit.tests(), build),
+                        host_output: program.host_output(&kit.tests(), index),
+                        simulated_output: program.simulated_output(&kit.tests(), build, index),
+                        case: case.clone(),
+                        backend: backend.to_owned(),
+                        schedule,
+                    });
                 }
             }
         }
-        Ok(checks)
+        checks
     }
 
-    /// Returns whether the output was also compared with the simulator's.
-    pub fn run(&self) -> Result<bool> {
-        let (scratch, case) = (tempfile::tempdir()?, &self.case);
-        let stats = scratch.path().join("stats.json");
-        let output = self.load(&self.backend, &stats)?;
+    pub fn is_question(&self) -> bool {
+        self.case.question.is_some()
+    }
+
+    /// Whether the simulator's output is the only whole one that a GPU's can be compared with.
+    fn needs_simulator(&self) -> bool {
+        let case = &self.case;
+        let reasons = [
+            &self.skipped,
+            &case.varies,
+            &case.gpu_only,
+            &case.question,
+            &case.stdout,
+            &case.expected,
+        ];
+        self.backend != "sim" && !case.same_as_host && reasons.iter().all(|it| it.is_none())
+    }
+
+    /// Keeps the simulator's output in the kit, if a run on a GPU will need it.
+    pub fn record(&self) -> Result<()> {
+        if self.needs_simulator() {
+            fs::write(&self.simulated_output, self.simulate()?)?;
+        }
+        Ok(())
+    }
+
+    fn simulate(&self) -> Result<Vec<u8>> {
+        let (output, _) = self.load("sim", &self.case.arguments)?;
+        ensure!(
+            output.status.code() == Some(self.case.status),
+            "in the simulator it ends with {}: {:.2000}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(output.stdout)
+    }
+
+    /// Returns remarks for the report. The first line of an error says the most.
+    pub fn run(&self) -> Result<Vec<String>> {
+        let (output, stats) = self.load(&self.backend, &self.case.arguments)?;
+        let (mut remarks, mut failures) = (Vec::new(), Vec::new());
+        if stats["code"] == "ptx" {
+            let why = stats["fallback"].as_str().unwrap_or("it has no cubin");
+            remarks.push(format!("the driver compiled its PTX: {why}"));
+        }
+        if let Some(question) = &self.case.question {
+            remarks.insert(0, format!("{question} {}", answer(&output)?));
+            return Ok(remarks);
+        }
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let judged = self.judge(&output, &stderr, &stats);
+        failures.extend(self.judge(&output, &stderr, &stats).err());
 
         // Also after a failure, where the lines that differ say the most.
-        let compare = self.backend != "sim" && case.varies.is_none() && case.gpu_only.is_none();
-        let compared = compare.then(|| {
-            self.same_text(&output.stdout, &self.load("sim", &stats)?.stdout)
-                .context("the simulator prints something else")
-        });
-        let failures = [judged.err(), compared.and_then(Result::err)];
-        let failures = Vec::from_iter(failures.iter().flatten().map(|error| format!("{error:#}")));
+        let compared = match &self.case.expected {
+            Some(file) => Some(self.compare_with_witness(file, &output, &stats)),
+            None => (self.needs_simulator()).then(|| self.compare_with_simulator(&output)),
+        };
+        match compared.transpose() {
+            Ok(remark) => remarks.extend(remark),
+            Err(error) => failures.push(error),
+        }
+        if failures.is_empty() {
+            return Ok(remarks);
+        }
+        let failures = failures.iter().map(|error| format!("{error:#}"));
+        let lines = hang::find(&output).into_iter().chain(failures);
         let end = &output.stdout[output.stdout.len().saturating_sub(600)..];
-        ensure!(
-            failures.is_empty(),
+        bail!(
             "{}\nend of stdout:\n{}\nstderr:\n{stderr:.2000}",
-            failures.join("\n"),
+            Vec::from_iter(lines.chain(remarks)).join("\n"),
             String::from_utf8_lossy(end)
-        );
-        Ok(compare)
+        )
     }
 
-    fn load(&self, backend: &str, stats: &Path) -> Result<Output> {
-        let seconds = if backend == "sim" {
-            self.sim_seconds
-        } else {
-            GPU_SECONDS
+    fn compare_with_simulator(&self, output: &Output) -> Result<String> {
+        let (expected, remark) = match fs::read(&self.simulated_output) {
+            Ok(recorded) => (recorded, "as simulated"),
+            Err(_) => (self.simulate()?, "as simulated on this machine"),
+        };
+        self.same_text(&output.stdout, &expected)
+            .context("the simulator prints something else")?;
+        Ok(remark.to_owned())
+    }
+
+    fn compare_with_witness(&self, file: &str, output: &Output, stats: &Value) -> Result<String> {
+        let expected = Lines::read(&self.image.with_file_name(file))?;
+        let got = Lines::printed(&output.stdout, stats);
+        let (differing, on_gpu) = (got.differing(&expected), self.backend != "sim");
+        let mut remark = format!("its witness is {}", expected.witness);
+        // Part of the lines must not be taken for the whole.
+        let is_whole = output.status.code().is_some_and(|status| status <= 1);
+        if is_whole && (on_gpu || !differing.is_empty()) {
+            let path = self.results.join(file);
+            got.write(&path)?;
+            remark += &format!("; this run's lines are in {}", path.display());
+            if !differing.is_empty() {
+                let names = &differing[..differing.len().min(MOST_DETAILED)];
+                let path = path.with_extension("details");
+                fs::write(&path, self.load(&self.backend, names)?.0.stdout)?;
+                remark += &format!(", and the values behind them in {}", path.display());
+            }
+        }
+        ensure!(
+            differing.is_empty(),
+            "{} lines differ from {file}: {}\n{remark}",
+            differing.len(),
+            differing.join(", ")
+        );
+        Ok(remark)
+    }
+
+    /// Also returns what `--stats` has written, which is null if the loader did not get that far.
+    fn load(&self, backend: &str, arguments: &[String]) -> Result<(Output, Value)> {
+        let scratch = tempfile::tempdir()?;
+        let stats = scratch.path().join("stats.json");
+        let (seconds, timeouts, start_up) = match backend {
+            "sim" => (self.sim_seconds, 1, START_UP_FROM_PTX_SECONDS),
+            _ if self.prebuilt => (self.gpu_seconds, MOST_HANGS, START_UP_SECONDS),
+            _ => (self.gpu_seconds, MOST_HANGS, START_UP_FROM_PTX_SECONDS),
         };
         let mut command = Command::new("timeout");
         command
-            .args(["--signal=KILL", &(seconds + SPARE_SECONDS).to_string()])
+            .args([
+                "--signal=KILL",
+                &(timeouts * seconds + start_up).to_string(),
+            ])
             .arg(&self.loader);
         command
             .args([
@@ -125,18 +237,20 @@ impl Check {
                 &seconds.to_string(),
                 "--stats",
             ])
-            .arg(stats);
+            .arg(&stats);
         if !self.schedule.is_empty() {
             command.arg("--schedule").args(self.schedule.split(' '));
         }
         command
             .args(&self.case.options)
             .arg(&self.image)
-            .args(&self.case.arguments);
-        run_captured(&mut command, &self.case)
+            .args(arguments);
+        let output = run_captured(&mut command, &self.case)?;
+        let stats = serde_json::from_slice(&fs::read(stats).unwrap_or_default());
+        Ok((output, stats.unwrap_or_default()))
     }
 
-    fn judge(&self, output: &Output, stderr: &str, stats: &Path) -> Result<()> {
+    fn judge(&self, output: &Output, stderr: &str, stats: &Value) -> Result<()> {
         let (case, on_sim) = (&self.case, self.backend == "sim");
         ensure!(
             output.status.code() == Some(case.status),
@@ -166,7 +280,6 @@ impl Check {
             verify::run(name, &stdout)?;
         }
         for (key, bound) in &case.at_most {
-            let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
             match stats[key].as_f64() {
                 Some(value) => ensure!(value <= *bound, "{key} is {value}, which is over {bound}"),
                 // Most counters exist only in the simulator.
@@ -205,6 +318,14 @@ impl Check {
         }
         bail!(report)
     }
+}
+
+/// What a run has printed, and how it has ended if not well. Only the loader's own failure is none.
+fn answer(output: &Output) -> Result<String> {
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    ensure!(output.status.code() != Some(125), "{stderr}");
+    let ending = hang::find(output).unwrap_or(stderr.into());
+    Ok(Vec::from_iter(stdout.lines().chain(ending.lines())).join("; "))
 }
 
 /// Runs a command in an empty folder, with the case's input, and with stdout through a pipe.

@@ -7,10 +7,15 @@ pub mod check;
 pub mod fences;
 pub mod generate;
 mod half_bits;
+mod hang;
 mod math_bits;
+pub mod order;
+pub mod prebuild;
 pub mod program;
 pub mod report;
+pub mod runner;
 pub mod verify;
+mod witness;
 
 use std::path::{Path, PathBuf};
 
@@ -26,6 +31,15 @@ impl Kit {
     /// An image that does nothing.
     pub fn probe(&self) -> PathBuf {
         self.0.join("probe.elf")
+    }
+
+    /// The file that names the chip of the kit's cubins and peers, if it has any.
+    fn arch_file(&self) -> PathBuf {
+        self.0.join("arch")
+    }
+
+    pub fn arch(&self) -> Option<String> {
+        std::fs::read_to_string(self.arch_file()).ok()
     }
 
     pub fn prefix(&self) -> PathBuf {

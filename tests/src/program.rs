@@ -18,6 +18,8 @@ pub struct Program {
     pub nvidia_only: Option<String>,
     /// Why it is assembled and linked for only one chip of each vendor.
     pub one_chip: Option<String>,
+    /// The threads of large blocks that a benchmark runs it on.
+    pub blocks: Vec<u64>,
     pub cases: Vec<Case>,
 }
 
@@ -31,6 +33,10 @@ pub struct Case {
     pub stdin: String,
     pub status: i32,
     pub stdout: Option<String>,
+    /// The file beside the source that has a witness's output.
+    pub expected: Option<String>,
+    /// What the run finds out. It has no wrong result.
+    pub question: Option<String>,
     pub stdout_has: Vec<String>,
     pub stderr_has: Vec<String>,
     pub sim_stderr_has: Vec<String>,
@@ -79,6 +85,26 @@ impl Program {
         folder.join(format!("{}.{case}.host", self.name))
     }
 
+    /// Where the simulator's output is kept, for a GPU's to be compared with.
+    pub fn simulated_output(&self, folder: &Path, build: usize, case: usize) -> PathBuf {
+        folder.join(format!("{}.{build}.{case}.sim", self.name))
+    }
+
+    /// Each limit on registers under which a GPU runs it, from none down to the lowest.
+    pub fn register_limits(&self) -> Result<Vec<Option<u64>>> {
+        let mut blocks = self.blocks.clone();
+        if self.cases.is_empty() {
+            blocks.push(1);
+        }
+        for case in self.cases.iter().filter(|case| case.sim_only.is_none()) {
+            blocks.push(case.threads_per_block()?);
+        }
+        blocks.sort_unstable();
+        let mut limits = Vec::from_iter(blocks.into_iter().map(gpuc_image::register_limit));
+        limits.dedup();
+        Ok(limits)
+    }
+
     fn parse(name: String, source: &Path) -> Result<Self> {
         let mut program = Self {
             name,
@@ -115,6 +141,7 @@ impl Program {
             "host-build" => self.host_flags = words(value)?,
             "nvidia-only" => self.nvidia_only = Some(value.to_owned()),
             "one-chip" => self.one_chip = Some(value.to_owned()),
+            "block" => self.blocks.push(value.parse()?),
             "run" => {
                 let words = words(value)?;
                 let mut halves = words.splitn(2, |word| word == "--").map(<[_]>::to_vec);
@@ -136,6 +163,12 @@ impl Program {
 }
 
 impl Case {
+    fn threads_per_block(&self) -> Result<u64> {
+        let axes = self.options.windows(2);
+        let axes = axes.filter(|pair| pair[0].starts_with("--threads"));
+        axes.map(|pair| Ok(pair[1].parse::<u64>()?)).product()
+    }
+
     fn apply(&mut self, key: &str, value: &str) -> Result<()> {
         let text = value.to_owned();
         match (key, value) {
@@ -146,6 +179,8 @@ impl Case {
             }
             ("status", _) => self.status = value.parse()?,
             ("stdout", _) => *self.stdout.get_or_insert_default() += &(text + "\n"),
+            ("expected", _) => self.expected = Some(text),
+            ("question", _) => self.question = Some(text),
             ("stdout-has", _) => self.stdout_has.push(text),
             ("stderr-has", _) => self.stderr_has.push(text),
             ("sim-stderr-has", _) => self.sim_stderr_has.push(text),

@@ -1,34 +1,30 @@
-//! Runs a kit, and writes its one report.
+//! A kit's one report, and what it says of the machine.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use libtest_mimic::{Arguments, Completion, Trial};
+use gpuc_host::driver::{Driver, Vendor};
 
 use crate::Kit;
-use crate::check::Check;
 
-/// Processes take turns on a GPU, so this many overlap only their start-up and their simulation.
-const MOST_AT_ONCE: usize = 8;
-
-/// A report in Markdown.
-pub struct Report {
-    heading: String,
-    file: Option<Arc<File>>,
-    pub passed: bool,
-    pub ran_anything: bool,
-    kit: Kit,
-    backend: String,
+/// Where a kit runs.
+pub struct Machine {
+    pub backend: String,
+    /// Whether the kit's cubins and peers are for this GPU.
+    pub prebuilt: bool,
+    pub heading: String,
 }
 
-impl Report {
+impl Machine {
     /// Finds out which device `backend` means here.
-    pub fn start(kit: Kit, backend: &str) -> Result<Self> {
+    pub fn probe(kit: &Kit, backend: &str) -> Result<Self> {
+        if ["auto", "cuda"].contains(&backend) {
+            keep_gpu_initialised();
+        }
         let scratch = tempfile::tempdir()?;
         let stats = scratch.path().join("stats.json");
         let mut probe = Command::new(kit.loader());
@@ -63,108 +59,76 @@ impl Report {
         let cpu = cpus
             .lines()
             .find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+        let prebuilt = field("code") == "cubin";
+        let code = match (field("code").as_str(), kit.arch()) {
+            ("cubin", Some(arch)) => format!("- Code: cubins and peers for {arch}\n"),
+            ("ptx", Some(arch)) => format!(
+                "- Code: PTX, which the driver compiles, because the kit's cubins for {arch} \
+                 do not load here ({})\n",
+                stats["fallback"].as_str().unwrap_or("another chip")
+            ),
+            ("ptx", None) => "- Code: PTX, which the driver compiles\n".to_owned(),
+            _ => String::new(),
+        };
         let heading = format!(
-            "# gpuc kit report\n\n- Back end: {}\n- Card: {}\n- Driver: {driver}\n- Host: {}, {} cores\n\n",
+            "# gpuc kit report\n\n- Back end: {}\n- Card: {}\n- Driver: {driver}\n{code}- Host: {}, {} cores\n",
             field("backend"),
             field("chip"),
             cpu.map_or("unknown", |(_, name)| name),
             std::thread::available_parallelism()?,
         );
-        print!("{heading}");
         Ok(Self {
-            heading,
-            file: None,
-            passed: true,
-            ran_anything: false,
-            kit,
             backend: field("backend"),
+            prebuilt,
+            heading: heading + "\n",
         })
     }
 
-    /// From here on the report also goes to this file, piece by piece, so that what has run is kept
-    /// if the rest is cut short.
-    pub fn save_to(&mut self, path: &Path) -> Result<()> {
-        let mut file =
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-        file.write_all(self.heading.as_bytes())?;
-        self.file = Some(Arc::new(file));
-        Ok(())
+    pub fn context(&self, kit: &Kit) -> Result<gpuc_bench::Context> {
+        let backend = self.backend.clone();
+        let mut context = gpuc_bench::Context::new(kit.loader(), kit.benchmarks(), backend)?;
+        context.prebuilt = self.prebuilt;
+        Ok(context)
     }
+}
 
-    pub fn run_tests(&mut self, filters: &[String]) -> Result<()> {
-        let mut checks = Check::all(&self.kit, &self.backend)?;
-        checks.retain(|check| matches(filters, &format!("tests/{}", check.name)));
-        if checks.is_empty() {
-            return Ok(());
-        }
-        self.ran_anything = true;
-        add(&self.file, "## Tests\n\n")?;
-        let trials = checks.into_iter().map(|check| {
-            let file = self.file.clone();
-            Trial::ignorable_test(check.name.clone(), move || {
-                let (name, start) = (&check.name, Instant::now());
-                if let Some(why) = &check.skipped {
-                    add(&file, &format!("- Skipped `{name}`: {why}\n"))?;
-                    return Ok(Completion::ignored_with(why));
-                }
-                let outcome = check.run().map_err(|error| format!("{error:#}"));
-                let seconds = start.elapsed().as_secs_f64();
-                let entry = match &outcome {
-                    Ok(false) => format!("- Passed `{name}` in {seconds:.1} s\n"),
-                    Ok(true) => format!("- Passed `{name}` in {seconds:.1} s, as simulated\n"),
-                    Err(why) => format!("- FAILED `{name}`:\n\n````\n{why}\n````\n\n"),
-                };
-                add(&file, &entry)?;
-                outcome.map(|_| Completion::Completed).map_err(Into::into)
-            })
-        });
-        let arguments = Arguments {
-            test_threads: Some(
-                usize::from(std::thread::available_parallelism()?).min(MOST_AT_ONCE),
-            ),
-            ..Arguments::default()
+/// NVIDIA's driver shuts a GPU down when its last client ends, and takes seconds to start it again.
+/// So this process stays a client. It makes no context, and so takes no turns on the GPU.
+#[allow(unsafe_code)]
+fn keep_gpu_initialised() {
+    if let Ok(driver) = Driver::load(Vendor::Cuda) {
+        // SAFETY: there are no flags. If it fails, the loader says why.
+        unsafe { (driver.init)(0) };
+    }
+}
+
+/// A file in Markdown that is written piece by piece, so that a run that is cut short loses nothing.
+#[derive(Clone)]
+pub struct Report {
+    file: Arc<File>,
+    /// Where the file is. Other results go there too.
+    pub folder: PathBuf,
+}
+
+impl Report {
+    pub fn create(path: &Path, heading: &str) -> Result<Self> {
+        let file = File::create(path).with_context(|| format!("cannot write {}", path.display()));
+        let report = Self {
+            file: Arc::new(file?),
+            folder: path.parent().context("a file has a folder")?.to_owned(),
         };
-        let end = libtest_mimic::run(&arguments, trials.collect());
-        self.passed &= !end.has_failed();
-        let (passed, failed, skipped) = (end.num_passed, end.num_failed, end.num_ignored);
-        let total = format!("\n{passed} passed, {failed} failed, {skipped} skipped.\n\n");
-        Ok(add(&self.file, &total)?)
+        report.say(heading).map(|()| report)
     }
 
-    pub fn context(&self) -> Result<gpuc_bench::Context> {
-        gpuc_bench::Context::new(
-            self.kit.loader(),
-            self.kit.benchmarks(),
-            self.backend.clone(),
-        )
+    pub fn add(&self, text: &str) -> Result<()> {
+        let written = (&*self.file).write_all(text.as_bytes());
+        written.context("cannot write the report")
     }
 
-    pub fn run_benchmarks(&mut self, filters: &[String]) -> Result<()> {
-        let context = self.context()?;
-        for (name, benchmark) in gpuc_bench::ALL {
-            if !matches(filters, &format!("bench/{name}")) {
-                continue;
-            }
-            self.ran_anything = true;
-            let outcome = benchmark(&context);
-            self.passed &= outcome.is_ok();
-            let body = outcome.map_or_else(
-                |error| format!("FAILED: {error:#}\n\n"),
-                |table| table.to_string(),
-            );
-            let section = format!("## Benchmark: {name}\n\n{body}");
-            print!("{section}");
-            add(&self.file, &section)?;
-        }
-        Ok(())
+    /// Also prints the text.
+    pub fn say(&self, text: &str) -> Result<()> {
+        self.add(text)?;
+        print!("{text}");
+        Ok(std::io::stdout().flush()?)
     }
-}
-
-fn matches(filters: &[String], name: &str) -> bool {
-    filters.iter().any(|filter| name.contains(filter))
-}
-
-fn add(file: &Option<Arc<File>>, text: &str) -> io::Result<()> {
-    file.as_deref()
-        .map_or(Ok(()), |mut file| file.write_all(text.as_bytes()))
 }

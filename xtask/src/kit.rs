@@ -4,20 +4,52 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
+use gpuc_cc::files;
 
 use crate::install;
 use crate::workspace::{self, cargo, run};
 
+const FOLDER: &str = "gpu-kit";
+
 /// Builds a kit of the programs whose names contain `filter`, and returns its one command. `chips`
 /// is `none`, `shared` or `every`, as `gpuc_tests::build::Chips` describes.
-pub fn build(filter: &str, chips: &str) -> Result<PathBuf> {
+fn build(filter: &str, chips: &str) -> Result<PathBuf> {
+    Ok(build_with(&[filter, "--chips", chips])?.join("gpuc-kit"))
+}
+
+/// Returns the kit's folder.
+fn build_with(arguments: &[&str]) -> Result<PathBuf> {
     let prefix = install::stage()?;
     workspace::build(&["gpuc-kit"])?;
-    let kit = workspace::target().join("gpu-kit");
+    let kit = workspace::target().join(FOLDER);
     let mut builder = Command::new(workspace::binary("gpuc-kit"));
-    builder.arg("build").args([prefix.root(), &kit]).arg(filter);
-    run(builder.args(["--chips", chips]))?;
-    Ok(kit.join("gpuc-kit"))
+    builder.arg("build").args([prefix.root(), &kit]);
+    run(builder.args(arguments)).map(|()| kit)
+}
+
+/// Builds a kit for one GPU, and packs it.
+pub fn pack(arch: &str, filters: &[String]) -> Result<()> {
+    let mut arguments = vec!["--arch", arch];
+    arguments.extend(filters.iter().map(String::as_str));
+    let kit = build_with(&arguments)?;
+    let tarball = kit.with_extension("tar.gz");
+    let mut tar = Command::new("tar");
+    tar.args(["--create", "--gzip", "--owner=0", "--group=0", "--file"]);
+    run(tar
+        .arg(&tarball)
+        .arg(FOLDER)
+        .current_dir(workspace::target()))?;
+
+    let mebibytes = |file: &PathBuf| Ok(file.metadata()?.len() as f64 / f64::from(1 << 20));
+    let unpacked: Result<f64> = files::below(&kit)?.iter().map(mebibytes).sum();
+    println!(
+        "{} has {:.1} MiB, and {:.1} MiB unpacked. On a machine with an {arch} GPU:\n\
+         tar xf {FOLDER}.tar.gz && {FOLDER}/gpuc-kit",
+        tarball.display(),
+        mebibytes(&tarball)?,
+        unpacked?
+    );
+    Ok(())
 }
 
 /// Runs the test programs whose names contain `filter` in the simulator.

@@ -71,8 +71,14 @@ enum Task {
         #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
         seconds: u32,
     },
-    /// Make target/gpu-kit, which checks and times everything on a machine with a GPU
-    GpuKit,
+    /// Make target/gpu-kit.tar.gz, which checks and times everything on a machine with a GPU
+    GpuKit {
+        /// Take only the programs that have one of these in their names
+        filters: Vec<String>,
+        /// The GPU that its cubins and peers are for
+        #[arg(long, value_name = "sm_NN", default_value = "sm_90")]
+        arch: String,
+    },
     /// Check the formatting, and run clippy on all code, for the host and both GPU targets
     Lint,
     /// Run clang-tidy on the C, C++ and CUDA, and ShellCheck on the script
@@ -120,14 +126,7 @@ fn run(task: Task) -> Result<()> {
         Task::Soak { options } => kit::soak(&options),
         Task::Generate { options } => generate::compare(&options),
         Task::Fuzz { parsers, seconds } => fuzz::fuzz(&parsers, seconds),
-        Task::GpuKit => {
-            let command = kit::build("", "none")?;
-            println!(
-                "Copy the folder of {} to a machine with a GPU, and run that program.",
-                command.display()
-            );
-            Ok(())
-        }
+        Task::GpuKit { filters, arch } => kit::pack(&arch, &filters),
         Task::Lint => lint::check_all(),
         Task::Tidy => tidy::check_all(),
         Task::Build => install::stage().map(drop),

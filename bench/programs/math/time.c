@@ -2,6 +2,7 @@
 // latency, and how many calls each thread makes. It runs on one block, and so on one multiprocessor.
 //
 // build: -O3 {libdevice}
+// block: 768
 #include <gpuintrin.h>
 #include <stdio.h>
 #include <stdlib.h>

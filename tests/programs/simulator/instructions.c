@@ -1,113 +1,12 @@
-// A digest of each PTX instruction whose result the ISA defines exactly, over edge values.
-// One warp runs it. A line on which a GPU and the simulator differ names the instruction to look at.
+// Each PTX instruction of sm_70 whose result the ISA defines exactly. The first line of the expected
+// output says whether a GPU or the simulator has printed it.
 //
 // build: -O2
-// build: -O2 --offload-arch=sm_90 -DFOR_SM_90
 // nvidia-only: it is made of inline PTX
 // run: --threads 32
-// stdout-has: all so far                   b4262fcc75171fb5
-#include <gpuintrin.h>
+// expected: instructions.expected
+#include "instructions.h"
 
-#include "digest.h"
-
-enum { ROUNDS = 48, LANES = 32 };
-
-// What an operand holds. Each kind has a C type and a register constraint.
-enum Kind { H, R, L, COUNT8, DIVISOR, WIDE_DIVISOR, F16, F16X2, BF16, BF16X2, F32, F64 };
-#define REGISTER_H uint16_t, "h"
-#define REGISTER_R uint32_t, "r"
-#define REGISTER_L uint64_t, "l"
-#define REGISTER_COUNT8 REGISTER_R
-#define REGISTER_DIVISOR REGISTER_R
-#define REGISTER_WIDE_DIVISOR REGISTER_L
-#define REGISTER_F16 REGISTER_H
-#define REGISTER_F16X2 REGISTER_R
-#define REGISTER_BF16 REGISTER_H
-#define REGISTER_BF16X2 REGISTER_R
-#define REGISTER_F32 REGISTER_R
-#define REGISTER_F64 REGISTER_L
-
-// A float whose exponent is often extreme or near 1, and whose significand is often short or full.
-static uint64_t edgy_float(uint64_t random, int exponent_bits, int fraction_bits) {
-  uint64_t top = (1u << exponent_bits) - 1, pick = random >> 8;
-  uint64_t exponents[] = {0, top, pick % 3, top - 1, pick, top / 2 + pick % 66, top / 2 - 2 + pick % 4, top / 2 + pick % 2};
-  uint64_t bits = scramble(random), fractions[] = {0, bits, edgy_bits(bits), bits << (fraction_bits - 3)};
-  uint64_t sign_and_exponent = (random >> 5 & 1) << exponent_bits | (exponents[random & 7] & top);
-  return sign_and_exponent << fraction_bits | (fractions[random >> 3 & 3] & ((1ull << fraction_bits) - 1));
-}
-
-static uint64_t operand(enum Kind kind, uint64_t random) {
-  switch (kind) {
-  case COUNT8: return random % 70;
-  // Neither zero nor -1, for which division is not defined.
-  case DIVISOR: case WIDE_DIVISOR: return (edgy_bits(random) | 2) & ~4ull;
-  case F16: return edgy_float(random, 5, 10);
-  case F16X2: return edgy_float(random, 5, 10) << 16 | edgy_float(scramble(~random), 5, 10);
-  case BF16: return edgy_float(random, 8, 7);
-  case BF16X2: return edgy_float(random, 8, 7) << 16 | edgy_float(scramble(~random), 8, 7);
-  case F32: return edgy_float(random, 8, 23);
-  case F64: return edgy_float(random, 11, 52);
-  default: return edgy_bits(random);
-  }
-}
-
-// The ISA does not say which NaN most instructions give.
-static uint64_t without_nan(enum Kind kind, uint64_t bits) {
-  switch (kind) {
-  case F16: case F16X2: case BF16: case BF16X2:
-    for (int shift = 0; shift < 32; shift += 16)
-      if ((bits >> shift & 0x7fff) > (kind < BF16 ? 0x7c00 : 0x7f80))
-        bits |= 0xffffull << shift;
-    return bits;
-  case F32: return (bits & 0x7fffffff) > 0x7f800000 ? ~0ull : bits;
-  case F64: return bits << 1 > 0x7ffull << 53 ? ~0ull : bits;
-  default: return bits;
-  }
-}
-
-static uint64_t operands[3][ROUNDS][LANES], results[ROUNDS][LANES];
-
-HELPER void prepare(enum Kind a, enum Kind b, enum Kind c) {
-  static enum Kind prepared[LANES][3] = {[0 ... LANES - 1] = {-1u, -1u, -1u}};
-  enum Kind kinds[] = {a, b, c};
-  uint32_t lane = __gpu_lane_id();
-  for (int i = 0; i < 3; i++) {
-    for (int round = 0; round < ROUNDS && prepared[lane][i] != kinds[i]; round++)
-      operands[i][round][lane] = operand(kinds[i], scramble((uint64_t)((i + 1) * ROUNDS + round) * LANES + lane));
-    prepared[lane][i] = kinds[i];
-  }
-}
-
-HELPER void finish(const char *name, enum Kind kind) {
-  uint32_t lane = __gpu_lane_id();
-  uint64_t sum = lane;
-  for (int round = 0; round < ROUNDS; round++)
-    sum = scramble(sum + without_nan(kind, results[round][lane])) + 1;
-  for (uint32_t step = 1; step < LANES; step *= 2)
-    sum += __gpu_shuffle_idx_u64(~0u, lane ^ step, sum, LANES);
-  if (lane == 0)
-    printf("%-28s %016llx\n", name, (unsigned long long)sum), absorb(sum);
-  __gpu_sync_lane(~0u);
-}
-
-// Runs `code` with the result as %0 and the operands as %1 to %3.
-#define RUN(name, code, d, a, b, c)                                                                \
-  prepare(a, b, c);                                                                                \
-  EACH_ROUND(code, REGISTER_##d, REGISTER_##a, REGISTER_##b, REGISTER_##c)                         \
-  finish(name, d);
-#define EACH_ROUND(...) EACH_ROUND_OF(__VA_ARGS__)
-#define EACH_ROUND_OF(code, D, d, A, a, B, b, C, c)                                                \
-  _Pragma("nounroll") for (uint32_t round = 0, lane = __gpu_lane_id(); round < ROUNDS; round++) {  \
-    D result;                                                                                      \
-    __asm__ volatile(code : "=&" d(result) : a((A)operands[0][round][lane]),                       \
-                     b((B)operands[1][round][lane]), c((C)operands[2][round][lane]));              \
-    results[round][lane] = result;                                                                 \
-  }
-
-#define UNARY(op, d, a) RUN(op, op " %0, %1;", d, a, a, a)
-#define BINARY(op, d, a, b) RUN(op, op " %0, %1, %2;", d, a, b, b)
-#define TERNARY(op, d, a, b, c) RUN(op, op " %0, %1, %2, %3;", d, a, b, c)
-#define PREDICATE(op, arguments, a) RUN(op, "{ .reg .pred p; " op " p, " arguments "; selp.b32 %0, 1, 0, p; }", R, a, a, a)
 #define CARRY(first, second, a) RUN(first " " second, "{ " first " %0, %1, %2; " second " %0, %0, %3; }", a, a, a, a)
 
 #define INTEGER(type, k)                                                                           \
@@ -201,27 +100,7 @@ static void warp_operations(void) {
   RUN("match.any.sync.b64", "match.any.sync.b64 %0, %1, -1;", R, L, R, R)
 }
 
-static void later_chips(void) {
-#ifdef FOR_SM_90
-  HALF(".bf16", BF16) HALF(".bf16x2", BF16X2) TERNARY("fma.rn.relu.f16", F16, F16, F16, F16)
-  BINARY("min.f16", F16, F16, F16) BINARY("max.bf16x2", BF16X2, BF16X2, BF16X2) UNARY("abs.bf16", BF16, BF16)
-  BINARY("min.NaN.f32", F32, F32, F32) BINARY("max.xorsign.abs.f32", F32, F32, F32)
-  PREDICATE("setp.gtu.bf16", "%1, %2", BF16)
-  UNARY("cvt.rn.bf16.f32", BF16, F32) UNARY("cvt.rz.relu.bf16.f32", BF16, F32) UNARY("cvt.f32.bf16", F32, BF16)
-  UNARY("cvt.rn.bf16.f64", BF16, F64) UNARY("cvt.rn.bf16.s32", BF16, R) UNARY("cvt.rzi.s32.bf16", R, BF16)
-  BINARY("cvt.rn.f16x2.f32", F16X2, F32, F32) BINARY("cvt.rn.bf16x2.f32", BF16X2, F32, F32)
-  BINARY("cvt.pack.sat.s16.s32", R, R, R) TERNARY("cvt.pack.sat.u8.s32.b32", R, R, R, R)
-  BINARY("bmsk.wrap.b32", R, COUNT8, COUNT8) BINARY("bmsk.clamp.b32", R, COUNT8, COUNT8)
-  BINARY("szext.wrap.s32", R, R, COUNT8) BINARY("szext.clamp.u32", R, R, COUNT8)
-  RUN("redux.sync.add.s32", "redux.sync.add.s32 %0, %1, -1;", R, R, R, R)
-  RUN("redux.sync.min.s32", "redux.sync.min.s32 %0, %1, -1;", R, R, R, R)
-  RUN("redux.sync.xor.b32", "redux.sync.xor.b32 %0, %1, -1;", R, R, R, R)
-#endif
-}
-
-int main(void) {
+int main(int argc, char **argv) {
+  start(argc, argv);
   integers(), bits(), floats(), conversions(), warp_operations();
-  if (__gpu_lane_id() == 0)
-    report("all so far");
-  later_chips();
 }

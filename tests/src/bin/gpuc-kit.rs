@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -9,7 +10,12 @@ use gpuc_cc::prefix::Prefix;
 use gpuc_cc::toolchain::Cuda;
 use gpuc_tests::Kit;
 use gpuc_tests::build::{Builder, Chips};
-use gpuc_tests::report::Report;
+use gpuc_tests::check::GPU_SECONDS;
+use gpuc_tests::report::{Machine, Report};
+use gpuc_tests::runner::{Limits, Runner};
+
+/// With the overrun of a last step that hangs, a run then ends within ten minutes.
+const BUDGET_SECONDS: u32 = 540;
 
 /// Runs gpuc's end-to-end tests and benchmarks on this machine's GPU, and writes one report.
 #[derive(Parser)]
@@ -23,6 +29,15 @@ struct Options {
     /// [default: report.md in the kit]
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// On a GPU, stop after this long [default: 540 in a kit with cubins]
+    #[arg(long, value_name = "SECONDS")]
+    budget: Option<u32>,
+    /// On a GPU, stop a test after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = GPU_SECONDS, value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    timeout: u32,
+    /// On a GPU, start at this step, where a run with the same filters has stopped
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    from: usize,
     #[command(subcommand)]
     task: Option<Task>,
 }
@@ -44,9 +59,12 @@ enum Task {
         prefix: PathBuf,
         kit: PathBuf,
         #[arg(default_value = "")]
-        filter: String,
+        filters: Vec<String>,
         #[arg(long, value_enum, default_value_t)]
         chips: Chips,
+        /// Add cubins and peers for this GPU, and the outputs that it must give
+        #[arg(long, value_name = "sm_NN")]
+        arch: Option<String>,
     },
     /// Tests the tests. It needs gpuc's sources; `cargo xtask fences` calls it.
     #[command(hide = true)]
@@ -66,11 +84,12 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn builder(prefix: PathBuf, chips: Chips) -> Result<Builder> {
+fn builder(prefix: PathBuf, chips: Chips, arch: Option<String>) -> Result<Builder> {
     Ok(Builder {
-        prefix: Prefix::new(prefix),
+        prefix: Prefix::new(std::path::absolute(prefix)?),
         cuda: Cuda::find_or_fetch()?,
         chips,
+        arch,
     })
 }
 
@@ -79,18 +98,25 @@ fn run(options: Options) -> Result<bool> {
         Some(Task::Build {
             prefix,
             kit,
-            filter,
+            filters,
             chips,
+            arch,
         }) => {
-            let builder = builder(prefix, chips)?;
-            return builder.build_kit(&Kit(kit), &filter).map(|()| true);
+            let builder = builder(prefix, chips, arch)?;
+            return builder
+                .build_kit(&Kit(std::path::absolute(kit)?), &filters)
+                .map(|()| true);
         }
         Some(Task::Fences {
             prefix,
             kit,
             filter,
         }) => {
-            return gpuc_tests::fences::run(&builder(prefix, Chips::None)?, &Kit(kit), &filter);
+            return gpuc_tests::fences::run(
+                &builder(prefix, Chips::None, None)?,
+                &Kit(kit),
+                &filter,
+            );
         }
         Some(Task::Soak { .. }) | None => {}
     }
@@ -100,23 +126,27 @@ fn run(options: Options) -> Result<bool> {
         .context("a program has a folder")?
         .to_owned());
     let path = options.report.unwrap_or_else(|| kit.0.join("report.md"));
-    let mut report = Report::start(kit, &options.backend)?;
+    let start = Instant::now();
+    let machine = Machine::probe(&kit, &options.backend)?;
     if let Some(Task::Soak { count, seed }) = options.task {
         let seed = seed.unwrap_or_else(|| fastrand::u32(..1 << 30));
-        print!(
-            "{}",
-            gpuc_bench::soak::run(&report.context()?, seed, count)?
-        );
+        print!("{}", machine.heading);
+        let table = gpuc_bench::soak::run(&machine.context(&kit)?, seed, count)?;
+        print!("{table}");
         return Ok(true);
     }
-    report.save_to(&path)?;
-    report.run_tests(&options.filters)?;
-    report.run_benchmarks(&options.filters)?;
-    anyhow::ensure!(
-        report.ran_anything,
-        "no test or benchmark matches {:?}",
-        options.filters
-    );
+    let budget = options.budget.or(kit.arch().map(|_| BUDGET_SECONDS));
+    let runner = Runner {
+        report: Report::create(&path, &machine.heading)?,
+        limits: Limits {
+            end: budget.map(|seconds| start + Duration::from_secs(seconds.into())),
+            test_seconds: options.timeout,
+            first_step: options.from,
+        },
+        kit,
+        machine,
+    };
+    let passed = runner.run(&options.filters)?;
     println!("The report is in {}", path.display());
-    Ok(report.passed)
+    Ok(passed)
 }

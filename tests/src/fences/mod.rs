@@ -56,7 +56,7 @@ impl Trial<'_> {
 /// Tries the sites whose places contain `filter`. The library in the builder's prefix must have line
 /// tables. Returns whether each was caught or is explained.
 pub fn run(builder: &Builder, kit: &Kit, filter: &str) -> Result<bool> {
-    builder.build_kit(kit, TESTS)?;
+    builder.build_kit(kit, &[TESTS])?;
     let mut trial = Trial {
         kit,
         subjects: Vec::new(),

@@ -1,7 +1,9 @@
 //! The host library and the loader's `cuda` back end, on a stand-in for NVIDIA's driver.
 
 mod bindings;
+mod cubins;
 mod host_calls;
+mod kit;
 mod library;
 mod loader;
 mod nvrtc;
