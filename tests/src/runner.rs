@@ -152,8 +152,11 @@ impl Runner {
         let table = match table {
             Ok(table) => table,
             Err(error) => {
-                let runs = log.runs.join("\n");
-                let why = format!("{error:#}\nThe runs before that:\n{runs}");
+                let (error, runs) = (format!("{error:#}"), log.runs.join("\n"));
+                // The loader's message, which names a kernel that has hung, goes first.
+                let mut lines = Vec::from_iter(error.lines());
+                lines.sort_by_key(|line| !line.starts_with("gpu-loader: "));
+                let why = format!("{}\nThe runs before that:\n{runs}", lines.join("\n"));
                 return Ok(failed(seconds, &why));
             }
         };
