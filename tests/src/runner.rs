@@ -126,12 +126,14 @@ impl Runner {
                     self.benchmark(name, *run, deadline)?
                 }
             };
-            self.report.say(&outcome.to_string())?;
             let is_late = end.is_some_and(|end| Instant::now() >= end);
             if is_late && outcome.verdict == Verdict::Failed && !matches!(step, Step::Test(_)) {
+                let line = "cut short by the budget".to_owned();
+                self.report.say(&Outcome { line, ..outcome }.to_string())?;
                 next = Some(number);
                 break;
             }
+            self.report.say(&outcome.to_string())?;
             outcomes.push((name, outcome));
         }
         self.report.say(&summary(&outcomes, start))?;
