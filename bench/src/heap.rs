@@ -20,7 +20,7 @@ const LOOP_ROUNDS: u32 = 32;
 
 const HEAP_BYTES: u64 = 4 << 30;
 /// What CUDA's side may take in all, and for one job.
-const PEER_SECONDS: f64 = 19.0;
+const PEER_SECONDS: f64 = 60.0;
 const PEER_JOB_SECONDS: f64 = 6.0;
 
 /// What one full warp's calls cost, counted in the simulator.
@@ -82,12 +82,13 @@ const fn workload(name: &'static str, kind: char, bytes: u64, most_threads: u64)
 }
 
 /// The first is the one that the target is stated for, so it is the last to lose its peer.
-const WORKLOADS: [Workload; 7] = [
+const WORKLOADS: [Workload; 8] = [
     workload("64 B", 's', 64, 1_000_000),
     workload("16 B", 's', 16, 1_000_000),
     workload("1 KB", 's', 1024, 1_000_000),
     workload("8 KB", 's', 8192, 400_000),
     workload("16 B to 8 KB", 's', 0, 1_000_000),
+    workload("1 MB", 's', 1 << 20, 3000),
     workload("Graph", 'g', 16, 1_000_000),
     workload("256 B, 90% full", 'f', 256, 100_000),
 ];
