@@ -53,7 +53,10 @@ pub enum Action {
     CallIndirect,
     Return,
     Exit,
-    ActiveMask,
+    ActiveMask {
+        /// Whether the result is used as it is.
+        bare: bool,
+    },
     Sleep,
     Collective(Collective),
     Barrier(Barrier),

@@ -2,13 +2,12 @@
 //!
 //! The compiler initialises it in the caller, between `__cxa_guard_acquire` and
 //! `__cxa_guard_release`. A lane that waited inside the first call could be waiting for a lane of
-//! its own wave, which cannot leave that call without it. So each guard becomes a loop:
+//! its own wave, which cannot leave that call without it. So each guard becomes:
 //!
 //! ```text
-//! do {
-//!     lanes = group();
-//!     if (won = try(guard)) { initialise; release(guard); }
-//! } while (!wait(guard, lanes));
+//! lanes = group();
+//! if (try(guard)) { initialise; release(guard); }
+//! wait(guard, lanes);
 //! ```
 
 use std::collections::HashSet;
@@ -63,14 +62,14 @@ pub(super) fn rewrite(program: &mut Program) -> Result<()> {
         acquire.replace_uses(builder.call(attempt, &[guard]));
         acquire.erase_instruction();
 
-        let (latch, exit) = (head.sibling(), head.sibling());
+        let meeting = head.sibling();
         let mut onward = [rest; 2];
         onward[lost] = head.successors()[lost];
-        head.set_successor(lost, latch);
-        Block::holding(release).set_successor(0, latch);
-        let builder = Builder::at_end(latch);
-        builder.branch(builder.call(wait, &[guard, lanes]), [exit, head]);
-        Builder::at_end(exit).branch(condition, onward);
+        head.set_successor(lost, meeting);
+        Block::holding(release).set_successor(0, meeting);
+        let builder = Builder::at_end(meeting);
+        builder.call(wait, &[guard, lanes]);
+        builder.branch(condition, onward);
     }
     Ok(())
 }

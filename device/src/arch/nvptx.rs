@@ -20,6 +20,8 @@ unsafe extern "C" {
     safe fn laneid() -> u32;
     #[link_name = "llvm.nvvm.read.ptx.sreg.lanemask.lt"]
     safe fn lanemask_lt() -> u32;
+    #[link_name = "llvm.nvvm.read.ptx.sreg.lanemask.eq"]
+    safe fn lanemask_eq() -> u32;
     #[link_name = "llvm.nvvm.read.ptx.sreg.tid.x"]
     safe fn tid_x() -> u32;
     #[link_name = "llvm.nvvm.read.ptx.sreg.tid.y"]
@@ -133,9 +135,12 @@ pub fn warp_slot() -> u32 {
     multiprocessor << 7 | warp
 }
 
+/// `ptxas` takes a bare `activemask` to be the same in all lanes that ever run together, and so
+/// leaves out the checks that keep two groups' votes apart. Adding the lane's own bit changes no
+/// value, and hides where it has come from.
 #[inline]
 pub fn active_mask() -> Mask {
-    activemask()
+    activemask() | lanemask_eq()
 }
 
 #[inline]

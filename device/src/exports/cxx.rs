@@ -21,17 +21,15 @@ pub extern "C" fn __gpuc_guard_group() -> Mask {
     Group::active().mask()
 }
 
-/// Collective: whether the static is ready, once any of `lanes` that is initialising it has done so.
+/// Collective: waits until the static is ready.
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn __gpuc_guard_wait(guard: &Atomic32, lanes: Mask) -> bool {
-    let group = Group::from_mask(lanes);
-    group.sync();
+pub extern "C" fn __gpuc_guard_wait(guard: &Atomic32, lanes: Mask) {
+    // If one of these lanes is initialising it, the others must not start waiting before it has.
+    Group::from_mask(lanes).sync();
     // Acquires from the fence in `__cxa_guard_release`.
-    let is_ready = group.all(guard.load_acquire() == DONE);
-    if !is_ready {
+    while guard.load_acquire() != DONE {
         arch::sleep(NAP_NANOSECONDS);
     }
-    is_ready
 }
 
 /// Safe only where a lane can wait for another of its warp.

@@ -6,6 +6,7 @@
 
 mod held;
 pub mod input;
+mod lock;
 pub mod mode;
 pub mod output;
 mod stream;

@@ -1,27 +1,16 @@
-//! Every stream, by its handle, and the lock that makes each call on it atomic.
-//!
-//! A lane must never wait for a lane of its own wave. So the lanes that come together take turns
-//! in one loop: those that get their lock do the whole call and unlock before the others try again.
+//! Every stream, by its handle.
 
 use core::cell::UnsafeCell;
 
 use gpuc_proto::system::{MAX_HANDLES, STDIN};
 
+use super::lock::{Lock, Standing};
 use super::{Stream, held};
-use crate::arch::{self, Atomic32, Group, HostVisible, Rmw};
+use crate::arch::{Atomic32, Group, HostVisible, Rmw};
 use crate::stdio::stream::File;
 
-const LOCKED: u32 = 1;
-/// The holder may be waiting for input for ever, and has no output buffered.
-const WAITING: u32 = 2;
-/// A copy of [`Stream::regular`], for lanes that do not hold the lock.
-const REGULAR: u32 = 4;
-
-const FIRST_SLEEP: u32 = 128;
-const LONGEST_SLEEP: u32 = 1 << 17;
-
 struct Entry {
-    lock: Atomic32,
+    lock: Lock,
     file: UnsafeCell<File>,
     stream: UnsafeCell<Stream>,
     /// [`ATTACHMENT`] as the stream has last seen it.
@@ -34,7 +23,7 @@ unsafe impl Sync for Entry {}
 /// Entries are never freed, so `exit` can walk them while other threads open and close files.
 static TABLE: [Entry; MAX_HANDLES as usize] = [const {
     Entry {
-        lock: Atomic32::new(0),
+        lock: Lock::new(),
         file: UnsafeCell::new(File::buffered(STDIN)),
         stream: UnsafeCell::new(Stream::STDIN),
         attachment: UnsafeCell::new(0),
@@ -74,53 +63,44 @@ pub fn file(handle: u32) -> &'static File {
 }
 
 pub(super) fn note_waiting(handle: u32) {
-    entry(handle).lock.fetch(Rmw::Or, WAITING);
+    entry(handle).lock.note_waiting();
 }
 
 /// Calls `body` on every lane that is here, until each has had one call with its stream locked.
 /// The lanes are passed as a group, so that those without a stream can help.
 ///
-/// Lanes with different regular files go together. One whose stream may block goes alone, so that
-/// no other lock is held meanwhile. Unless `patient`, a lane passes over a stream that is blocked.
+/// Unless `patient`, a lane passes over a stream that is blocked.
 #[inline(always)]
 pub fn turns(handle: u32, patient: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
-    let (entry, group) = (entry(handle), Group::active());
-    let (mut pending, mut waiting, mut sleep) = (true, group, FIRST_SLEEP);
-    while !waiting.is_empty() {
-        let flags = entry.lock.load();
-        pending &= patient || flags & (LOCKED | WAITING) != LOCKED | WAITING;
-        let regular = group.those(pending && flags & REGULAR != 0);
-        let first = if regular.is_empty() { waiting } else { regular }.leader();
-        // Lanes that share the first one's stream let it go ahead, which saves their atomics.
-        let apart = group.shuffle(handle, first) != handle && flags & REGULAR != 0;
-        let tries = pending && flags & LOCKED == 0 && (apart || arch::lane_id() == first);
-        let locked = tries && entry.lock.fetch(Rmw::Or, LOCKED) & LOCKED == 0;
-        if group.any(locked) {
-            // Acquires from the previous holder's fence, and releases to the next one's.
-            arch::fence_device();
-            // SAFETY: the lock is held.
-            body(group, locked.then(|| unsafe { unlocked(handle) }));
-            if held::is_used() && locked {
-                // SAFETY: the same.
-                unsafe { &mut *entry.stream.get() }.end_call();
-            }
-            arch::fence_device();
-            if locked {
-                // SAFETY: the same.
-                let regular = unsafe { (*entry.stream.get()).regular };
-                entry.lock.store(if regular { REGULAR } else { 0 });
-                pending = false;
-            }
-            // No test misses this, as only a compiler could sink the unlocking store below the
-            // other lanes' next try.
-            group.sync();
-            sleep = FIRST_SLEEP;
-        } else {
-            arch::sleep(sleep);
-            sleep = (2 * sleep).min(LONGEST_SLEEP);
+    let (group, mut pending) = (Group::active(), true);
+    loop {
+        let standing = entry(handle).lock.start_turn(group, pending, patient);
+        if standing == Standing::Over {
+            return;
         }
-        waiting = group.those(pending);
+        let holds = standing == Standing::Holding;
+        // SAFETY: the lock is held.
+        body(group, holds.then(|| unsafe { unlocked(handle) }));
+        // SAFETY: the same.
+        unsafe { end_turn(handle, group, holds) };
+        pending = standing == Standing::Pending;
     }
+}
+
+/// Collective.
+///
+/// # Safety
+/// A lane `holds` only a lock that it has.
+#[inline(never)]
+unsafe fn end_turn(handle: u32, group: Group, holds: bool) {
+    let entry = entry(handle);
+    let held = holds.then(|| {
+        // SAFETY: the caller's promise.
+        let stream = unsafe { &mut *entry.stream.get() };
+        stream.end_call();
+        stream.regular
+    });
+    entry.lock.end_turn(group, held);
 }
 
 /// Calls `body` with the stream locked.

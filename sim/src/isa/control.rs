@@ -97,7 +97,7 @@ pub fn simple(d: &mut Decoder) -> Decoded {
         ("activemask", [output]) => {
             d.ty()?;
             let output = d.output(output)?;
-            d.push(Action::ActiveMask, &[output], &[]);
+            d.push(Action::ActiveMask { bare: false }, &[output], &[]);
         }
         _ => return Err("it has the wrong number of operands".into()),
     }

@@ -124,6 +124,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         builder
             .usage
             .record(&builder.ops, fixed, builder.registers, &droppable);
+        super::masks::mark_bare(&mut builder.ops);
 
         let Self {
             linker,

@@ -3,6 +3,7 @@
 mod builder;
 mod graph;
 mod layout;
+mod masks;
 mod rows;
 mod speculation;
 mod usage;

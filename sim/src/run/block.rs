@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::bare_masks::BareMasks;
 use super::barrier::Barriers;
 use super::calls::{NO_CALLER, call_site};
 use super::groups::{Group, Groups, State};
@@ -19,6 +20,7 @@ pub type Blamed<T = ()> = Result<T, (usize, Box<Fault>)>;
 
 pub struct Warp {
     pub groups: Groups,
+    bare_masks: BareMasks,
     pub registers: Vec<u64>,
     /// One for each lane, live or not.
     pub locals: Vec<LocalMemory>,
@@ -94,6 +96,7 @@ impl Block {
                 .collect();
             Warp {
                 groups: Groups(vec![group]),
+                bare_masks: BareMasks::default(),
                 registers: Vec::new(),
                 locals,
                 clock,
@@ -132,6 +135,7 @@ impl Block {
         let seat = self.seat(index);
         let Warp {
             groups,
+            bare_masks,
             registers,
             locals,
             clock,
@@ -154,6 +158,7 @@ impl Block {
             module: context.module,
             lanes,
             groups,
+            bare_masks,
             rng: &mut context.rng,
             policy,
             outcome: Outcome::default(),

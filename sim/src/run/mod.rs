@@ -1,5 +1,6 @@
 //! Runs a launch: groups of lanes within a warp, warps within a block, and blocks on the chip.
 
+mod bare_masks;
 mod barrier;
 mod block;
 mod calls;

@@ -21,7 +21,7 @@ impl Turn<'_> {
         })
     }
 
-    fn members(&mut self, group: Group, lane: usize) -> u32 {
+    pub(super) fn members(&mut self, group: Group, lane: usize) -> u32 {
         self.lanes.select(group);
         self.lanes
             .get(self.module.code[group.pc as usize].slots[MEMBERS], lane) as u32
@@ -34,6 +34,7 @@ impl Turn<'_> {
             self.exchange(kind, members, &[group]);
             return Ok(true);
         }
+        self.check_bare_masks(group)?;
         for lane in lanes_of(group.mask) {
             let members = self.members(group, lane);
             if members >> lane & 1 == 0 {

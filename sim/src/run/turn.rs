@@ -1,5 +1,6 @@
 //! One turn of one warp: the interpreter's loop, and the choice of which lanes run.
 
+use super::bare_masks::BareMasks;
 use super::groups::{Group, Groups, State};
 use crate::error::{Checked, Fault};
 use crate::lanes::{Activity, Lanes, first_lane, lanes_of};
@@ -53,6 +54,7 @@ pub struct Turn<'a> {
     pub module: &'a Module,
     pub lanes: Lanes<'a>,
     pub groups: &'a mut Groups,
+    pub bare_masks: &'a mut BareMasks,
     pub rng: &'a mut fastrand::Rng,
     pub policy: Policy,
     pub outcome: Outcome,
@@ -74,7 +76,10 @@ impl Turn<'_> {
                 .inspect_err(|_| self.groups.0.push(group))?
             {
                 Pause::Regroup => continue,
-                Pause::Waiting(group) => (group, false),
+                Pause::Waiting(group) => {
+                    self.bare_masks.note_wait(group.mask);
+                    (group, false)
+                }
                 Pause::Preempted(group) => (group, true),
             };
             self.groups.join(Group {
@@ -272,9 +277,12 @@ impl Turn<'_> {
                 self.lanes.chip.activity.changes += 1;
                 self.complete_collectives();
             }
-            Action::ActiveMask => {
+            Action::ActiveMask { bare } => {
                 if self.policy == Policy::Random && self.rng.u8(..3) == 0 {
                     self.split(group);
+                }
+                if *bare {
+                    self.bare_masks.note_taken(group.mask);
                 }
                 lanes_of(group.mask)
                     .for_each(|lane| self.lanes.set(op.slots[0], lane, group.mask.into()));

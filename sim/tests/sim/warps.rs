@@ -2,7 +2,7 @@
 
 use gpuc_sim::{Schedule, StopKind};
 
-use crate::harness::kernel;
+use crate::harness::{Kernel, kernel};
 
 fn in_a_warp(body: &str, expected: impl Fn(u32) -> u32) {
     kernel(body).grid(1, 32).gives(expected);
@@ -140,4 +140,38 @@ fn resident_warps_have_distinct_seats() {
         .collect();
     seats.sort_unstable();
     assert!(seats.into_iter().eq(0..128));
+}
+
+/// The odd and the even lanes call one function apart, take a mask into `%m` there, and then vote
+/// with it in a loop that does `pause`.
+fn halves_that_vote(take_mask: &str, pause: &str) -> Kernel {
+    let function = format!(
+        ".func (.param .b32 votes) rounds() {{ .reg .b32 %m, %a, %b, %i, %v; .reg .pred %q;
+        {take_mask} mov.b32 %i, 0;
+        AGAIN: {pause} setp.lt.u32 %q, %i, 99; vote.sync.ballot.b32 %v, %q, %m;
+        add.u32 %i, %i, 1; setp.lt.u32 %q, %i, 8; @%q bra AGAIN;
+        sub.u32 %v, %v, %m; st.param.b32 [votes], %v; ret; }}"
+    );
+    let call = "{ .param .b32 votes; call (votes), rounds, (); ld.param.b32 %r0, [votes]; }";
+    let body = format!(
+        "and.b32 %r1, %t, 1; setp.eq.u32 %p1, %r1, 0; @%p1 bra EVEN; {call} bra END; EVEN: {call} END:"
+    );
+    kernel(&body).with(&function).grid(1, 32)
+}
+
+#[test]
+fn groups_that_wake_together_with_bare_active_masks_are_reported() {
+    for take_mask in ["activemask.b32 %m;", "activemask.b32 %a; mov.b32 %m, %a;"] {
+        halves_that_vote(take_mask, "nanosleep.u32 100;")
+            .under(Schedule::Converged, 0)
+            .stops(StopKind::Fault, "different results of `activemask`");
+    }
+}
+
+#[test]
+fn an_opaque_active_mask_and_one_that_is_used_without_waiting_are_not_reported() {
+    let opaque = "activemask.b32 %a; mov.b32 %b, %lanemask_eq; or.b32 %m, %a, %b;";
+    halves_that_vote(opaque, "nanosleep.u32 100;").gives(|_| 0);
+    halves_that_vote("activemask.b32 %m;", "").gives(|_| 0);
+    halves_that_vote("", "nanosleep.u32 100; activemask.b32 %m;").gives(|_| 0);
 }

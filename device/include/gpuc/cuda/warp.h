@@ -37,7 +37,8 @@ __GPUC_INTRINSIC unsigned shuffle_word(Shuffle __kind, LaneMask __mask, unsigned
   }
 }
 
-__GPUC_INTRINSIC LaneMask active_lanes() { return __nvvm_activemask(); }
+// The lane's own bit changes no value. It keeps ptxas from assuming that all lanes which meet later have this mask.
+__GPUC_INTRINSIC LaneMask active_lanes() { return __nvvm_activemask() | __nvvm_read_ptx_sreg_lanemask_eq(); }
 __GPUC_INTRINSIC LaneMask ballot(LaneMask __mask, bool __vote) { return __nvvm_vote_ballot_sync(__mask, __vote); }
 __GPUC_INTRINSIC LaneMask match(LaneMask __mask, unsigned __bits) { return __nvvm_match_any_sync_i32(__mask, __bits); }
 __GPUC_INTRINSIC LaneMask match(LaneMask __mask, unsigned long long __bits) { return __nvvm_match_any_sync_i64(__mask, __bits); }
