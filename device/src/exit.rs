@@ -6,12 +6,11 @@
 #![allow(unsafe_code)]
 
 use core::ffi::c_void;
-use core::iter::{empty, once};
 
 use gpuc_proto::message::Opcode;
 
 use crate::arch::{self, Atomic64, Group, Rmw};
-use crate::rpc::{Client, Message, SharedText, TextWords};
+use crate::rpc::{Client, Part};
 
 /// How many handlers a [`Handlers`] holds. C asks for 32, and each static C++ object needs one.
 const MAX_HANDLERS: usize = 8192;
@@ -83,7 +82,7 @@ pub fn exit_after(status: i32, clean_up: impl FnOnce()) -> ! {
         // A handler may call `exit` again.
         if exiting == 0 || exiting == me {
             clean_up();
-            send_ending(Group::alone(), Opcode::Exit, status as u32, empty());
+            send_ending(Group::alone(), Opcode::Exit, status as u32, &[]);
         }
     }
     // Where lanes share a program counter, the others must not start waiting before the leader
@@ -98,13 +97,13 @@ pub fn exit_after(status: i32, clean_up: impl FnOnce()) -> ! {
 /// Ends the program with `status` at once.
 #[inline(never)]
 pub fn exit_now(status: i32) -> ! {
-    send_ending(Group::active(), Opcode::Exit, status as u32, empty());
+    send_ending(Group::active(), Opcode::Exit, status as u32, &[]);
     arch::trap()
 }
 
 #[inline(never)]
 pub fn abort() -> ! {
-    send_ending(Group::active(), Opcode::Abort, 0, empty());
+    send_ending(Group::active(), Opcode::Abort, 0, &[]);
     arch::trap()
 }
 
@@ -118,13 +117,15 @@ pub unsafe fn assertion_failed(
     function: *const u8,
 ) -> ! {
     // SAFETY: the caller's promise.
-    let texts = [expression, file, function].map(|text| unsafe { TextWords::nullable(text) });
-    let [expression, file, function] = texts;
-    let words = once(line.into())
-        .chain(expression)
-        .chain(file)
-        .chain(function);
-    send_ending(Group::active(), Opcode::Assert, 0, words);
+    let text = |text| unsafe { Part::text(text) };
+    let line = [line.into()];
+    let parts = [
+        Part::words(&line),
+        text(expression),
+        text(file),
+        text(function),
+    ];
+    send_ending(Group::active(), Opcode::Assert, 0, &parts);
     arch::trap()
 }
 
@@ -135,26 +136,16 @@ pub unsafe fn assertion_failed(
 #[inline(never)]
 pub unsafe fn fatal(message: *const u8, detail: *const u8) -> ! {
     // SAFETY: the caller's promise.
-    let [message, detail] = [message, detail].map(|text| unsafe { TextWords::nullable(text) });
-    send_ending(Group::active(), Opcode::Fatal, 0, message.chain(detail));
+    let parts = unsafe { [Part::text(message), Part::text(detail)] };
+    send_ending(Group::active(), Opcode::Fatal, 0, &parts);
     arch::trap()
 }
 
 /// Collective. The leader traps and so ends the kernel; the other lanes never get past its sync.
-#[inline(always)]
-pub(crate) fn send_ending(
-    group: Group,
-    opcode: Opcode,
-    detail: u32,
-    words: impl Iterator<Item = u64> + Clone,
-) {
+#[inline(never)]
+pub(crate) fn send_ending(group: Group, opcode: Opcode, detail: u32, parts: &[Part]) {
     let client = Client::attached();
-    let message = Message {
-        opcode,
-        detail,
-        words,
-    };
-    let end = client.post(group, SharedText::NONE, message);
+    let end = client.send(group, opcode, detail, parts);
     if group.is_leader() {
         // Nothing promises that stores in flight survive a trap.
         client.wait_until_read(end);

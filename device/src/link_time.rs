@@ -5,11 +5,30 @@
 
 #![allow(unsafe_code)]
 
+use gpuc_proto::format::Conversions;
+
 /// The [`Shape`](gpuc_proto::shape::Shape) of `format`, if that is a constant.
 #[cfg_attr(gpu, unsafe(no_mangle), linkage = "weak")]
 #[inline(never)]
 pub extern "C" fn __gpuc_format_shape(_format: *const u8) -> u64 {
     0
+}
+
+/// Does nothing, but shows the linker a format that `scanf` will be given.
+#[cfg_attr(gpu, unsafe(no_mangle), linkage = "weak")]
+#[inline(never)]
+pub extern "C" fn __gpuc_note_scan_format(_format: *const u8) {}
+
+#[cfg_attr(gpu, unsafe(no_mangle), linkage = "weak")]
+#[inline(never)]
+extern "C" fn __gpuc_conversions() -> u32 {
+    Conversions::ALL.0
+}
+
+/// Those of all the formats that the two functions above have been given.
+#[inline(always)]
+pub fn conversions() -> Conversions {
+    Conversions(__gpuc_conversions())
 }
 
 /// Declares a feature that other code must support only in programs that use it.
@@ -67,6 +86,16 @@ feature! {
 feature! {
     /// The program opens files or reads `stdin`.
     files
+}
+
+feature! {
+    /// The program may format text for a file.
+    printing_to_files
+}
+
+feature! {
+    /// The program scans a stream.
+    scanning_streams
 }
 
 feature! {

@@ -7,7 +7,7 @@ use crate::exports::exit::AT_EXIT;
 use crate::heap::Heap;
 use crate::link_time;
 
-type Strings = *const *const u8;
+pub type Strings = *const *const u8;
 
 // The linker writes these from the program's `main` and its lists of constructors and destructors.
 unsafe extern "C" {
@@ -24,14 +24,8 @@ static mut environ: Strings = core::ptr::null();
 
 #[unsafe(no_mangle)]
 unsafe extern "gpu-kernel" fn __gpuc_init(argc: i32, argv: Strings, envp: Strings, _: *mut u32) {
-    if let Some(heap) = Heap::if_used() {
-        heap.start();
-    }
     // SAFETY: the loader runs this once, on one thread, before anything else.
-    unsafe {
-        environ = envp;
-        __gpuc_call_constructors(argc, argv, envp);
-    }
+    unsafe { set_up(argc, argv, envp) }
 }
 
 #[unsafe(no_mangle)]
@@ -41,17 +35,39 @@ unsafe extern "gpu-kernel" fn __gpuc_start(
     envp: Strings,
     status: *mut u32,
 ) {
-    // SAFETY: the loader passes the program's arguments and environment.
-    let result = unsafe { __gpuc_call_main(argc, argv, envp) };
-    if result != 0 {
-        // SAFETY: the loader passes a word of device memory.
-        unsafe { Atomic32::at(status as u64) }.fetch(Rmw::Or, result as u32);
-    }
+    // SAFETY: the loader passes these.
+    unsafe { run_main(argc, argv, envp, status) }
 }
 
 #[unsafe(no_mangle)]
 extern "gpu-kernel" fn __gpuc_fini(_: i32, _: Strings, _: Strings, _: *mut u32) {
     clean_up();
+}
+
+/// # Safety
+/// One thread calls this once, before anything else, with the program's arguments and environment.
+#[inline(always)]
+pub unsafe fn set_up(argc: i32, argv: Strings, envp: Strings) {
+    if let Some(heap) = Heap::if_used() {
+        heap.start();
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        environ = envp;
+        __gpuc_call_constructors(argc, argv, envp);
+    }
+}
+
+/// # Safety
+/// These are the program's arguments and environment, and a word of device memory.
+#[inline(always)]
+pub unsafe fn run_main(argc: i32, argv: Strings, envp: Strings, status: *mut u32) {
+    // SAFETY: the caller's promise.
+    let result = unsafe { __gpuc_call_main(argc, argv, envp) };
+    if result != 0 {
+        // SAFETY: the same.
+        unsafe { Atomic32::at(status as u64) }.fetch(Rmw::Or, result as u32);
+    }
 }
 
 /// What `exit` does before it ends the program. One thread may call this.

@@ -44,3 +44,8 @@ pub const FINI_KERNEL: &str = "__gpuc_fini";
 /// A function of a format pointer, whose calls the linker replaces by the format's
 /// [`Shape`](crate::shape::Shape).
 pub const FORMAT_SHAPE: &str = "__gpuc_format_shape";
+/// A function that takes each format of `scanf`, and whose calls the linker removes.
+pub const SCAN_FORMAT: &str = "__gpuc_note_scan_format";
+/// A function whose calls the linker replaces by the [`Conversions`](crate::format::Conversions) of
+/// all formats.
+pub const CONVERSIONS: &str = "__gpuc_conversions";

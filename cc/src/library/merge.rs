@@ -123,6 +123,13 @@ fn share_noinline(library: &Module, never_inlined: &mut HashSet<String>) {
 
 fn set_attributes(library: &Module) -> Result<()> {
     adapt_rust_functions(library);
+    for function in library.functions() {
+        if !function.is_declaration() {
+            function.set_text_attribute(crate::link::IN_LIBRARY, "true");
+            // An indirect branch takes its lanes one target at a time, and its table is long.
+            function.set_text_attribute("no-jump-tables", "true");
+        }
+    }
     let model = library.context().parse(PURE_MODEL.as_bytes())?;
     for name in PURE_FUNCTIONS {
         let function = library

@@ -17,7 +17,9 @@ const NEEDS_OUR_LINKER: &[&str] = &[
     "__gpuc_thread_record",
     "__gpuc_thread_starts",
     "__gpuc_uses_",
+    symbols::CONVERSIONS,
     symbols::FORMAT_SHAPE,
+    symbols::SCAN_FORMAT,
 ];
 /// What must beat a weak definition of HIP's or OpenMP's. All else gives way to the program's own.
 const STRONG: &[&str] = &["__assert_fail", "free", "malloc", "printf"];

@@ -6,7 +6,7 @@
 use anyhow::Result;
 
 use super::Program;
-use crate::llvm::Returns;
+use crate::llvm::{Returns, Value};
 
 /// From this length on, the back end makes a loop. Below it, it uses the alignment that it knows.
 const LOOP_BYTES: u64 = 128;
@@ -17,6 +17,11 @@ const REPLACEMENTS: [(&str, &str); 3] = [
     ("llvm.memmove.p0.p0.i64", "__gpuc_move"),
     ("llvm.memset.p0.i64", "__gpuc_fill"),
 ];
+
+/// The library calls these too. They keep their names until now, so that a program gets one copy.
+pub(super) fn is_replacement(name: &str) -> bool {
+    REPLACEMENTS.iter().any(|&(_, function)| function == name)
+}
 
 pub(super) fn lower(program: &mut Program) -> Result<()> {
     let (module, mut changed) = (&program.module, false);
@@ -34,5 +39,9 @@ pub(super) fn lower(program: &mut Program) -> Result<()> {
         program.link_library(&[])?;
         program.internalise_and_prune()?;
     }
+    let functions = REPLACEMENTS
+        .iter()
+        .filter_map(|(_, name)| program.module.function(name));
+    functions.for_each(Value::internalise);
     Ok(())
 }

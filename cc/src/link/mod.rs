@@ -1,6 +1,7 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 
 mod checks;
+mod convention;
 mod crash;
 mod facts;
 mod guards;
@@ -29,6 +30,7 @@ use crate::target::{Target, Vendor};
 use crate::toolchain::Llvm;
 use crate::{isolate, kernels, mend};
 
+pub(crate) use convention::IN_LIBRARY;
 pub(crate) use facts::assume_any_program;
 pub(crate) use math::lower_in_library;
 
@@ -134,6 +136,7 @@ impl Linker<'_> {
         };
         program.run(&format!("default<O{level}>"))?;
         mend::optimised(&program.module);
+        let candidates = convention::Candidates::find(&program.module);
         math::lower(&mut program)?;
         memory::lower(&mut program)?;
         if let Some(warning) = shared::overlay_if_needed(&program.module) {
@@ -142,11 +145,11 @@ impl Linker<'_> {
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;
 
-        let code = mend::emit(program.module, &program.machine, target)?;
-        match target.vendor {
-            Vendor::Nvidia => Ok(code),
-            Vendor::Amd => self.code_object(&code),
+        if target.vendor == Vendor::Amd {
+            return self.code_object(&mend::emit(program.module, &program.machine, target)?);
         }
+        let holder = candidates.add_table(&program.module, program.is_module);
+        Ok(holder.name_table(mend::emit(program.module, &program.machine, target)?))
     }
 
     /// HIP loads a shared object.
@@ -214,7 +217,7 @@ impl<'c> Program<'_, 'c> {
                 || self.variables_for_host.contains(&symbol.name())
             {
                 symbol.expose_to_host();
-            } else {
+            } else if !memory::is_replacement(&symbol.name()) {
                 symbol.internalise();
             }
         }

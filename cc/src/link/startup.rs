@@ -32,6 +32,11 @@ pub(super) fn roots(module: &Module) -> Result<&'static [&'static str]> {
     Ok(&[PROTOCOL])
 }
 
+/// Whether this is the kernel that runs a program on all its threads.
+pub(super) fn runs_main(kernel: Value) -> bool {
+    [MAIN_KERNEL, gpuc_proto::testing::KERNEL].contains(&kernel.name().as_str())
+}
+
 pub(super) const CONSTRUCTORS: &str = "llvm.global_ctors";
 pub(super) const DESTRUCTORS: &str = "llvm.global_dtors";
 

@@ -1,7 +1,7 @@
 //! What a program with tests needs from the linker.
 
 use anyhow::{Result, bail};
-use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL, PROTOCOL};
+use gpuc_proto::symbols::PROTOCOL;
 use gpuc_proto::testing::KERNEL;
 
 use super::{Program, startup};
@@ -16,14 +16,7 @@ const OPEN: &str = "__gpuc_test_open";
 /// How many calls may lie between `main` and `RUN_ALL_TESTS`.
 const DEEPEST_CALL: usize = 8;
 
-pub(super) const ROOTS: &[&str] = &[
-    PROTOCOL,
-    INIT_KERNEL,
-    MAIN_KERNEL,
-    FINI_KERNEL,
-    KERNEL,
-    PAUSE,
-];
+pub(super) const ROOTS: &[&str] = &[PROTOCOL, KERNEL, PAUSE];
 
 pub(super) fn are_in(module: &Module) -> bool {
     module.function(OPEN).or(module.function(PAUSE)).is_some()

@@ -46,7 +46,7 @@ impl Decimal {
     }
 
     /// Rounds `0.digits * 10^point`.
-    #[inline]
+    #[inline(never)]
     pub fn round(&self, point: i64, precision: Precision) -> Rounded {
         if self.head == 0 {
             return Rounded::in_range(0);
@@ -80,6 +80,7 @@ impl Decimal {
     }
 
     #[cold]
+    #[inline(never)]
     fn settle(&self, point: i32, precision: Precision, low: u64, high: u64) -> Rounded {
         let mut bits = low;
         if low != high {

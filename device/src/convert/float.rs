@@ -39,9 +39,7 @@ pub fn parse_float(source: &mut impl Source, precision: Precision, payload: bool
                 .is_some_and(|byte| byte == b'.' || byte.is_ascii_hexdigit());
             hexadecimal(source, precision).unwrap_or(Rounded::in_range(0))
         } else {
-            let mut decimal = Decimal::default();
-            let point = digits(source, 10, zero, |digit| decimal.push(digit))?;
-            decimal.round(point + exponent(source, b'e'), precision)
+            decimal(source, precision, zero)?
         }
     };
     if negative {
@@ -109,7 +107,7 @@ fn digits(
     }
 }
 
-#[inline]
+#[inline(never)]
 fn exponent(source: &mut impl Source, letter: u8) -> i64 {
     if !source.eat(letter) {
         return 0;
@@ -124,7 +122,16 @@ fn exponent(source: &mut impl Source, letter: u8) -> i64 {
     if negative { -value } else { value }
 }
 
-#[inline]
+/// `zero` says that a leading one has been read.
+#[inline(never)]
+fn decimal(source: &mut impl Source, precision: Precision, zero: bool) -> Option<Rounded> {
+    let mut decimal = Decimal::default();
+    let point = digits(source, 10, zero, |digit| decimal.push(digit))?;
+    Some(decimal.round(point + exponent(source, b'e'), precision))
+}
+
+#[cold]
+#[inline(never)]
 fn hexadecimal(source: &mut impl Source, precision: Precision) -> Option<Rounded> {
     let (mut head, mut count, mut sticky) = (0u64, 0, false);
     let point = digits(source, 16, false, |digit| {

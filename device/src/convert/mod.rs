@@ -17,6 +17,22 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// Whether `byte` is `lower`, in either case.
+#[inline]
+pub fn is_letter(byte: u8, lower: u8) -> bool {
+    byte.to_ascii_lowercase() == lower
+}
+
+#[inline]
+pub fn digit_value(byte: u8, base: u32) -> Option<u32> {
+    let value = match byte {
+        b'0'..=b'9' => byte - b'0',
+        _ if byte.is_ascii_alphabetic() => byte.to_ascii_lowercase() - b'a' + 10,
+        _ => return None,
+    };
+    Some(value.into()).filter(|&value| value < base)
+}
+
 /// Characters with one of look-ahead, which is all that a stream can give back.
 pub trait Source {
     /// The next byte or wide character, or `None` at the end.
@@ -63,20 +79,13 @@ pub trait Source {
     /// Reads the next byte if it is `lower`, in either case.
     #[inline]
     fn eat(&mut self, lower: u8) -> bool {
-        self.take(|byte| (byte.to_ascii_lowercase() == lower).then_some(()))
+        self.take(|byte| is_letter(byte, lower).then_some(()))
             .is_some()
     }
 
     #[inline]
     fn digit(&mut self, base: u32) -> Option<u32> {
-        self.take(|byte| {
-            let value = match byte {
-                b'0'..=b'9' => byte - b'0',
-                _ if byte.is_ascii_alphabetic() => byte.to_ascii_lowercase() - b'a' + 10,
-                _ => return None,
-            };
-            Some(value.into()).filter(|&value| value < base)
-        })
+        self.take(|byte| digit_value(byte, base))
     }
 
     /// Reads a sign, if there is one, and tells whether it is a minus.

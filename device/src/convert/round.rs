@@ -75,7 +75,7 @@ impl Precision {
 
     /// Rounds `top * 2^exponent` half to even. The highest bit of `top` is set, and its lowest
     /// stands for any bits that were cut off below it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn round(self, top: u128, exponent: i32) -> Rounded {
         let normal_shift = 127 - self.fraction_bits as i32;
         let shift = normal_shift.max(self.least_exponent() - exponent) as u32;

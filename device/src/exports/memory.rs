@@ -166,23 +166,3 @@ pub unsafe extern "C" fn gpuc_warp_memset(
 pub extern "C" fn memalignment(pointer: *const u8) -> usize {
     pointer.addr() & pointer.addr().wrapping_neg()
 }
-
-/// The linker calls this and the next two in place of LLVM's intrinsics. They have names of their
-/// own because the program's `memcpy` has been optimised by then, or may be the program's own.
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub unsafe extern "C" fn __gpuc_copy(to: *mut u8, from: *const u8, len: usize) {
-    // SAFETY: the intrinsic's ranges are the same, or do not overlap.
-    unsafe { copy_forward(to, from, len) }
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub unsafe extern "C" fn __gpuc_move(to: *mut u8, from: *const u8, len: usize) {
-    // SAFETY: the intrinsic's ranges are valid.
-    unsafe { copy_overlapping(to, from, len) }
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub unsafe extern "C" fn __gpuc_fill(to: *mut u8, byte: u8, len: usize) {
-    // SAFETY: the intrinsic's range is valid.
-    unsafe { fill(to, byte, len) }
-}

@@ -4,7 +4,7 @@ use gpuc_proto::message::Opcode;
 use gpuc_proto::thread_state::Report;
 
 use crate::arch::{Atomic32, Group};
-use crate::rpc::{Client, Message, SharedText};
+use crate::rpc::Client;
 use crate::{random, thread_state};
 
 /// How far the threads whose generators end with them have come: zero, `SEEDED` and then `WARNED`.
@@ -36,12 +36,8 @@ pub extern "C" fn srand(seed: u32) {
 #[inline(never)]
 fn warn_of_lost_seed() {
     if SEEDING.compare_swap(SEEDED, WARNED) == SEEDED {
-        let message = Message {
-            opcode: Opcode::ThreadState,
-            detail: Report::NoSeed as u32,
-            words: core::iter::empty(),
-        };
-        Client::attached().post(Group::alone(), SharedText::NONE, message);
+        let report = Report::NoSeed as u32;
+        Client::attached().send(Group::alone(), Opcode::ThreadState, report, &[]);
     }
 }
 

@@ -2,28 +2,49 @@
 
 use crate::convert::Reader;
 use crate::file::table;
-use crate::scan::scan;
+use crate::link_time::__gpuc_note_scan_format;
+use crate::scan::{Narrow, scan};
 use crate::stdio::stream::{File, STANDARD_INPUT};
 use crate::string::Str;
 use crate::varargs::VaList;
 
+// The linker inlines each function that one of these is part of, to see whether its format is constant.
+
+#[inline(always)]
+unsafe fn scan_string(input: Str, format: Str, list: VaList) -> i32 {
+    __gpuc_note_scan_format(format.pointer());
+    // SAFETY: C's contract.
+    unsafe { scan(Narrow::string(Reader::new(input)), format, list) }
+}
+
+#[inline(always)]
+unsafe fn scan_file(file: &File, format: Str, list: VaList) -> i32 {
+    __gpuc_note_scan_format(format.pointer());
+    // SAFETY: C's contract.
+    table::with(file.number, move |stream| unsafe {
+        scan(Narrow::stream(stream), format, list)
+    })
+}
+
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn vsscanf(input: Str, format: Str, list: VaList) -> i32 {
     // SAFETY: C's contract.
-    unsafe { scan(&mut Reader::new(input), format, list) }
+    unsafe { scan_string(input, format, list) }
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn vswscanf(input: Str<i32>, format: Str<i32>, list: VaList) -> i32 {
+    // The linker reads no wide format.
+    __gpuc_note_scan_format(core::ptr::null());
     // SAFETY: C's contract.
-    unsafe { scan(&mut Reader::new(input), format, list) }
+    unsafe { scan(Reader::new(input), format, list) }
 }
 
 #[cfg(gpu)]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sscanf(input: Str, format: Str, list: ...) -> i32 {
     // SAFETY: C's contract.
-    unsafe { vsscanf(input, format, VaList::of(&list)) }
+    unsafe { scan_string(input, format, VaList::of(&list)) }
 }
 
 #[cfg(gpu)]
@@ -36,25 +57,25 @@ pub unsafe extern "C" fn swscanf(input: Str<i32>, format: Str<i32>, list: ...) -
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn vfscanf(file: &File, format: Str, list: VaList) -> i32 {
     // SAFETY: C's contract.
-    table::with(file.number, |stream| unsafe { scan(stream, format, list) })
+    unsafe { scan_file(file, format, list) }
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn vscanf(format: Str, list: VaList) -> i32 {
     // SAFETY: C's contract.
-    unsafe { vfscanf(&STANDARD_INPUT, format, list) }
+    unsafe { scan_file(&STANDARD_INPUT, format, list) }
 }
 
 #[cfg(gpu)]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fscanf(file: &File, format: Str, list: ...) -> i32 {
     // SAFETY: C's contract.
-    unsafe { vfscanf(file, format, VaList::of(&list)) }
+    unsafe { scan_file(file, format, VaList::of(&list)) }
 }
 
 #[cfg(gpu)]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn scanf(format: Str, list: ...) -> i32 {
     // SAFETY: C's contract.
-    unsafe { vscanf(format, VaList::of(&list)) }
+    unsafe { scan_file(&STANDARD_INPUT, format, VaList::of(&list)) }
 }

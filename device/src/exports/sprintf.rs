@@ -7,7 +7,7 @@ use super::printf::inspect;
 use crate::allocator::{free, malloc};
 use crate::errno::{self, ENOMEM};
 use crate::stdio::arguments::errno_for;
-use crate::stdio::memory::format_into;
+use crate::stdio::formatter::format_into;
 use crate::stdio::wide::format_wide;
 use crate::string::Str;
 use crate::varargs::VaList;

@@ -8,7 +8,7 @@ use super::printf::vfprintf;
 use crate::errno::{self, EBADF};
 use crate::file::{Stream, output, table};
 use crate::link_time;
-use crate::rpc::Client;
+use crate::rpc::{Client, system};
 use crate::stdio::arguments::CText;
 use crate::stdio::closed;
 use crate::stdio::stream::{self, File, STANDARD_ERROR, STANDARD_OUTPUT};
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn fwrite(from: *const u8, size: usize, count: usize, file
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn fflush(file: Option<&File>) -> i32 {
     let posted = || {
-        errno::report(stream::flush(Client::attached()))?;
+        errno::report(system::flush(Client::attached()))?;
         match file {
             Some(file) if file.number != STDOUT.number => Some(()),
             _ => closed::check_dropped(),

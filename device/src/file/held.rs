@@ -11,10 +11,9 @@ use gpuc_proto::message::Opcode;
 use gpuc_proto::system::Request;
 
 use super::stream::{HEADROOM, Stream};
-use crate::arch::Group;
 use crate::link_time;
+use crate::rpc::Client;
 use crate::rpc::system::request_among;
-use crate::rpc::{ByteWords, Client, Message, SharedText};
 
 /// Whether the host holds this program's output.
 #[inline]
@@ -38,12 +37,7 @@ impl Stream {
         let bytes = unsafe {
             core::slice::from_raw_parts(self.buffer.add(HEADROOM as usize), len as usize)
         };
-        let message = Message {
-            opcode: Opcode::Hold,
-            detail: self.handle,
-            words: ByteWords::new(bytes, false),
-        };
-        Client::attached().post(Group::active(), SharedText::NONE, message);
+        Client::attached().send_bytes(Opcode::Hold, self.handle, bytes, None);
         (self.next, self.limit) = (HEADROOM, self.limit - len);
     }
 

@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+mod buffer;
 mod held;
 pub mod input;
 mod lock;

@@ -1,13 +1,11 @@
 //! Writing to a stream.
 
-use gpuc_proto::format::Sink;
-
 use super::stream::{Buffering, HEADROOM, Stream};
 use super::{held, table};
 use crate::arch::Group;
 use crate::errno;
 use crate::rpc::staging::{Direction, Job, transfer};
-use crate::stdio::memory::format_list;
+use crate::stdio::formatter::{Destination, format_list};
 use crate::string::Str;
 use crate::string::copy::copy_short;
 use crate::varargs::VaList;
@@ -137,36 +135,45 @@ fn write_turn(group: Group, mut stream: Option<&mut Stream>, bytes: &[u8]) -> us
 ///
 /// # Safety
 /// `list` holds what `format` asks for.
-#[inline(never)]
+#[inline]
 pub unsafe fn print(handle: u32, format: Str, list: VaList, errno: Option<i32>) -> Option<usize> {
-    table::with(handle, |stream| {
-        if stream.room() == 0 {
-            stream.start_writing()?;
+    // SAFETY: the caller's promise.
+    table::with(handle, move |stream| unsafe {
+        stream.print(format, list, errno)
+    })
+}
+
+impl Stream {
+    #[inline(never)]
+    unsafe fn print(&mut self, format: Str, list: VaList, errno: Option<i32>) -> Option<usize> {
+        if self.room() == 0 {
+            self.start_writing()?;
         }
         let mut writer = Writer {
-            stream,
+            stream: self,
             due: false,
             failed: false,
         };
+        let to = &mut Destination::file(&mut writer);
         // SAFETY: the caller's promise.
-        let len = errno::report(unsafe { format_list(format, list, errno, &mut writer) });
+        let len = errno::report(unsafe { format_list(format, list, errno, to) });
         if writer.due {
             writer.stream.flush()?;
         }
         len.filter(|_| !writer.failed)
-    })
+    }
 }
 
 /// The pieces of one `fprintf`.
-struct Writer<'a> {
+pub struct Writer<'a> {
     stream: &'a mut Stream,
     due: bool,
     failed: bool,
 }
 
-impl Sink for Writer<'_> {
+impl Writer<'_> {
     #[inline(never)]
-    fn write(&mut self, bytes: &[u8]) {
+    pub fn write(&mut self, bytes: &[u8]) {
         if self.failed {
             return;
         }
@@ -180,9 +187,10 @@ impl Sink for Writer<'_> {
         self.failed = outcome.is_none();
     }
 
-    #[inline(never)]
-    fn fill(&mut self, byte: u8, mut count: usize) {
-        let run = [byte; 16];
+    #[inline]
+    pub fn fill(&mut self, byte: u8, mut count: usize) {
+        let words = [u64::from_ne_bytes([byte; 8]); 2];
+        let run = bytemuck::bytes_of(&words);
         while count != 0 && !self.failed {
             self.write(&run[..count.min(run.len())]);
             count = count.saturating_sub(run.len());

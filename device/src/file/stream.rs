@@ -4,9 +4,8 @@ use core::ptr::null_mut;
 
 use gpuc_proto::system::{MAX_BUFFER_BYTES, REGULAR, Request, STDIN, open};
 
-use super::held;
 use super::mode::Mode;
-use crate::allocator::{free, malloc};
+use super::{buffer, held};
 use crate::arch::Group;
 use crate::errno::{self, EBADF, EINVAL, ENOMEM, ESPIPE};
 use crate::rpc::staging::Job;
@@ -17,8 +16,7 @@ pub const SEEK_CUR: i32 = 1;
 
 /// Room before the data, for `ungetc`.
 pub(super) const HEADROOM: u32 = 16;
-/// With the headroom, a size that the heap serves without waste.
-const DEFAULT_CAPACITY: u32 = (8 << 10) - HEADROOM;
+const DEFAULT_CAPACITY: u32 = buffer::DEFAULT_BYTES - HEADROOM;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Buffering {
@@ -107,7 +105,7 @@ impl Stream {
             return self.fail(EBADF);
         }
         if self.buffer.is_null() {
-            self.buffer = malloc((HEADROOM + self.capacity()) as usize).cast();
+            self.buffer = buffer::allocate(self.handle, HEADROOM + self.capacity());
         }
         if self.buffer.is_null() {
             self.fail(ENOMEM)
@@ -169,6 +167,7 @@ impl Stream {
     }
 
     pub fn set_buffering(&mut self, buffering: Buffering, capacity: usize) -> Option<()> {
+        buffer::allow_any_size();
         self.sync()?;
         self.buffering = buffering;
         if self.end == 0 {
@@ -182,7 +181,7 @@ impl Stream {
     #[inline(never)]
     pub fn release(&mut self) {
         // SAFETY: the block is this stream's, or null.
-        unsafe { free(self.buffer.cast()) };
+        unsafe { buffer::free(self.buffer) };
         (self.buffer, self.next, self.end, self.limit) = (null_mut(), 0, 0, 0);
     }
 

@@ -51,6 +51,22 @@ impl<'a> Heap<'a> {
         link_time::heap::is_used().then(|| Self::of(HEAP.get()))
     }
 
+    /// For a program that does not allocate: the block at `index`, with all of the heap cut into
+    /// blocks of `bytes`. It is null if the heap is too small.
+    #[inline]
+    pub fn fixed_block(index: u32, bytes: u32) -> *mut u8 {
+        let heap = Self::of(HEAP.get());
+        let start = heap.extent().start + u64::from(index) * u64::from(bytes);
+        if start + u64::from(bytes) > heap.extent().end {
+            heap.note_failure(crate::arch::Group::alone(), bytes.into());
+            return core::ptr::null_mut();
+        }
+        let segments = heap.locate(start + u64::from(bytes) - 1).0.0 + 1;
+        heap.peak_segments()
+            .fetch(crate::arch::Rmw::Max, segments.into());
+        start as *mut u8
+    }
+
     /// # Safety
     /// The memory that `descriptor` names has its header written, and outlives the heap.
     pub unsafe fn new(descriptor: &'a Descriptor) -> Self {

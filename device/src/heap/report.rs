@@ -6,7 +6,7 @@ use gpuc_proto::message::Opcode;
 use super::memory::Heap;
 use crate::arch::{self, Group, Rmw};
 use crate::exit;
-use crate::rpc::{Client, Message, SharedText};
+use crate::rpc::{Client, Part};
 
 /// Both kinds of report, as they travel.
 type Words = [u64; 4];
@@ -74,47 +74,24 @@ pub(super) fn fault(report: Report, block: Block) -> ! {
 #[cold]
 #[inline(never)]
 fn post(report: Report, a: u64, b: u64, c: u64, d: u64) {
-    let message = Message {
-        opcode: Opcode::Heap,
-        detail: report as u32,
-        words: Queue::of([a, b, c, d]),
-    };
-    Client::attached().post(Group::alone(), SharedText::NONE, message);
+    let words = [a, b, c, d];
+    Client::attached().send(
+        Group::alone(),
+        Opcode::Heap,
+        report as u32,
+        &[Part::words(&words)],
+    );
 }
 
 #[cold]
 #[inline(never)]
 fn end(report: Report, a: u64, b: u64, c: u64, d: u64) -> ! {
-    let words = Queue::of([a, b, c, d]);
-    exit::send_ending(Group::active(), Opcode::Heap, report as u32, words);
+    let words = [a, b, c, d];
+    exit::send_ending(
+        Group::active(),
+        Opcode::Heap,
+        report as u32,
+        &[Part::words(&words)],
+    );
     arch::trap()
-}
-
-/// An array's own iterator indexes it, and that would put it on the stack.
-#[derive(Clone)]
-struct Queue {
-    words: Words,
-    left: usize,
-}
-
-impl Queue {
-    #[inline]
-    fn of(words: Words) -> Self {
-        Self {
-            words,
-            left: words.len(),
-        }
-    }
-}
-
-impl Iterator for Queue {
-    type Item = u64;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u64> {
-        self.left = self.left.checked_sub(1)?;
-        let [first, b, c, d] = self.words;
-        self.words = [b, c, d, 0];
-        Some(first)
-    }
 }

@@ -3,7 +3,6 @@
 //! They form a hash table with a column for each lane. A warp's key picks the rows to try, so its
 //! lanes mostly touch one row together. But each lane acts alone, and waits for no other.
 
-use core::iter::empty;
 use core::mem::offset_of;
 
 use gpuc_proto::message::Opcode;
@@ -28,7 +27,7 @@ pub fn is_attached() -> bool {
 #[cold]
 #[inline(never)]
 pub fn fail(report: Report) -> ! {
-    send_ending(Group::active(), Opcode::ThreadState, report as u32, empty());
+    send_ending(Group::active(), Opcode::ThreadState, report as u32, &[]);
     arch::trap()
 }
 

@@ -1,9 +1,10 @@
 //! Answered calls: one round trip for a whole group.
 
+use gpuc_proto::message::Opcode;
 use gpuc_proto::ring::{MAX_LANES, REPLY_PENDING, REPLY_SLOTS};
 
 use super::words::prefixed;
-use super::{Client, Message, SharedText};
+use super::{Client, Message, Part, SharedText};
 use crate::arch::{self, Group};
 
 /// Polls that do not sleep, which is how long a prompt answer takes.
@@ -72,14 +73,22 @@ impl<'a> ReplySlot<'a> {
         self.client.post(group, SharedText::NONE, message);
     }
 
-    /// As [`send`](Self::send), and waits for the answer.
+    /// Collective over `group`: sends `parts` and waits for the answer. The first part is left for
+    /// the reply cell.
     #[inline(always)]
-    pub fn call<W>(&self, group: Group, message: Message<W>) -> i64
-    where
-        W: Iterator<Item = u64> + Clone,
-    {
-        self.send(group, message);
-        let cell = self.client.reply_cell(self.cell(group));
+    pub fn call<const N: usize>(
+        &self,
+        group: Group,
+        opcode: Opcode,
+        detail: u32,
+        parts: [Part; N],
+    ) -> i64 {
+        let index = self.cell(group);
+        let (cell, first, mut parts) = (self.client.reply_cell(index), [index.into()], parts);
+        // Publishing the record releases this store too, so the host's answer comes after it.
+        cell.store(REPLY_PENDING);
+        parts[0] = Part::words(&first);
+        self.client.send(group, opcode, detail, &parts);
         // The lanes poll together, so that each round is one read across the bus.
         let mut tries = 0;
         loop {
@@ -114,16 +123,5 @@ impl Drop for ReplySlot<'_> {
 pub(super) fn back_off(tries: u32) {
     if tries >= EAGER_POLLS {
         arch::sleep(tries.saturating_mul(256).min(LONGEST_SLEEP));
-    }
-}
-
-impl Client<'_> {
-    /// Collective: sends each lane's message, and waits for its answer.
-    #[inline(always)]
-    pub fn call<W>(self, group: Group, message: Message<W>) -> i64
-    where
-        W: Iterator<Item = u64> + Clone,
-    {
-        ReplySlot::claim(self, group).call(group, message)
     }
 }

@@ -11,6 +11,7 @@
 
 mod answered;
 pub mod host_call;
+mod parts;
 mod post;
 pub mod staging;
 pub mod system;
@@ -20,8 +21,9 @@ use gpuc_proto::ring::{Channel, Counters};
 
 use crate::arch::{self, Atomic32, Atomic64, HostVisible, HostWord};
 
+pub use parts::Part;
 pub use post::{Message, SharedText};
-pub use words::{ByteWords, TextWords, prefixed};
+pub use words::{TextWords, prefixed};
 
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_channel"))]
 pub static CHANNEL: HostVisible<Channel> = HostVisible::new(bytemuck::zeroed());

@@ -10,7 +10,7 @@ use super::answered::ReplySlot;
 use super::system::ask;
 use crate::arch::{self, Group, HostVisible};
 use crate::errno::{EIO, ENOSYS};
-use crate::string::copy::{Share, copy_staged};
+use crate::string::copy::copy_staged;
 
 /// Where the device sees the staging areas. The host maps them only for programs that have this.
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_staging"))]
@@ -96,41 +96,46 @@ impl Job {
 /// Collective: does each lane's job. Every round trip fills the area, for as many lanes as fit.
 #[inline(never)]
 pub fn transfer(group: Group, job: &mut Job) {
-    let staging = *STAGING.get();
-    if staging == 0 && !job.is_done() {
+    if *STAGING.get() == 0 && !job.is_done() {
         job.record(Err(ENOSYS), 0);
     }
     if group.all(job.is_done()) {
         return;
     }
     let slot = ReplySlot::claim(Client::attached(), group);
-    let writes = job.direction == Direction::Write;
     while !group.all(job.is_done()) {
-        let (offset, len) = share_area(group, job.next(), job.left.min(AREA_BYTES as usize) as u32);
-        let offset = slot.index() * AREA_BYTES + offset;
-        let (own, staged) = (job.next(), (staging + u64::from(offset)) as *mut u8);
-        // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
-        unsafe { copy_together(group, staged, own, if writes { len } else { 0 }) };
-
-        let (askers, mut moved) = (group.those(len != 0), 0);
-        if len != 0 {
-            let request = if writes {
-                Request::Write
-            } else {
-                Request::Read
-            };
-            let numbers = [job.handle, offset, len].map(u64::from);
-            moved = job.record(ask(&slot, askers, request, numbers, [None; 2]), len);
-        }
-        // The askers have acquired the host's data with its answer, and the copy starts with a sync.
-        // SAFETY: as above.
-        unsafe { copy_together(group, own, staged, if writes { 0 } else { moved }) };
+        round_trip(&slot, group, job);
     }
+}
+
+/// Collective.
+#[inline(never)]
+fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
+    let (offset, len) = share_area(group, job.next(), job.left.min(AREA_BYTES as usize) as u32);
+    let offset = slot.index() * AREA_BYTES + offset;
+    let staged = || (*STAGING.get() + u64::from(offset)) as *mut u8;
+    let (own, writes) = (job.next(), job.direction == Direction::Write);
+    // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
+    unsafe { copy_together(group, staged(), own, if writes { len } else { 0 }) };
+
+    let (askers, mut moved) = (group.those(len != 0), 0);
+    if len != 0 {
+        let request = if writes {
+            Request::Write
+        } else {
+            Request::Read
+        };
+        let numbers = [job.handle, offset, len].map(u64::from);
+        moved = job.record(ask(slot, askers, request, numbers, [None; 2]), len);
+    }
+    // The askers have acquired the host's data with its answer, and the copy starts with a sync.
+    // SAFETY: as above.
+    unsafe { copy_together(group, own, staged(), if writes { 0 } else { moved }) };
 }
 
 /// Collective: this lane's offset and length in the area. Lower lanes are served first. Each part
 /// is aligned as its lane's `own` bytes are, so that the copy can use the widest accesses.
-#[inline]
+#[inline(never)]
 pub(super) fn share_area(group: Group, own: *const u8, wanted: u32) -> (u32, u32) {
     let (mut used, mut mine) = (0, (0, 0));
     for lane in group.those(wanted != 0).lanes() {
@@ -157,19 +162,13 @@ pub(super) unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, l
     group.sync();
     for lane in group.those(shared).lanes() {
         let [to, from] = [to as u64, from as u64].map(|address| group.shuffle64(address, lane));
+        let len = group.shuffle(len, lane);
         // SAFETY: the promise of that lane's caller; every lane can reach the ranges.
-        unsafe {
-            copy_staged(
-                to as _,
-                from as _,
-                group.shuffle(len, lane) as usize,
-                Share::of(group),
-            )
-        };
+        unsafe { copy_staged(to as _, from as _, len, group.rank(), group.size()) };
     }
     if !shared && len != 0 {
         // SAFETY: the caller's promise.
-        unsafe { copy_staged(to, from, len as usize, Share::ALL) };
+        unsafe { copy_staged(to, from, len, 0, 1) };
     }
     // With this, a request that any lane then publishes releases the helpers' stores too.
     group.sync();

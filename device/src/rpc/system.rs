@@ -4,7 +4,7 @@ use gpuc_proto::message::Opcode;
 use gpuc_proto::system::Request;
 
 use super::answered::ReplySlot;
-use super::{Client, Message, TextWords};
+use super::{Client, Part};
 use crate::arch::Group;
 use crate::string::Str;
 
@@ -38,6 +38,16 @@ pub fn request_among(group: Group, request: Request, numbers: [u64; 3]) -> Resul
     ask(&slot, group, request, numbers, [None; 2])
 }
 
+/// Waits until the host has written all earlier output. The error is an `errno`.
+#[inline(never)]
+pub fn flush(client: Client) -> Result<(), i32> {
+    let group = Group::active();
+    match ReplySlot::claim(client, group).call(group, Opcode::Flush, 0, [Part::words(&[])]) {
+        0 => Ok(()),
+        error => Err(-error as i32),
+    }
+}
+
 /// Collective over `askers`, who are some of the slot's owners.
 #[inline(never)]
 pub(super) fn ask(
@@ -49,13 +59,13 @@ pub(super) fn ask(
 ) -> Result<u64, i32> {
     let pointer = |text: Str| text.pointer().cast_const();
     // SAFETY: each is null or a C string.
-    let [first, second] =
-        texts.map(|text| unsafe { TextWords::nullable(text.map_or(core::ptr::null(), pointer)) });
-    let message = Message {
-        opcode: Opcode::System,
-        detail: request as u32,
-        words: numbers.into_iter().chain(first).chain(second),
-    };
-    let answer = slot.call(askers, message);
+    let text = |text: Option<Str>| unsafe { Part::text(text.map_or(core::ptr::null(), pointer)) };
+    let parts = [
+        Part::words(&[]),
+        Part::words(&numbers),
+        text(texts[0]),
+        text(texts[1]),
+    ];
+    let answer = slot.call(askers, Opcode::System, request as u32, parts);
     answer.try_into().map_err(|_| -answer as i32)
 }

@@ -2,8 +2,6 @@
 
 use core::ptr::null;
 
-use gpuc_proto::message::NULL_TEXT;
-
 use crate::arch;
 
 /// The first 8 bytes as a little-endian word, padded with zeros.
@@ -42,19 +40,6 @@ impl TextWords {
         }
     }
 
-    /// The words of a string that may be null.
-    ///
-    /// # Safety
-    /// `text` is null or a C string.
-    #[inline]
-    pub unsafe fn nullable(text: *const u8) -> impl Iterator<Item = u64> + Clone {
-        let words = Self {
-            next: text,
-            room: u32::MAX,
-        };
-        text.is_null().then_some(NULL_TEXT).into_iter().chain(words)
-    }
-
     #[inline]
     pub fn is_done(self) -> bool {
         self.next.is_null()
@@ -85,56 +70,6 @@ impl Iterator for TextWords {
             (self.next, self.room, shift) = (self.next.wrapping_add(1), self.room - 1, shift + 8);
         }
         Some(word)
-    }
-}
-
-/// A buffer as *bytes*, with a newline after it if that is asked for.
-#[derive(Clone)]
-pub struct ByteWords<'a> {
-    rest: &'a [u8],
-    length_given: bool,
-    newline: bool,
-}
-
-impl<'a> ByteWords<'a> {
-    #[inline]
-    pub fn new(bytes: &'a [u8], newline: bool) -> Self {
-        Self {
-            rest: bytes,
-            length_given: false,
-            newline,
-        }
-    }
-
-    #[inline]
-    fn bytes_left(&self) -> usize {
-        self.rest.len() + usize::from(self.newline)
-    }
-}
-
-impl Iterator for ByteWords<'_> {
-    type Item = u64;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u64> {
-        if !self.length_given {
-            self.length_given = true;
-            return Some(self.bytes_left() as u64);
-        }
-        if self.bytes_left() == 0 {
-            return None;
-        }
-        let mut word = pack(self.rest);
-        if self.rest.len() < 8 && core::mem::take(&mut self.newline) {
-            word |= u64::from(b'\n') << (8 * self.rest.len());
-        }
-        self.rest = self.rest.get(8..).unwrap_or_default();
-        Some(word)
-    }
-
-    #[inline]
-    fn count(self) -> usize {
-        usize::from(!self.length_given) + self.bytes_left().div_ceil(8)
     }
 }
 

@@ -2,17 +2,21 @@
 
 #![allow(unsafe_code)]
 
+mod input;
 mod spec;
 mod text;
 
 use core::ptr::null_mut;
 
-use gpuc_proto::format::Length;
+use gpuc_proto::format::{Conversions, Length, letters};
 
 use crate::convert::{Precision, Reader, Source, is_space, parse_float, parse_integer};
 use crate::errno::{self, ERANGE};
+use crate::link_time;
 use crate::string::{Str, Unit};
 use crate::varargs::{VaList, store_integer};
+use input::Field;
+pub use input::Narrow;
 use spec::Spec;
 use text::Text;
 
@@ -23,42 +27,12 @@ enum Stop {
     Mismatch,
 }
 
-/// The input, cut off at the width of the current field.
-struct Field<'a, S> {
-    source: &'a mut S,
-    left: usize,
-    consumed: usize,
-}
-
-impl<S: Source> Source for Field<'_, S> {
-    #[inline]
-    fn symbol(&mut self) -> Option<u32> {
-        if self.left == 0 {
-            None
-        } else {
-            self.source.symbol()
-        }
-    }
-
-    #[inline]
-    fn advance(&mut self) {
-        self.source.advance();
-        self.left -= 1;
-        self.consumed += 1;
-    }
-
-    #[inline]
-    fn room(&self) -> usize {
-        self.left
-    }
-}
-
 /// Returns the number of assignments, or -1 if the input ends before the first.
 ///
 /// # Safety
 /// `list` holds a fitting pointer for each conversion of `format`.
 #[inline(never)]
-pub unsafe fn scan<U: Unit>(source: &mut impl Source, format: Str<U>, list: VaList) -> i32 {
+pub unsafe fn scan<U: Unit>(source: impl Source, format: Str<U>, list: VaList) -> i32 {
     let mut input = Field {
         source,
         left: 0,
@@ -72,17 +46,16 @@ pub unsafe fn scan<U: Unit>(source: &mut impl Source, format: Str<U>, list: VaLi
             input.skip_space();
             Ok(())
         } else if format.eat(b'%') {
-            Spec::parse(&mut format)
-                .ok_or(Stop::Mismatch)
-                .and_then(|spec| {
-                    // SAFETY: the caller's promise.
-                    unsafe {
-                        let target = target(&spec, list, &mut next);
-                        input.convert(&spec, target)?;
-                        assigned += i32::from(!target.is_null() && spec.conversion != b'n');
-                    }
-                    Ok(())
-                })
+            let Some(spec) = &Spec::parse(&mut format) else {
+                break;
+            };
+            // SAFETY: the caller's promise.
+            unsafe {
+                let target = target(spec, list, &mut next);
+                let step = input.convert(spec, target);
+                assigned += i32::from(step.is_ok() && !target.is_null() && spec.conversion != b'n');
+                step
+            }
         } else {
             format.advance();
             input.expect(symbol)
@@ -97,8 +70,11 @@ pub unsafe fn scan<U: Unit>(source: &mut impl Source, format: Str<U>, list: VaLi
 }
 
 /// The conversion's pointer, or null if it takes none.
+#[inline(never)]
 unsafe fn target<U>(spec: &Spec<U>, mut first: VaList, next: &mut VaList) -> *mut u8 {
-    let takes_one = b"diouxXpaAeEfFgGcCsS[n".contains(&spec.conversion);
+    const TAKE_ONE: u64 = letters(b"diouxXpaAeEfFgGcCsS[n");
+    let letter = 1u64.checked_shl(spec.conversion.wrapping_sub(b'A').into());
+    let takes_one = letter.is_some_and(|letter| letter & TAKE_ONE != 0);
     if !spec.assigns || !takes_one {
         return null_mut();
     }
@@ -116,7 +92,8 @@ fn failed(error: i32) -> Stop {
     Stop::Mismatch
 }
 
-impl<S: Source> Field<'_, S> {
+impl<S: Source> Field<S> {
+    #[inline(never)]
     fn expect(&mut self, symbol: u32) -> Result<(), Stop> {
         if self.symbol().ok_or(Stop::Input)? != symbol {
             return Err(Stop::Mismatch);
@@ -127,23 +104,30 @@ impl<S: Source> Field<'_, S> {
 
     /// # Safety
     /// `target` is null, or fits the conversion.
+    #[inline(never)]
     unsafe fn convert<U: Unit>(&mut self, spec: &Spec<U>, target: *mut u8) -> Result<(), Stop> {
         let (mut length, conversion) = (spec.length, spec.conversion);
         if !matches!(conversion, b'c' | b'C' | b'[' | b'n') {
             self.skip_space();
         }
         self.left = spec.width.unwrap_or(usize::MAX);
+        let has = |kind| link_time::conversions().has(kind);
         let bits = match conversion {
             b'%' => return self.expect(b'%'.into()),
             // SAFETY: the caller's promise.
-            b'c' | b'C' | b's' | b'S' | b'[' => return unsafe { self.text(spec, target) },
+            b'c' | b'C' | b's' | b'S' | b'[' if has(Conversions::SCAN_TEXT) => {
+                return unsafe { self.text(spec, target) };
+            }
             b'n' => self.consumed as u64,
-            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => self.integer(conversion)?,
-            b'p' => {
-                length = Length::Long;
+            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' | b'p' if has(Conversions::SCAN_INTEGER) => {
+                if conversion == b'p' {
+                    length = Length::Long;
+                }
                 self.integer(conversion)?
             }
-            b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
+            b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G'
+                if has(Conversions::SCAN_FLOAT) =>
+            {
                 length = if length == Length::Long {
                     length
                 } else {
@@ -160,6 +144,7 @@ impl<S: Source> Field<'_, S> {
         Ok(())
     }
 
+    #[inline(never)]
     fn integer(&mut self, conversion: u8) -> Result<u64, Stop> {
         self.symbol().ok_or(Stop::Input)?;
         if conversion == b'p' && self.left >= 5 && self.eat(b'(') {
@@ -186,6 +171,7 @@ impl<S: Source> Field<'_, S> {
         }))
     }
 
+    #[inline(never)]
     fn float(&mut self, length: Length) -> Result<u64, Stop> {
         self.symbol().ok_or(Stop::Input)?;
         let precision = if length == Length::Long {
@@ -203,6 +189,7 @@ impl<S: Source> Field<'_, S> {
 
     /// # Safety
     /// `target` is null, or fits the conversion.
+    #[inline(never)]
     unsafe fn text<U: Unit>(&mut self, spec: &Spec<U>, target: *mut u8) -> Result<(), Stop> {
         let kind = spec.conversion.to_ascii_lowercase();
         let wide = spec.length == Length::Long || kind != spec.conversion;

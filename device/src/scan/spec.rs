@@ -19,6 +19,7 @@ pub struct Spec<'a, U> {
 
 impl<'a, U: Unit> Spec<'a, U> {
     /// Parses what follows a `%`. `None` if the format ends inside it.
+    #[inline(never)]
     pub fn parse(format: &mut Reader<'a, U>) -> Option<Self> {
         let (mut position, mut assigns) = (0, true);
         let mut width = format.count();

@@ -4,8 +4,11 @@
 
 use core::ptr::null_mut;
 
+use gpuc_proto::format::Conversions;
+
 use crate::allocator::{free, realloc};
 use crate::errno::{EILSEQ, ENOMEM};
+use crate::link_time;
 use crate::utf8::{self, State};
 
 /// The caller's array, a growing block for `%m`, or nothing for `%*`.
@@ -16,6 +19,11 @@ pub struct Text {
     capacity: Option<usize>,
     wide: bool,
     decoder: State,
+}
+
+#[inline(always)]
+fn may_allocate() -> bool {
+    link_time::conversions().has(Conversions::SCAN_ALLOCATION)
 }
 
 impl Text {
@@ -38,6 +46,7 @@ impl Text {
     }
 
     /// Adds a byte, or with `from_wide` a wide character. The error is an `errno`.
+    #[inline(never)]
     pub fn push(&mut self, symbol: u32, from_wide: bool) -> Result<(), i32> {
         match (from_wide, self.wide) {
             (false, false) => self.store(symbol as u8),
@@ -51,7 +60,7 @@ impl Text {
     }
 
     fn store<T>(&mut self, unit: T) -> Result<(), i32> {
-        if self.capacity == Some(self.used) {
+        if may_allocate() && self.capacity == Some(self.used) {
             self.grow()?;
         }
         if !self.start.is_null() {
@@ -88,7 +97,7 @@ impl Text {
 
 impl Drop for Text {
     fn drop(&mut self) {
-        if self.capacity.is_some() {
+        if may_allocate() && self.capacity.is_some() {
             // SAFETY: the block is still ours.
             unsafe { free(self.start.cast()) };
         }

@@ -4,7 +4,9 @@
 
 use core::slice;
 
-use gpuc_proto::format::{ArgKind, ArgUse, Args, Length, Text, kind_at, prints_errno, wide_len};
+use gpuc_proto::format::{
+    ArgKind, ArgUse, Args, Conversions, Length, Text, kind_at, prints_errno, wide_len,
+};
 use gpuc_proto::shape::Shape;
 
 use crate::varargs::{VaList, store_integer};
@@ -86,7 +88,8 @@ impl Arguments {
 
     #[inline(always)]
     pub fn fetch(&mut self, used: ArgUse) -> u64 {
-        match used.position {
+        let may_have_positions = link_time::conversions().has(Conversions::POSITION);
+        match used.position.filter(|_| may_have_positions) {
             // SAFETY: the list holds what the format asks for.
             None => unsafe { read(&mut self.next, used.kind) },
             // SAFETY: the same.
@@ -96,14 +99,14 @@ impl Arguments {
         }
     }
 
-    /// The same arguments for the engine, with `%n` only skipping its pointer.
-    pub fn reading(self, errno: Option<i32>) -> Values<false> {
-        Values(self, errno)
-    }
-
-    /// The same, with `%n` storing its count.
-    pub fn storing(self, errno: Option<i32>) -> Values<true> {
-        Values(self, errno)
+    /// The same arguments for the engine.
+    #[inline]
+    pub fn values(self, errno: Option<i32>, stores: bool) -> Values {
+        Values {
+            arguments: self,
+            errno,
+            stores,
+        }
     }
 }
 
@@ -141,31 +144,36 @@ pub unsafe fn wide_prefix<'a>(text: *const u32, limit: Option<usize>) -> &'a [u3
 }
 
 /// [`Arguments`], and the `errno` for `%m`.
-pub struct Values<const STORES: bool>(Arguments, Option<i32>);
+pub struct Values {
+    arguments: Arguments,
+    errno: Option<i32>,
+    /// Whether `%n` stores its count, or only skips its pointer.
+    stores: bool,
+}
 
-impl<const STORES: bool> Args for Values<STORES> {
-    #[inline]
+impl Args for Values {
+    #[inline(never)]
     fn scalar(&mut self, used: ArgUse) -> u64 {
-        self.0.fetch(used)
+        self.arguments.fetch(used)
     }
 
     #[inline]
     fn string(&mut self, used: ArgUse, limit: Option<usize>) -> Option<&[u8]> {
-        let text = self.0.fetch(used) as *const u8;
+        let text = self.scalar(used) as *const u8;
         (!text.is_null()).then(|| CText(text).prefix(limit.unwrap_or(usize::MAX)))
     }
 
     #[inline]
     fn wide_string(&mut self, used: ArgUse, limit: Option<usize>) -> Option<&[u32]> {
-        let text = self.0.fetch(used) as *const u32;
+        let text = self.scalar(used) as *const u32;
         // SAFETY: the list holds what the format asks for.
         (!text.is_null()).then(|| unsafe { wide_prefix(text, limit) })
     }
 
     #[inline]
     fn store_count(&mut self, used: ArgUse, length: Length, count: usize) {
-        let target = self.0.fetch(used);
-        if STORES {
+        let target = self.scalar(used);
+        if self.stores {
             // SAFETY: the argument of `%n` points to an integer of that length.
             unsafe { store_integer(target as *mut u8, length, count as u64) }
         }
@@ -174,6 +182,11 @@ impl<const STORES: bool> Args for Values<STORES> {
     /// The test keeps the texts out of a program that has no `errno`.
     #[inline]
     fn errno(&self) -> Option<i32> {
-        self.1.filter(|_| link_time::errno::is_used())
+        self.errno.filter(|_| link_time::errno::is_used())
+    }
+
+    #[inline(always)]
+    fn conversions(&self) -> Conversions {
+        link_time::conversions()
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod arguments;
 pub mod closed;
-pub mod memory;
+pub mod formatter;
 pub mod printf;
 pub mod stream;
 pub mod wide;

@@ -4,15 +4,16 @@
 
 use core::slice;
 
-use gpuc_proto::format::{self, ArgKind, ArgUses, Discard, Limit};
+use gpuc_proto::format::{self, ArgKind, ArgUses, Limit};
 use gpuc_proto::message::{NULL_TEXT, Opcode, STORES_NO_COUNTS};
 use gpuc_proto::ring::MAX_SHARED_BYTES;
 use gpuc_proto::shape::{Shape, Slot, Slots};
 
 use super::arguments::{Arguments, CText, errno_for, wide_prefix};
 use super::closed;
+use super::formatter::{self, Destination};
 use crate::arch::{self, Group};
-use crate::rpc::{Client, Message, SharedText, TextWords, prefixed};
+use crate::rpc::{Client, Message, SharedText, TextWords};
 use crate::varargs::VaList;
 
 /// Posts one call and returns its length. `shape` is that of `format`, or zero.
@@ -55,15 +56,13 @@ pub unsafe fn print_with(
     unsafe {
         if shape.listed_bytes() != 0 {
             post_listed(client, stream, format, shape, list);
-        } else if let Some(errno) = errno {
-            post_with_errno(client, stream, format, list, errno);
         } else {
-            let limits = if shape.may_store() {
+            let limits = if shape.may_store() || errno.is_some() {
                 0
             } else {
                 STORES_NO_COUNTS
             };
-            post_parsed(client, stream | limits, format, list);
+            post_parsed(client, stream | limits, format, list, errno);
         }
         if shape.may_store() {
             store_counts(format, list, errno);
@@ -84,9 +83,11 @@ unsafe extern "C" fn __gpuc_printf_length(
 ) -> i32 {
     // SAFETY: `print`'s caller's promise.
     let arguments = unsafe { Arguments::new(CText::new(format), list) };
-    let text = arguments.format().prefix(usize::MAX);
-    let mut values = arguments.reading(has_errno.then_some(errno));
-    format::format(text, &mut values, &mut Discard).map_or(-1, |length| length as i32)
+    let (mut values, mut to) = (
+        arguments.values(has_errno.then_some(errno), false),
+        Destination::NOWHERE,
+    );
+    formatter::format(arguments.format(), &mut values, &mut to).map_or(-1, |length| length as i32)
 }
 
 /// What CUDA's `printf` returns.
@@ -101,9 +102,9 @@ unsafe extern "C" fn __gpuc_printf_arguments(format: *const u8) -> i32 {
 unsafe fn store_counts(format: CText, list: VaList, errno: Option<i32>) {
     if ArgUses::new(format).any(|used| used.kind == ArgKind::Count) {
         // SAFETY: `print`'s caller's promise.
-        let mut arguments = unsafe { Arguments::new(format, list) }.storing(errno);
+        let mut values = unsafe { Arguments::new(format, list) }.values(errno, true);
         // An error is reported through the length.
-        let _ = format::format(format.prefix(usize::MAX), &mut arguments, &mut Discard);
+        let _ = formatter::format(format, &mut values, &mut { Destination::NOWHERE });
     }
 }
 
@@ -141,50 +142,32 @@ unsafe fn post_listed(client: Client, stream: u32, format: CText, shape: Shape, 
     client.post(group, shared, message);
 }
 
+/// For a format that the linker has not listed.
 #[inline(never)]
-unsafe fn post_parsed(client: Client, detail: u32, format: CText, list: VaList) {
-    let group = Group::active();
-    // SAFETY: `print`'s caller's promise.
-    let (shared, words) = unsafe { parse(group, format, list) };
-    let message = Message {
-        opcode: Opcode::Printf,
-        detail,
-        words,
-    };
-    client.post(group, shared, message);
-}
-
-#[inline(never)]
-unsafe fn post_with_errno(client: Client, stream: u32, format: CText, list: VaList, errno: i32) {
-    let group = Group::active();
-    // SAFETY: `print`'s caller's promise.
-    let (shared, words) = unsafe { parse(group, format, list) };
-    let message = Message {
-        opcode: Opcode::PrintfErrno,
-        detail: stream,
-        words: prefixed(errno as u64, words),
-    };
-    client.post(group, shared, message);
-}
-
-/// Collective: what to send for a format that the linker has not listed.
-#[inline(always)]
-unsafe fn parse<'a>(
-    group: Group,
+unsafe fn post_parsed(
+    client: Client,
+    detail: u32,
     format: CText,
     list: VaList,
-) -> (SharedText<'a>, ParsedWords<'a>) {
+    errno: Option<i32>,
+) {
+    let group = Group::active();
     let bytes = format.prefix(MAX_SHARED_BYTES as usize).len() as u32 + 1;
     let (shared, text) = share(group, format, bytes);
-    let words = ParsedWords {
-        uses: ArgUses::new(format),
-        // SAFETY: `print`'s caller's promise.
-        arguments: unsafe { Arguments::new(format, list) },
-        previous: 0,
-        text,
-        wide: None,
+    let message = Message {
+        opcode: errno.map_or(Opcode::Printf, |_| Opcode::PrintfErrno),
+        detail,
+        words: ParsedWords {
+            errno,
+            uses: ArgUses::new(format),
+            // SAFETY: `print`'s caller's promise.
+            arguments: unsafe { Arguments::new(format, list) },
+            previous: 0,
+            text,
+            wide: None,
+        },
     };
-    (shared, words)
+    client.post(group, shared, message);
 }
 
 /// The arguments of a format that the linker has listed.
@@ -223,6 +206,8 @@ impl Iterator for ListedWords {
 /// The arguments of any format, found by parsing it.
 #[derive(Clone)]
 struct ParsedWords<'a> {
+    /// What goes first, for a format with a `%m`.
+    errno: Option<i32>,
     uses: ArgUses<CText>,
     arguments: Arguments,
     /// The last argument, which a `*` precision makes the limit of a string.
@@ -260,8 +245,11 @@ impl ParsedWords<'_> {
 impl Iterator for ParsedWords<'_> {
     type Item = u64;
 
-    #[inline(always)]
+    #[inline(never)]
     fn next(&mut self) -> Option<u64> {
+        if let Some(errno) = self.errno.take() {
+            return Some(errno as u64);
+        }
         if self.text.is_done() && self.wide.is_none() {
             let used = self.uses.next()?;
             if let Some(word) = self.start(used) {

@@ -3,8 +3,7 @@
 use gpuc_proto::message::{Opcode, STDERR, STDOUT};
 use gpuc_proto::system::STDIN;
 
-use crate::arch::Group;
-use crate::rpc::{ByteWords, Client, Message, SharedText};
+use crate::rpc::Client;
 
 /// C's `FILE`.
 pub struct File {
@@ -43,24 +42,5 @@ pub static STANDARD_ERROR: File = File::posted(STDERR);
 /// Posts `bytes`, and a newline if that is asked for, as one piece.
 #[inline(never)]
 pub fn write(client: Client, stream: u32, bytes: &[u8], newline: bool) {
-    let message = Message {
-        opcode: Opcode::Write,
-        detail: stream,
-        words: ByteWords::new(bytes, newline),
-    };
-    client.post(Group::active(), SharedText::NONE, message);
-}
-
-/// Waits until the host has written all earlier output. The error is an `errno`.
-#[inline(never)]
-pub fn flush(client: Client) -> Result<(), i32> {
-    let message = Message {
-        opcode: Opcode::Flush,
-        detail: 0,
-        words: core::iter::empty(),
-    };
-    match client.call(Group::active(), message) {
-        0 => Ok(()),
-        error => Err(-error as i32),
-    }
+    client.send_bytes(Opcode::Write, stream, bytes, newline.then_some(b'\n'));
 }

@@ -7,7 +7,7 @@ use core::slice;
 use gpuc_proto::format::{self, ArgUse, Args, Length, Sink};
 
 use super::arguments::{Arguments, CText, Values};
-use super::memory::errno_of;
+use super::formatter::errno_of;
 use crate::errno::{E2BIG, EILSEQ};
 use crate::string::Str;
 use crate::string::text::Bounded;
@@ -45,7 +45,7 @@ impl Sink for WideRoom {
 }
 
 /// Arguments whose precisions count characters.
-struct ByCharacters(Values<true>);
+struct ByCharacters(Values);
 
 impl Args for ByCharacters {
     fn scalar(&mut self, used: ArgUse) -> u64 {
@@ -103,7 +103,7 @@ pub unsafe fn format_wide(
     let arguments = unsafe { Arguments::new(CText::new(text.pointer()), list) };
     let result = format::format(
         text.units(),
-        &mut ByCharacters(arguments.storing(errno)),
+        &mut ByCharacters(arguments.values(errno, true)),
         &mut room,
     );
     // SAFETY: one character has been kept for the NUL.

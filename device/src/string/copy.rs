@@ -1,12 +1,13 @@
 //! Copying and filling with the widest accesses that alignment allows.
 //!
-//! Nothing here touches a byte outside the ranges it is given.
+//! Nothing here touches a byte outside the ranges it is given. The linker calls the functions that have
+//! names of their own in place of LLVM's intrinsics, since `memcpy` may be the program's own.
 
 #![allow(unsafe_code)]
 
 use core::mem::MaybeUninit;
 
-use crate::arch::Group;
+use crate::arch::{Group, keep_loop_rolled};
 
 /// The widest access that both vendors have. Padding may be copied, so it need not be initialised.
 type Wide = MaybeUninit<u128>;
@@ -39,55 +40,34 @@ impl Share {
         }
     }
 
-    /// Moves `count` units, with 4 or 8 loads in flight before the first store: the compiler
-    /// cannot reorder them itself, and a load from the host takes microseconds.
+    /// Moves `count` units, with 4 loads in flight before the first store: the compiler cannot
+    /// reorder them itself.
     #[inline(always)]
-    fn batches<const DEEP: bool, T>(
-        self,
-        count: usize,
-        load: impl Fn(usize) -> T,
-        store: impl Fn(usize, T),
-    ) {
-        let (mut rest, batch) = (self, if DEEP { 8 } else { 4 });
-        while rest.rank + (batch - 1) * self.lanes < count {
+    fn batches<T>(self, count: usize, load: impl Fn(usize) -> T, store: impl Fn(usize, T)) {
+        let mut rest = self;
+        while rest.rank + 3 * self.lanes < count {
             // Written out, because the library's loops are not unrolled.
             let at = |step: usize| rest.rank + step * self.lanes;
-            let load_four = |first| {
-                (
-                    load(at(first)),
-                    load(at(first + 1)),
-                    load(at(first + 2)),
-                    load(at(first + 3)),
-                )
-            };
-            let store_four = |first, (a, b, c, d)| {
-                store(at(first), a);
-                store(at(first + 1), b);
-                store(at(first + 2), c);
-                store(at(first + 3), d);
-            };
-            let (low, high) = (load_four(0), DEEP.then(|| load_four(4)));
-            store_four(0, low);
-            if let Some(high) = high {
-                store_four(4, high);
-            }
-            rest.rank += batch * self.lanes;
+            let (a, b, c, d) = (load(at(0)), load(at(1)), load(at(2)), load(at(3)));
+            store(at(0), a);
+            store(at(1), b);
+            store(at(2), c);
+            store(at(3), d);
+            rest.rank += 4 * self.lanes;
         }
         rest.each(count, |index| store(index, load(index)));
     }
 }
 
 /// A copy in three parts: `head` bytes, `units` wide units, and the bytes that are left.
-///
-/// `STAGED` is for ranges that are aligned alike. With one loop it has registers for more loads.
-struct Job<const BACKWARD: bool, const STAGED: bool> {
+struct Job<const BACKWARD: bool> {
     to: *mut u8,
     from: *const u8,
     len: usize,
     share: Share,
 }
 
-impl<const BACKWARD: bool, const STAGED: bool> Job<BACKWARD, STAGED> {
+impl<const BACKWARD: bool> Job<BACKWARD> {
     #[inline(always)]
     fn order(index: usize, count: usize) -> usize {
         if BACKWARD { count - 1 - index } else { index }
@@ -106,7 +86,7 @@ impl<const BACKWARD: bool, const STAGED: bool> Job<BACKWARD, STAGED> {
     #[inline(always)]
     unsafe fn units<T>(&self, head: usize, count: usize, load: impl Fn(*const u8) -> T) {
         let at = |index| head + Self::order(index, count) * size_of::<T>();
-        self.share.batches::<STAGED, T>(
+        self.share.batches(
             count,
             |index| load(self.from.wrapping_add(at(index))),
             // SAFETY: the caller's units lie within `len`, and `head` aligns them.
@@ -116,12 +96,8 @@ impl<const BACKWARD: bool, const STAGED: bool> Job<BACKWARD, STAGED> {
 
     #[inline(always)]
     unsafe fn run(self) {
-        let skew = if STAGED {
-            0
-        } else {
-            self.from.addr().wrapping_sub(self.to.addr()) % 16
-        };
-        let wide = STAGED || (skew == 0 && self.len >= 32);
+        let skew = self.from.addr().wrapping_sub(self.to.addr()) % 16;
+        let wide = skew == 0 && self.len >= 32;
         let to_boundary = |size: usize| (self.to.addr().wrapping_neg() % size).min(self.len);
         let (head, body) = if wide {
             (to_boundary(16), (self.len - to_boundary(16)) & !15)
@@ -156,21 +132,47 @@ impl<const BACKWARD: bool, const STAGED: bool> Job<BACKWARD, STAGED> {
     }
 }
 
-/// Does this lane's share of a copy to or from the host.
+/// Does the share of lane `rank` of `lanes` in a copy to or from the host. A load from there takes
+/// microseconds, so 8 wide ones are in flight at once.
 ///
 /// # Safety
 /// Both ranges are valid, do not overlap, and are equally far from a multiple of 16.
-#[inline(always)]
-pub unsafe fn copy_staged(to: *mut u8, from: *const u8, len: usize, share: Share) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        Job::<false, true> {
-            to,
-            from,
-            len,
-            share,
-        }
-        .run()
+#[inline(never)]
+pub unsafe fn copy_staged(to: *mut u8, from: *const u8, len: u32, rank: u32, lanes: u32) {
+    let head = (to.addr().wrapping_neg() as u32 % 16).min(len);
+    let (body, stride) = ((len - head) & !15, 16 * lanes);
+    let mut edge = rank;
+    while edge < len - body {
+        keep_loop_rolled();
+        let at = (edge + if edge < head { 0 } else { body }) as usize;
+        // SAFETY: the byte is before or behind the body.
+        unsafe { *to.add(at).cast::<MaybeUninit<u8>>() = *from.add(at).cast() };
+        edge += lanes;
+    }
+    let (mut at, end) = (head + 16 * rank, head + body);
+    // SAFETY: each unit is aligned, and in the body.
+    let load = |at: u32| unsafe { from.add(at as usize).cast::<Wide>().read() };
+    // SAFETY: the same.
+    let store = |at: u32, unit| unsafe { to.add(at as usize).cast::<Wide>().write(unit) };
+    while at + 7 * stride < end {
+        keep_loop_rolled();
+        // Written out, because the library's loops are not unrolled.
+        let load_two = |step| (load(at + step * stride), load(at + (step + 1) * stride));
+        let units = (load_two(0), load_two(2), load_two(4), load_two(6));
+        let mut store_two = |(first, second)| {
+            store(at, first);
+            store(at + stride, second);
+            at += 2 * stride;
+        };
+        store_two(units.0);
+        store_two(units.1);
+        store_two(units.2);
+        store_two(units.3);
+    }
+    while at < end {
+        keep_loop_rolled();
+        store(at, load(at));
+        at += stride;
     }
 }
 
@@ -182,7 +184,7 @@ pub unsafe fn copy_staged(to: *mut u8, from: *const u8, len: usize, share: Share
 pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share) {
     // SAFETY: the caller's promise.
     unsafe {
-        Job::<false, false> {
+        Job::<false> {
             to,
             from,
             len,
@@ -196,11 +198,12 @@ pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share)
 ///
 /// # Safety
 /// Both ranges are valid. They may overlap only if `to` is not the higher.
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_copy"))]
 #[inline(never)]
-pub unsafe fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
+pub unsafe extern "C" fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
     // SAFETY: the caller's promise.
     unsafe {
-        Job::<false, false> {
+        Job::<false> {
             to,
             from,
             len,
@@ -228,14 +231,15 @@ pub unsafe fn copy_short(to: *mut u8, from: *const u8, len: usize) {
 
 /// # Safety
 /// Both ranges are valid.
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_move"))]
 #[inline(never)]
-pub unsafe fn copy_overlapping(to: *mut u8, from: *const u8, len: usize) {
+pub unsafe extern "C" fn copy_overlapping(to: *mut u8, from: *const u8, len: usize) {
     // SAFETY: each direction reads a byte before it overwrites it.
     unsafe {
         if to.addr().wrapping_sub(from.addr()) >= len {
             copy_forward(to, from, len);
         } else {
-            Job::<true, false> {
+            Job::<true> {
                 to,
                 from,
                 len,
@@ -260,15 +264,16 @@ pub unsafe fn fill_share(to: *mut u8, byte: u8, len: usize, share: Share) {
     unsafe {
         share.each(head, |at| to.add(at).write(byte));
         let body = to.add(head).cast::<Wide>();
-        share.batches::<false, _>(count, |_| unit, |at, unit| body.add(at).write(unit));
+        share.batches(count, |_| unit, |at, unit| body.add(at).write(unit));
         share.each(len - tail, |at| to.add(tail + at).write(byte));
     }
 }
 
 /// # Safety
 /// The range is valid.
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_fill"))]
 #[inline(never)]
-pub unsafe fn fill(to: *mut u8, byte: u8, len: usize) {
+pub unsafe extern "C" fn fill(to: *mut u8, byte: u8, len: usize) {
     // SAFETY: the caller's promise.
     unsafe { fill_share(to, byte, len, Share::ALL) }
 }

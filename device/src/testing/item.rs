@@ -1,7 +1,6 @@
 //! Sends failures and declarations to the host, piece by piece.
 
 use core::ffi::c_char;
-use core::iter::once;
 
 use gpuc_proto::message::Opcode;
 use gpuc_proto::testing::{Field, Kind};
@@ -9,7 +8,7 @@ use gpuc_proto::testing::{Field, Kind};
 use super::THREADS;
 use super::text::Text;
 use crate::arch::Group;
-use crate::rpc::{ByteWords, Client, Message, SharedText};
+use crate::rpc::{Client, Part};
 
 /// `struct __gpuc_test_trace`, which lives on its thread's stack.
 #[repr(C)]
@@ -20,8 +19,6 @@ pub struct Trace {
     note: Text,
 }
 
-/// Every message goes through here, so that an image holds one copy of the code that posts.
-///
 /// # Safety
 /// `bytes` is null, or can be read for `length` bytes.
 #[unsafe(no_mangle)]
@@ -29,12 +26,9 @@ pub struct Trace {
 unsafe extern "C" fn __gpuc_test_put(detail: u32, word: u64, bytes: *const u8, length: usize) {
     // SAFETY: the caller's promise.
     let bytes = unsafe { super::text::slice(bytes, length) };
-    let message = Message {
-        opcode: Opcode::Test,
-        detail,
-        words: once(word).chain(ByteWords::new(bytes, false)),
-    };
-    Client::attached().post(Group::active(), SharedText::NONE, message);
+    let words = [word, bytes.len() as u64];
+    let parts = [Part::words(&words), Part::bytes(bytes, None)];
+    Client::attached().send(Group::active(), Opcode::Test, detail, &parts);
 }
 
 /// # Safety

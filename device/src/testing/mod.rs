@@ -8,11 +8,12 @@ mod item;
 mod text;
 
 use bytemuck::Zeroable;
-use gpuc_proto::testing::Kind;
+use gpuc_proto::testing::{Kind, Step};
 use gpuc_proto::thread_state::{TEST_TABLE, table_number};
 
 use crate::arch::{self, Atomic32, Group};
 use crate::per_thread::PerThread;
+use crate::start::{self, Strings};
 
 /// What a thread knows about the test that it is running.
 #[derive(Clone, Copy, Zeroable)]
@@ -37,16 +38,24 @@ const ENDS_EARLY: u32 = 1 << Kind::FatalFailure as u32 | 1 << Kind::Skip as u32;
 
 #[unsafe(no_mangle)]
 unsafe extern "gpu-kernel" fn __gpuc_test(
-    _argc: i32,
-    _argv: u64,
-    _envp: u64,
-    _status: u64,
+    argc: i32,
+    argv: Strings,
+    envp: Strings,
+    status: *mut u32,
     function: u64,
     argument: *mut u8,
     launch: u64,
 ) {
     if function == 0 {
-        return VERDICT.store(argument as u32);
+        // SAFETY: the loader takes the steps in order, on one thread.
+        return unsafe {
+            match Step::from_byte(launch as u8) {
+                Some(Step::Init) => start::set_up(argc, argv, envp),
+                Some(Step::Main) => start::run_main(argc, argv, envp, status),
+                Some(Step::Fini) => start::clean_up(),
+                _ => VERDICT.store(argument as u32),
+            }
+        };
     }
     let thread = THREADS.get();
     // SAFETY: only this thread uses these fields, and the image has declared the function.

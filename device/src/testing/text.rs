@@ -1,9 +1,11 @@
 //! Messages that a thread keeps for later, on the heap.
 
 use gpuc_proto::format::Sink;
-use gpuc_proto::testing::{Format, print_plain, print_real};
+use gpuc_proto::testing::{Format, print_plain, real_digits};
 
 use crate::allocator::realloc;
+use crate::exports::sprintf::vsprintf;
+use crate::varargs::VaList;
 
 const FIRST_CAPACITY: usize = 64;
 
@@ -70,5 +72,11 @@ unsafe extern "C" fn __gpuc_test_append(
 #[inline(never)]
 extern "C" fn __gpuc_test_append_real(text: &mut Text, format: u32, bits: u64) {
     let format = Format::from_byte(format as u8).unwrap_or(Format::Precise);
-    print_real(format, bits, text);
+    let (arguments, mut digits) = ([real_digits(format, bits), bits], [0; 32]);
+    // SAFETY: 17 digits fit with their sign, point and exponent, and the list is as the format says.
+    text.write(unsafe {
+        let list = VaList::new(arguments.as_ptr().cast());
+        let length = vsprintf(digits.as_mut_ptr(), c"%.*g".into(), list);
+        slice(digits.as_ptr(), length as usize)
+    });
 }

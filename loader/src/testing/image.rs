@@ -5,8 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use gpuc_host::testing::Item;
 use gpuc_host::{Failure, Server};
-use gpuc_proto::symbols::{FINI_KERNEL, INIT_KERNEL, MAIN_KERNEL};
-use gpuc_proto::testing::{KERNEL, Kind};
+use gpuc_proto::testing::{KERNEL, Kind, Step};
 use tokio::time::{Instant, sleep};
 
 use super::catalog::{Call, Catalog, Instantiation, Test};
@@ -96,8 +95,8 @@ impl<'a> Image<'a> {
         self.clean_ups.clear();
         let (mut outcome, mut declarations) = (Outcome::default(), Vec::new());
         let mut status = 0;
-        for kernel in [INIT_KERNEL, MAIN_KERNEL] {
-            let launched = self.launch_alone(kernel).await?;
+        for step in [Step::Init, Step::Main] {
+            let launched = self.launch_alone(step).await?;
             outcome.extend(launched.outcome);
             declarations.extend(launched.declarations);
             match launched.end? {
@@ -107,7 +106,7 @@ impl<'a> Image<'a> {
         }
         if !declarations.iter().any(|item| item.kind == Kind::RunAll) {
             crate::say("no test has run, because main has not called RUN_ALL_TESTS()");
-            let end = self.launch_alone(FINI_KERNEL).await?.end?;
+            let end = self.launch_alone(Step::Fini).await?.end?;
             let status = status | program::report(end, self.options);
             return Ok(Started::Ended(status, outcome));
         }
@@ -197,8 +196,7 @@ impl<'a> Image<'a> {
         while let Some(item) = self.clean_ups.pop() {
             jobs.push(self.job(item.number(0), item.number(1), Grid::ONE_THREAD));
         }
-        jobs.push(self.job(0, (!passed).into(), Grid::ONE_THREAD));
-        jobs.extend([MAIN_KERNEL, FINI_KERNEL].map(|it| Job::new(it, Grid::ONE_THREAD)));
+        jobs.extend([Step::Verdict, Step::Main, Step::Fini].map(|it| step_job(it, !passed)));
         for job in jobs {
             if self.is_alive {
                 let launched = self.launch(job, self.deadline()).await?;
@@ -223,9 +221,8 @@ impl<'a> Image<'a> {
         }
     }
 
-    async fn launch_alone(&mut self, kernel: &str) -> Result<Launched> {
-        let job = Job::new(kernel, Grid::ONE_THREAD);
-        self.launch(job, self.deadline()).await
+    async fn launch_alone(&mut self, step: Step) -> Result<Launched> {
+        self.launch(step_job(step, false), self.deadline()).await
     }
 
     /// Fails only where no other test could run either.
@@ -269,5 +266,12 @@ async fn patience_ends(server: &Server, threads: u64) {
         if is_overdue && (log.ended_early.len() as u64) < threads {
             return;
         }
+    }
+}
+
+fn step_job(step: Step, has_failed: bool) -> Job {
+    Job {
+        arguments: vec![0, has_failed.into(), step as u64],
+        ..Job::new(KERNEL, Grid::ONE_THREAD)
     }
 }

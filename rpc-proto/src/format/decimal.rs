@@ -62,7 +62,8 @@ impl Binary {
     }
 
     /// The integer nearest to `self * 10^places`.
-    #[inline(always)]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
     pub fn scaled(self, places: i32) -> Option<u64> {
         let Some(&five) = POWERS_OF_FIVE.get(places as usize) else {
             let near = Approximation::times_power_of_ten(self.mantissa, places)?;
@@ -104,6 +105,7 @@ impl ExactDecimal {
 
     /// Fills a `ZERO` with `mantissa * 2^exponent`, which is not zero and has at most 774 digits.
     /// Returns how many of them stand before the point.
+    #[inline(never)]
     pub fn set(&mut self, mantissa: u64, exponent: i32) -> i32 {
         self.multiply_add(0, 1, mantissa);
         // m * 2^-k is m * 5^k * 10^-k.
@@ -142,6 +144,7 @@ impl ExactDecimal {
     }
 
     /// Multiplies the limbs from `first` on by a factor under 2^34, and adds `carry` to them.
+    #[inline(never)]
     fn multiply_add(&mut self, first: usize, factor: u64, mut carry: u64) {
         for (index, limb) in self.limbs.iter_mut().enumerate().skip(first) {
             if index >= self.len {
@@ -193,6 +196,7 @@ impl ExactDecimal {
 }
 
 impl Digits for ExactDecimal {
+    #[inline(never)]
     fn count(&self) -> usize {
         let top = self.len.saturating_sub(1);
         top * LIMB_DIGITS + digit_count(self.limb(top).into())
@@ -205,6 +209,7 @@ impl Digits for ExactDecimal {
         }
     }
 
+    #[inline(never)]
     fn write(&self, mut from: usize, to: usize, sink: &mut impl Sink) {
         let count = self.count();
         while from < to {

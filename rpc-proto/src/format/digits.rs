@@ -1,6 +1,7 @@
 //! Decimal digits of an integer, short or long, and how a run of them is written.
 
 use super::Sink;
+use super::decimal::ExactDecimal;
 
 pub(super) const POWERS_OF_TEN: [u64; 20] = powers(10);
 
@@ -23,6 +24,7 @@ pub(super) trait Digits {
 }
 
 /// The digits of a `u64`, as text.
+#[repr(C)]
 pub struct ShortDigits {
     /// Right-aligned.
     text: [u8; 24],
@@ -31,6 +33,7 @@ pub struct ShortDigits {
 
 /// Eight digits at once: each step splits every lane of the word into a quotient and a remainder,
 /// by a multiplication that is exact over the lane's range.
+#[cfg(not(gpu))]
 #[inline]
 fn eight_digits(value: u32) -> [u8; 8] {
     let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
@@ -42,8 +45,32 @@ fn eight_digits(value: u32) -> [u8; 8] {
 }
 
 impl ShortDigits {
-    #[inline]
+    #[inline(always)]
     pub fn new(value: u64) -> Self {
+        let mut digits = Self {
+            text: [0; _],
+            count: 0,
+        };
+        digits.set(value);
+        digits
+    }
+
+    #[cfg(gpu)]
+    #[inline(never)]
+    fn set(&mut self, mut value: u64) {
+        (self.text, self.count) = ([b'0'; _], 0);
+        for digit in self.text.iter_mut().rev() {
+            *digit = b'0' + (value % 10) as u8;
+            (value, self.count) = (value / 10, self.count + 1);
+            if value == 0 {
+                break;
+            }
+        }
+    }
+
+    #[cfg(not(gpu))]
+    #[inline(always)]
+    fn set(&mut self, value: u64) {
         const EIGHT: u64 = 100_000_000;
         let mut text = [b'0'; 24];
         text[16..].copy_from_slice(&eight_digits((value % EIGHT) as u32));
@@ -53,8 +80,7 @@ impl ShortDigits {
         if value >= EIGHT * EIGHT {
             text[..8].copy_from_slice(&eight_digits((value / (EIGHT * EIGHT)) as u32));
         }
-        let count = digit_count(value);
-        Self { text, count }
+        (self.text, self.count) = (text, digit_count(value));
     }
 
     #[inline]
@@ -92,5 +118,38 @@ impl Digits for ShortDigits {
     #[inline]
     fn write(&self, from: usize, to: usize, sink: &mut impl Sink) {
         sink.write(self.text().get(from..to).unwrap_or_default());
+    }
+}
+
+/// Either kind, so that one copy of the code lays both out.
+#[derive(Clone, Copy)]
+pub(super) enum AnyDigits<'a> {
+    Short(&'a ShortDigits),
+    Exact(&'a ExactDecimal),
+}
+
+impl Digits for AnyDigits<'_> {
+    #[inline]
+    fn count(&self) -> usize {
+        match self {
+            Self::Short(digits) => digits.count(),
+            Self::Exact(digits) => digits.count(),
+        }
+    }
+
+    #[inline]
+    fn trailing_zeros(&self) -> usize {
+        match self {
+            Self::Short(digits) => digits.trailing_zeros(),
+            Self::Exact(digits) => digits.trailing_zeros(),
+        }
+    }
+
+    #[inline]
+    fn write(&self, from: usize, to: usize, sink: &mut impl Sink) {
+        match self {
+            Self::Short(digits) => digits.write(from, to, sink),
+            Self::Exact(digits) => digits.write(from, to, sink),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::digits::ShortDigits;
 use super::field::{Output, Prefix};
 use super::spec::{Length, Piece, Pieces, Spec, flag};
-use super::{ArgKind, Args, Error, Sink};
+use super::{ArgKind, Args, Conversions, Error, Sink};
 use crate::errno;
 
 /// Formats `text`, which ends at its first NUL if it has one, and returns the length of the output.
@@ -71,6 +71,7 @@ impl Spec {
 }
 
 impl<S: Sink> Output<'_, S> {
+    /// The arms for a kind that `args` rules out are never reached.
     #[inline(never)]
     fn convert(
         &mut self,
@@ -83,11 +84,12 @@ impl<S: Sink> Output<'_, S> {
         }
         *echo_cut_off |= spec.is_unusual();
         let used = spec.value_use();
-        let written = spec;
+        let (written, kinds) = (spec, args.conversions());
         spec.read_stars(args);
         let Some(used) = used else {
             return match spec.conversion {
                 b'%' => self.literal(b"%"),
+                _ if !kinds.has(Conversions::UNKNOWN) => Err(Error::CutOff),
                 b'm' if let Some(errno) = args.errno() => self.errno(spec, errno),
                 0 if !*echo_cut_off => Err(Error::CutOff),
                 _ => {
@@ -104,12 +106,22 @@ impl<S: Sink> Output<'_, S> {
                     b'c' if spec.length != Length::Long => {
                         self.padded(&spec, Prefix::NONE, &[bits as u8])
                     }
-                    b'c' | b'C' => self.wide_chars(&spec, &[bits as u32]),
-                    _ => self.binary(&spec, bits),
+                    b'c' | b'C' if kinds.has(Conversions::WIDE) => {
+                        self.wide_chars(&spec, &[bits as u32])
+                    }
+                    _ if kinds.has(Conversions::BINARY) => self.binary(&spec, bits),
+                    _ => Err(Error::CutOff),
                 }
             }
-            ArgKind::Double => self.float(&spec, args.scalar(used)),
+            ArgKind::Double => match (spec.conversion, args.scalar(used)) {
+                (b'a' | b'A', bits) if kinds.has(Conversions::HEX_FLOAT) => {
+                    self.hex_float(&spec, bits)
+                }
+                (_, bits) if kinds.has(Conversions::FLOAT) => self.float(&spec, bits),
+                _ => Err(Error::CutOff),
+            },
             ArgKind::Str => self.string(&spec, args.string(used, spec.precision())),
+            ArgKind::WideStr if !kinds.has(Conversions::WIDE) => Err(Error::CutOff),
             ArgKind::WideStr => self.wide_string(&spec, args.wide_string(used, spec.precision())),
             ArgKind::Count => {
                 args.store_count(used, spec.length, self.total);
@@ -138,6 +150,7 @@ impl<S: Sink> Output<'_, S> {
 
     /// Prints an unknown conversion as glibc does: rebuilt from its parts, without its length.
     #[cold]
+    #[inline(never)]
     fn echo(&mut self, spec: &Spec, minus_written: bool) -> Result<(), Error> {
         self.byte_if(true, b'%')?;
         self.byte_if(spec.has(flag::ALTERNATE), b'#')?;
@@ -157,6 +170,7 @@ impl<S: Sink> Output<'_, S> {
         self.byte_if(spec.conversion != 0, spec.conversion)
     }
 
+    #[inline(never)]
     fn byte_if(&mut self, wanted: bool, byte: u8) -> Result<(), Error> {
         if wanted {
             self.literal(&[byte])

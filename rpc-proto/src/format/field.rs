@@ -58,12 +58,13 @@ impl<S: Sink> Output<'_, S> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
     pub fn literal(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.count(Self::measure(bytes))?;
         match *bytes {
             // Most text between conversions is one byte, and a known length needs no `memcpy`.
-            [byte] => self.sink.write(&[byte]),
+            [byte] if !cfg!(gpu) => self.sink.put(byte),
             _ => self.sink.write(bytes),
         }
         Ok(())
@@ -79,31 +80,47 @@ impl<S: Sink> Output<'_, S> {
         len: usize,
         body: impl FnOnce(&mut S),
     ) -> Result<(), Error> {
+        let after = self
+            .start_field(spec, prefix, zero_pad, len)
+            .ok_or(Error::Overflow)?;
+        body(self.sink);
+        fill(self.sink, b' ', after as usize);
+        Ok(())
+    }
+
+    /// Returns how many spaces follow the body.
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
+    fn start_field(
+        &mut self,
+        spec: &Spec,
+        prefix: Prefix,
+        zero_pad: bool,
+        len: usize,
+    ) -> Option<u32> {
         let len = len + prefix.len();
         let padding = (spec.width as usize).saturating_sub(len);
-        self.count(len + padding)?;
+        self.count(len + padding).ok()?;
         let left = spec.has(flag::LEFT);
         if !left && !zero_pad {
             fill(self.sink, b' ', padding);
         }
         if prefix.sign != 0 {
-            self.sink.write(&[prefix.sign]);
+            self.sink.put(prefix.sign);
         }
         if prefix.radix != 0 {
-            self.sink.write(&[b'0', prefix.radix]);
+            self.sink.put(b'0');
+            self.sink.put(prefix.radix);
         }
         if !left && zero_pad {
             fill(self.sink, b'0', padding);
         }
-        body(self.sink);
-        if left {
-            fill(self.sink, b' ', padding);
-        }
-        Ok(())
+        Some(if left { padding as u32 } else { 0 })
     }
 
     /// Writes text, padded with spaces.
-    #[inline]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline)]
     pub fn padded(&mut self, spec: &Spec, prefix: Prefix, text: &[u8]) -> Result<(), Error> {
         self.field(spec, prefix, false, Self::measure(text), |sink| {
             sink.write(text)

@@ -12,7 +12,11 @@ const NIBBLES: usize = 13;
 impl<S: Sink> Output<'_, S> {
     /// As in glibc, a subnormal starts with `0x0`, and rounding up may give `0x2`.
     #[cold]
+    #[inline(never)]
     pub(super) fn hex_float(&mut self, spec: &Spec, bits: u64) -> Result<(), Error> {
+        if !f64::from_bits(bits).is_finite() {
+            return self.not_finite(spec, bits);
+        }
         let fraction = bits & ((1 << 52) - 1);
         let (mut mantissa, exponent) = match (bits >> 52) as i32 & 0x7ff {
             0 if fraction == 0 => (0, 0),
@@ -34,12 +38,12 @@ impl<S: Sink> Output<'_, S> {
         let point = places != 0 || spec.has(flag::ALTERNATE);
         let len = 1 + usize::from(point) + places + suffix.len();
         self.field(spec, prefix, spec.has(flag::ZERO), len, |sink| {
-            sink.write(&[hex_digit(mantissa >> (4 * own), upper)]);
+            sink.put(hex_digit(mantissa >> (4 * own), upper));
             if point {
-                sink.write(b".");
+                sink.put(b'.');
             }
             for place in (0..own).rev() {
-                sink.write(&[hex_digit(mantissa >> (4 * place), upper)]);
+                sink.put(hex_digit(mantissa >> (4 * place), upper));
             }
             fill(sink, b'0', places - own);
             suffix.write(sink);

@@ -20,16 +20,17 @@ fn unused_bits(length: Length) -> u32 {
 }
 
 impl<S: Sink> Output<'_, S> {
-    /// Pads `count` digits to the precision and the width. A zero has no digits of its own.
-    #[inline(always)]
+    /// Pads digits to the precision and the width. A zero has no digits of its own.
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
     fn number(
         &mut self,
         spec: &Spec,
         prefix: Prefix,
-        count: usize,
+        digits: &[u8],
         least_zeros: usize,
-        digits: impl FnOnce(&mut S),
     ) -> Result<(), Error> {
+        let count = digits.len();
         let precision = spec.precision();
         let zeros = precision
             .unwrap_or(1)
@@ -38,11 +39,12 @@ impl<S: Sink> Output<'_, S> {
         let zero_pad = spec.has(flag::ZERO) && precision.is_none();
         self.field(spec, prefix, zero_pad, zeros + count, |sink| {
             fill(sink, b'0', zeros);
-            digits(sink);
+            sink.write(digits);
         })
     }
 
-    #[inline]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline)]
     pub(super) fn decimal(&mut self, spec: &Spec, bits: u64) -> Result<(), Error> {
         let unused = unused_bits(spec.length);
         let (prefix, value) = if spec.conversion == b'u' {
@@ -53,10 +55,11 @@ impl<S: Sink> Output<'_, S> {
         };
         let digits = ShortDigits::new(value);
         let text = if value == 0 { &[] } else { digits.text() };
-        self.number(spec, prefix, text.len(), 0, |sink| sink.write(text))
+        self.number(spec, prefix, text, 0)
     }
 
     /// The conversions whose base is a power of two.
+    #[cfg_attr(gpu, inline(never))]
     pub(super) fn binary(&mut self, spec: &Spec, bits: u64) -> Result<(), Error> {
         let mut prefix = Prefix::NONE;
         let unused = unused_bits(spec.length);
@@ -79,13 +82,12 @@ impl<S: Sink> Output<'_, S> {
             _ => (4, significant.div_ceil(4)),
         };
         let least_zeros = usize::from(octal && spec.has(flag::ALTERNATE));
-        self.number(spec, prefix, count as usize, least_zeros, |sink| {
-            let mut text = [0; 64];
-            for (place, digit) in (0..count).zip(text.iter_mut().rev()) {
-                let nibble = value >> (place * step) & ((1 << step) - 1);
-                *digit = hex_digit(nibble, spec.conversion == b'X');
-            }
-            sink.write(&text[64usize.saturating_sub(count as usize)..]);
-        })
+        let mut text = [0; 64];
+        for (place, digit) in (0..count).zip(text.iter_mut().rev()) {
+            let nibble = value >> (place * step) & ((1 << step) - 1);
+            *digit = hex_digit(nibble, spec.conversion == b'X');
+        }
+        let digits = &text[64usize.saturating_sub(count as usize)..];
+        self.number(spec, prefix, digits, least_zeros)
     }
 }

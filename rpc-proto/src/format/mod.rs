@@ -2,7 +2,10 @@
 //!
 //! The server formats records with it, and the device runs it for `snprintf` and for `printf`'s
 //! return value. So it allocates nothing, keeps a bounded stack and has no path that panics.
+//! For the host its steps are inlined, for speed. For a GPU each has one copy, since there size costs
+//! registers and the driver's time.
 
+mod conversions;
 mod decimal;
 mod digits;
 mod engine;
@@ -16,13 +19,14 @@ mod spec;
 mod string;
 mod uses;
 
+pub use conversions::Conversions;
 pub use decimal::ExactDecimal;
 pub use digits::ShortDigits;
 pub use engine::{format, format_pieces};
 pub use power::Approximation;
 pub use spec::{Length, Piece, Pieces, Spec};
 pub use string::wide_len;
-pub use uses::{ArgKind, ArgUse, ArgUses, Limit, kind_at, prints_errno};
+pub use uses::{ArgKind, ArgUse, ArgUses, Limit, kind_at, letters, prints_errno};
 
 /// A NUL-terminated string, read byte by byte.
 ///
@@ -46,6 +50,10 @@ pub trait Sink {
     const WIDE: bool = false;
 
     fn write(&mut self, bytes: &[u8]);
+    #[inline(always)]
+    fn put(&mut self, byte: u8) {
+        self.write(&[byte]);
+    }
     /// Writes `count` copies of `byte`. The count can be as large as `INT_MAX`.
     fn fill(&mut self, byte: u8, count: usize);
 }
@@ -75,6 +83,11 @@ pub trait Args {
     #[inline]
     fn errno(&self) -> Option<i32> {
         None
+    }
+    /// The format has no other kinds than these.
+    #[inline(always)]
+    fn conversions(&self) -> Conversions {
+        Conversions::ALL
     }
 }
 

@@ -18,7 +18,8 @@ impl<S: Sink> Output<'_, S> {
     /// Prints `%d`, `%ld`, `%s`, `%f` or `%.3f` and its like. It leaves any other spec alone.
     #[inline(always)]
     pub(super) fn plain(&mut self, spec: &Spec, args: &mut impl Args) -> Option<Result<(), Error>> {
-        if spec.width | spec.position | u32::from(spec.flags & !flag::PRECISION) != 0 {
+        // A GPU has no room for a second way.
+        if cfg!(gpu) || spec.width | spec.position | u32::from(spec.flags & !flag::PRECISION) != 0 {
             return None;
         }
         Some(match (spec.conversion, spec.length, spec.precision()) {

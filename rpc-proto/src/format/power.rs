@@ -42,7 +42,8 @@ impl Approximation {
     pub const ERROR: u128 = 1 << 12;
 
     /// `mantissa * 10^power`, for a mantissa that is not zero and a power in `-351..378`.
-    #[inline]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline)]
     pub fn times_power_of_ten(mantissa: u64, power: i32) -> Option<Self> {
         let offset = power.wrapping_add((STEP * REACH) as i32) as u32;
         let fine = offset % STEP as u32;
@@ -54,7 +55,8 @@ impl Approximation {
         Some(coarse.times(POWERS_OF_FIVE[fine as usize]).times(mantissa))
     }
 
-    #[inline]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline)]
     fn times(self, factor: u64) -> Self {
         let zeros = factor.leading_zeros();
         let factor = u128::from(factor.wrapping_shl(zeros));

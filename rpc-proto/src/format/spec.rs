@@ -109,7 +109,8 @@ impl<T: Text> Cursor<T> {
     }
 
     /// Reads digits. Any value over `INT_MAX` comes back as some value over `INT_MAX`.
-    #[inline(always)]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
     fn number(&mut self) -> u32 {
         let mut value = 0u32;
         while let digit @ 0..=9 = self.peek().wrapping_sub(b'0') {
@@ -120,7 +121,8 @@ impl<T: Text> Cursor<T> {
     }
 
     /// Reads `n$` if that comes next, and otherwise stays put and gives 0.
-    #[inline(always)]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
     fn position(&mut self, flags: &mut u16) -> u32 {
         let start = self.index;
         let position = self.number();
@@ -135,7 +137,8 @@ impl<T: Text> Cursor<T> {
     }
 
     /// Reads a width or a precision: digits, `*` or `*n$`.
-    #[inline(always)]
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
     fn amount(&mut self, flags: &mut u16, star: u16) -> u32 {
         if self.eat(b'*') {
             *flags |= star;
@@ -205,6 +208,13 @@ impl<T: Text> Cursor<T> {
         }
         spec
     }
+
+    /// The same, for a caller that reads all the fields.
+    #[cfg_attr(gpu, inline(never))]
+    #[cfg_attr(not(gpu), inline(always))]
+    fn whole_spec(&mut self) -> Spec {
+        self.spec()
+    }
 }
 
 /// A run of plain text, as a range of the format, or a conversion.
@@ -232,7 +242,7 @@ impl<T: Text> Iterator for Pieces<T> {
     fn next(&mut self) -> Option<Piece> {
         let cursor = &mut self.0;
         if cursor.eat(b'%') {
-            return Some(Piece::Spec(cursor.spec()));
+            return Some(Piece::Spec(cursor.whole_spec()));
         }
         let start = cursor.index as usize;
         cursor.skip_literal();

@@ -52,6 +52,7 @@ impl<S: Sink> Output<'_, S> {
         self.wide_chars(spec, text.get(..count).unwrap_or(text))
     }
 
+    #[inline(never)]
     pub(super) fn wide_chars(&mut self, spec: &Spec, units: &[u32]) -> Result<(), Error> {
         let mut len = 0;
         for &unit in units {

@@ -38,8 +38,8 @@ pub struct ArgUse {
     pub limit: Limit,
 }
 
-/// The set of conversion letters, one bit each. A mask, unlike a `match`, never becomes a table.
-const fn letters(set: &[u8]) -> u64 {
+/// A set of conversion letters, with a bit for each from `A` on. A mask, unlike a `match`, never becomes a table.
+pub const fn letters(set: &[u8]) -> u64 {
     match set {
         [] => 0,
         [first, rest @ ..] => 1 << (*first - b'A') | letters(rest),

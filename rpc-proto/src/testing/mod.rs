@@ -9,11 +9,12 @@
 
 mod print;
 
-pub use print::{Format, print, print_plain, print_real};
+pub use print::{Format, print, print_plain, real_digits};
 
-/// The kernel that only a test image has. After the four parameters of every kernel it takes a
-/// function that the image has declared, that function's argument, and a number that differs from
-/// launch to launch and is not zero. With no function, the argument is `RUN_ALL_TESTS`'s result.
+/// A test image's only kernel, since `ptxas` would compile all the tests again for each other one
+/// that can reach their addresses. After the four parameters of every kernel it takes a function
+/// that the image has declared, that function's argument, and a number that differs from launch to
+/// launch and is not zero. With no function, that number is a [`Step`].
 pub const KERNEL: &str = "__gpuc_test";
 
 /// Separates the parts of a [`Field::Heading`].
@@ -40,6 +41,18 @@ macro_rules! byte_enum {
     };
 }
 use byte_enum;
+
+byte_enum! {
+    /// What [`KERNEL`] does when it runs no test.
+    Step {
+        /// These three stand for a program's kernels.
+        Init = 0,
+        Main = 1,
+        Fini = 2,
+        /// Takes its argument as the result of `RUN_ALL_TESTS`.
+        Verdict = 3,
+    }
+}
 
 byte_enum! {
     /// What a message adds to its item. Except in the first two, the detail's second byte is the

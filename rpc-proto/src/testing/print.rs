@@ -1,6 +1,6 @@
 //! Prints values as GoogleTest does: on the host for a failure, on the device for a kept message.
 
-use crate::format::{ArgUse, Args, Length, ShortDigits, Sink, format};
+use crate::format::{ArgKind, ArgUse, Args, Length, ShortDigits, Sink, format};
 
 super::byte_enum! {
     /// How to show a word, or some bytes.
@@ -56,16 +56,20 @@ pub fn print_plain(how: Format, word: u64, bytes: &[u8], sink: &mut impl Sink) {
     }
 }
 
-pub fn print_real(how: Format, bits: u64, sink: &mut impl Sink) {
+fn print_real(how: Format, bits: u64, sink: &mut impl Sink) {
+    // This format cannot fail.
+    let _ = format(b"%.*g", &mut Real(real_digits(how, bits), bits), sink);
+}
+
+/// The precision with which `%g` shows a floating-point value.
+pub fn real_digits(how: Format, bits: u64) -> u64 {
     let value = f64::from_bits(bits);
-    let text: &[u8] = match how {
-        Format::Float if six_digits(value) as f32 != value as f32 => b"%.9g",
-        Format::Double if six_digits(value) != value => b"%.17g",
-        Format::Precise => b"%.17g",
-        _ => b"%g",
-    };
-    // None of these formats can fail.
-    let _ = format(text, &mut OneDouble(bits), sink);
+    match how {
+        Format::Float if six_digits(value) as f32 != value as f32 => 9,
+        Format::Double if six_digits(value) != value => 17,
+        Format::Precise => 17,
+        _ => 6,
+    }
 }
 
 /// `value` rounded to 6 significant digits, or NaN where it is too large or small to tell quickly.
@@ -85,11 +89,16 @@ fn six_digits(value: f64) -> f64 {
     (digits * down / up).copysign(value)
 }
 
-struct OneDouble(u64);
+/// A precision, and the bits of a value.
+struct Real(u64, u64);
 
-impl Args for OneDouble {
-    fn scalar(&mut self, _: ArgUse) -> u64 {
-        self.0
+impl Args for Real {
+    fn scalar(&mut self, used: ArgUse) -> u64 {
+        if used.kind == ArgKind::Int {
+            self.0
+        } else {
+            self.1
+        }
     }
 
     fn string(&mut self, _: ArgUse, _: Option<usize>) -> Option<&[u8]> {

@@ -126,7 +126,7 @@ fn a_flush_returns_only_after_the_text_has_been_written() {
         if thread % 5 != 0 {
             let line = format!("<{thread}>");
             stream::write(client, STDOUT, line.as_bytes(), true);
-            assert_eq!(stream::flush(client), Ok(()));
+            assert_eq!(gpuc::rpc::system::flush(client), Ok(()));
             assert!(String::from_utf8_lossy(&written.lock().unwrap()).contains(&line));
         }
     });

@@ -6,4 +6,4 @@ mod header;
 mod nvcc;
 mod openmp;
 mod thread_state;
-mod toolchains;
+pub mod toolchains;

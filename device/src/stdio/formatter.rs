@@ -1,22 +1,47 @@
-//! Formatting into memory, on the device.
+//! The device's one copy of the format engine, which writes to memory or to a file.
 
 #![allow(unsafe_code)]
 
 use gpuc_proto::format::{self, Error, Sink};
 
-use super::arguments::{Arguments, CText};
+use super::arguments::{Arguments, CText, Values};
 use crate::errno::{EILSEQ, EINVAL, EOVERFLOW};
+use crate::file::output::Writer;
+use crate::link_time;
 use crate::string::Str;
 use crate::string::copy::{copy_short, fill};
 use crate::varargs::VaList;
 
-/// The free part of a buffer. What does not fit is dropped.
-struct Room {
+/// Where formatted text goes.
+pub struct Destination<'a, 'b> {
+    /// The free part of a buffer. What does not fit is dropped.
     next: *mut u8,
     left: usize,
+    file: Option<&'a mut Writer<'b>>,
 }
 
-impl Room {
+impl<'a, 'b> Destination<'a, 'b> {
+    pub const NOWHERE: Self = Self {
+        next: core::ptr::null_mut(),
+        left: 0,
+        file: None,
+    };
+
+    #[inline]
+    pub fn file(writer: &'a mut Writer<'b>) -> Self {
+        link_time::printing_to_files::mark();
+        Self {
+            file: Some(writer),
+            ..Self::NOWHERE
+        }
+    }
+
+    #[inline(always)]
+    fn writer(&mut self) -> Option<&mut Writer<'b>> {
+        let writer = self.file.as_deref_mut();
+        writer.filter(|_| link_time::printing_to_files::is_used())
+    }
+
     #[inline]
     fn take(&mut self, wanted: usize) -> (*mut u8, usize) {
         let (start, len) = (self.next, wanted.min(self.left));
@@ -25,20 +50,36 @@ impl Room {
     }
 }
 
-impl Sink for Room {
+impl Sink for Destination<'_, '_> {
     #[inline(never)]
     fn write(&mut self, bytes: &[u8]) {
+        if let Some(writer) = self.writer() {
+            return writer.write(bytes);
+        }
         let (to, len) = self.take(bytes.len());
         // SAFETY: `take` gives a part of the buffer, and no more than `bytes` holds.
         unsafe { copy_short(to, bytes.as_ptr(), len) }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn put(&mut self, byte: u8) {
+        self.write(&[byte]);
+    }
+
+    #[inline(never)]
     fn fill(&mut self, byte: u8, count: usize) {
+        if let Some(writer) = self.writer() {
+            return writer.fill(byte, count);
+        }
         let (to, len) = self.take(count);
         // SAFETY: `take` gives a part of the buffer.
         unsafe { fill(to, byte, len) }
     }
+}
+
+#[inline(never)]
+pub fn format(text: CText, values: &mut Values, to: &mut Destination) -> Result<usize, Error> {
+    format::format(text.prefix(usize::MAX), values, to)
 }
 
 /// Runs the engine over a C call's arguments. The error is an `errno`.
@@ -50,11 +91,11 @@ pub unsafe fn format_list(
     text: Str,
     list: VaList,
     errno: Option<i32>,
-    sink: &mut impl Sink,
+    to: &mut Destination,
 ) -> Result<usize, i32> {
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::new(CText::new(text.pointer()), list) };
-    format::format(text.units(), &mut arguments.storing(errno), sink).map_err(errno_of)
+    format(arguments.format(), &mut arguments.values(errno, true), to).map_err(errno_of)
 }
 
 #[inline]
@@ -78,9 +119,10 @@ pub unsafe fn format_into(
     list: VaList,
     errno: Option<i32>,
 ) -> Result<usize, i32> {
-    let mut room = Room {
+    let mut room = Destination {
         next: to,
         left: size.saturating_sub(1),
+        file: None,
     };
     // SAFETY: the caller's promise; one byte has been kept for the NUL.
     unsafe {

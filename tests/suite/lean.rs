@@ -1,0 +1,115 @@
+//! What the library adds to a program's code, and to its kernel's registers.
+
+use gpuc_bench::largest_before;
+use gpuc_cc::toolchain::Cuda;
+
+use crate::offload::toolchains::quoted;
+use crate::tools::{Folder, stderr};
+
+const SMALL_FILES: &str = include_str!("../../bench/programs/small_files.c");
+
+/// It holds `a.ptx`.
+fn linked(name: &str, source: &str) -> Folder {
+    let folder = Folder::with(&[(name, source)]);
+    folder.succeed(&format!(
+        "gpuc-c++ -x {} {name} --emit=ptx -o a.ptx",
+        if name == "a.c" { "c" } else { "c++" }
+    ));
+    folder
+}
+
+fn registers(folder: &Folder, kernel: &str) -> u32 {
+    let ptxas = quoted(Cuda::find_or_fetch().unwrap().tool("ptxas"));
+    let line = format!("{ptxas} -v -arch=sm_90 a.ptx -o a.cubin");
+    let report = stderr(&folder.command(&line).output().unwrap());
+    let mut entries = report.split("Compiling entry function '");
+    let own = entries.find(|it| it.starts_with(kernel)).expect(&report);
+    largest_before(own.as_bytes(), " registers").unwrap()
+}
+
+/// How many functions have `name` in theirs.
+fn copies(ptx: &str, name: &str) -> usize {
+    // A declaration has its parenthesis on the next line.
+    let definitions = ptx
+        .lines()
+        .filter(|it| it.starts_with(".func") && it.ends_with('('));
+    definitions.filter(|it| it.contains(name)).count()
+}
+
+#[test]
+fn a_program_that_writes_and_reads_a_file_has_10000_lines_and_64_registers() {
+    let folder = linked("a.c", SMALL_FILES);
+    let lines = folder.read("a.ptx").lines().count();
+    assert!(lines <= 10_000, "{lines}");
+    let registers = registers(&folder, "__gpuc_start");
+    assert!(registers <= 64, "{registers}");
+}
+
+#[test]
+fn every_use_of_the_formatter_and_of_the_scanner_shares_one_copy() {
+    let source = r#"#include <stdio.h>
+        int main(int argc, char **argv) {
+            FILE *file = fopen(argv[1], "w+");
+            return printf(argv[2], argc) + snprintf(argv[3], 9, argv[4], argc) + fprintf(file, argv[5], argc)
+                + sscanf(argv[6], argv[7], &argc) + fscanf(file, argv[8], &argc);
+        }"#;
+    let ptx = linked("a.c", source).read("a.ptx");
+    for name in [
+        "7lay_out",
+        "9hex_float",
+        "11hexadecimal",
+        "10start_turn",
+        "__gpuc_copy",
+    ] {
+        assert_eq!(copies(&ptx, name), 1, "{name}");
+    }
+}
+
+#[test]
+fn only_the_conversions_that_some_format_has_are_linked() {
+    let with = |print: &str, scan: &str| {
+        let source = format!(
+            r#"#include <stdio.h>
+            int main(int n, char **v) {{ return sprintf(v[0], "{print}", n) + sscanf(v[1], "{scan}", v[2]); }}"#
+        );
+        let folder = Folder::with(&[("a.c", &source)]);
+        folder.succeed("gpuc-cc -w a.c --emit=ptx -o -")
+    };
+    let (few, more) = (with("%d", "%d"), with("%g %a %x", "%lf %ms"));
+    for name in [
+        "7lay_out",
+        "9hex_float",
+        "6binary",
+        "11hexadecimal",
+        "__gpuc_heap",
+    ] {
+        assert!(!few.contains(name) && more.contains(name), "{name}");
+    }
+}
+
+#[test]
+fn a_test_image_has_one_kernel() {
+    let source = "#include <gtest/gtest.h>\nTEST(Suite, Name) { EXPECT_EQ(1, 1); }";
+    assert_eq!(
+        linked("a.cpp", source)
+            .read("a.ptx")
+            .matches(".entry ")
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_kernel_pays_nothing_for_the_library_calls_of_another() {
+    let source = r#"#include <gpuintrin.h>
+        #include <stdio.h>
+        static int twice(int value) { return 2 * value; }
+        int (*volatile chosen)(int) = twice;
+        __gpu_kernel void heavy(char *text, double *value) { sscanf(text, "%lf", value); }
+        __gpu_kernel void light(int *value) { *value = CALL(*value); }"#;
+    for call in ["twice", "chosen"] {
+        let folder = linked("a.c", &source.replace("CALL", call));
+        let registers = registers(&folder, "light");
+        assert!(registers <= 32, "{call}: {registers}");
+    }
+}
