@@ -2,22 +2,17 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use gpuc_proto::format::Sink;
-use gpuc_proto::message::{IN_CALL_ORDER, Opcode, STORES_NO_COUNTS};
+use gpuc_proto::message::Opcode;
 use gpuc_proto::thread_state::Report;
 use tokio::sync::watch;
 
 use crate::calls::Calls;
-use crate::destination::Stream;
 use crate::output::Output;
-use crate::print::Lines;
-use crate::printf::{Formatter, Unsupported};
 use crate::record::{Message, Record};
 use crate::ring::BadRecord;
-use crate::server::fail;
 use crate::system::System;
 use crate::testing::Log;
-use crate::{Assertion, Ending, Failure, Layout, Mailbox, State, ThreadId};
+use crate::{Assertion, Ending, Layout, Mailbox, State};
 
 pub(crate) struct Services {
     pub output: Output,
@@ -26,21 +21,16 @@ pub(crate) struct Services {
     pub test_log: Arc<Mutex<Log>>,
     mailbox: Arc<Mailbox>,
     state: watch::Sender<State>,
-    formatter: Formatter,
-    lines: Option<Lines>,
     system: System,
     calls: Calls,
     /// The reply cells of the current record that wait for a flush.
     flushing: Vec<usize>,
-    /// Its first thread whose padding was refused. The other lanes are still served.
-    refused: Option<ThreadId>,
 }
 
 impl Services {
     pub fn new(
         mailbox: Arc<Mailbox>,
         output: Output,
-        lines: Option<Lines>,
         system: System,
         calls: Calls,
         state: watch::Sender<State>,
@@ -51,37 +41,33 @@ impl Services {
             test_log: Arc::default(),
             mailbox,
             state,
-            formatter: Formatter::default(),
-            lines,
             system,
             calls,
             flushing: Vec::new(),
-            refused: None,
         }
     }
 
     pub fn serve(&mut self, record: &Record) -> Result<(), BadRecord> {
         self.host_waits += u64::from(record.waited);
-        self.formatter.start_record(record.shared_text());
+        if self.output.defer(record) {
+            return Ok(());
+        }
         // What has been gathered before a bad message is still started, so nothing piles up.
         let outcome = record
             .messages()
-            .try_for_each(|message| self.serve_message(message));
+            .try_for_each(|message| self.serve_message(record, message));
         self.host_waits += u64::from(self.system.start(&mut self.output));
         if !self.flushing.is_empty() {
             self.host_waits += 1;
             self.flush();
         }
         self.host_waits += u64::from(self.calls.start()?);
-        let refused = self.refused.take().map(BadRecord::TooWide);
-        refused.map_or(outcome, Err)
+        outcome
     }
 
     /// Drops `done` once all output so far has been written and all posted calls have ended.
     pub fn settle(&mut self, done: impl Send + Sync + 'static) {
-        if let Some(lines) = &mut self.lines {
-            lines.finish(&mut self.output);
-        }
+        self.output.finish_lines();
         let done = Arc::new(done);
         if !self.output.is_settled() {
             let done = Arc::clone(&done);
@@ -91,31 +77,15 @@ impl Services {
     }
 
     #[inline]
-    fn serve_message(&mut self, mut message: Message) -> Result<(), BadRecord> {
-        let whole = message;
+    fn serve_message(&mut self, record: &Record, mut message: Message) -> Result<(), BadRecord> {
         let opcode = Opcode::from_byte(message.head.opcode_byte());
         match opcode.ok_or(BadRecord::Unknown("opcode"))? {
-            opcode @ (Opcode::Printf | Opcode::PrintfErrno | Opcode::Write)
-                if self.lines.is_some() =>
-            {
-                self.write_lines(opcode, message)?;
-            }
-            opcode @ (Opcode::Printf | Opcode::PrintfErrno) => {
-                self.output.select(stream(&message)?);
-                let features = self
-                    .formatter
-                    .format(opcode, message.body, &mut self.output);
-                self.check_format(features, &message);
-            }
-            Opcode::Write => {
-                self.output.select(stream(&message)?);
-                self.output.write(message.body.bytes());
+            Opcode::Printf | Opcode::PrintfErrno | Opcode::Write => {
+                self.output.print(record, message)?;
             }
             Opcode::Flush => {
                 self.flushing.push(reply_cell(&mut message)?);
-                if let Some(lines) = &mut self.lines {
-                    lines.release(message.sender(), &mut self.output);
-                }
+                self.output.release_lines(&message);
             }
             Opcode::Call => self.calls.add(Some(reply_cell(&mut message)?), message)?,
             Opcode::Post => self.calls.add(None, message)?,
@@ -134,32 +104,7 @@ impl Services {
                 outcome?;
             }
         }
-        if self.output.has_refused {
-            self.output.has_refused = false;
-            self.refused.get_or_insert(whole.sender());
-        }
         Ok(())
-    }
-
-    /// Out of line, so that text with no settings pays only for the test.
-    #[inline(never)]
-    fn write_lines(&mut self, opcode: Opcode, mut message: Message) -> Result<(), BadRecord> {
-        let (thread, stream) = (message.sender(), stream(&message)?);
-        let (lines, mut features) = (self.lines.as_mut(), 0);
-        match lines.and_then(|lines| lines.sink(thread, stream, &mut self.output)) {
-            Some(mut sink) if opcode == Opcode::Write => sink.write(message.body.bytes()),
-            Some(mut sink) => features = self.formatter.format(opcode, message.body, &mut sink),
-            None => {}
-        }
-        self.check_format(features, &message);
-        Ok(())
-    }
-
-    #[inline]
-    fn check_format(&self, features: u32, message: &Message) {
-        if let Some(what) = Unsupported::among(features, message.head.detail()) {
-            fail(&self.state, Failure::Conversion(message.sender(), what));
-        }
     }
 
     #[cold]
@@ -168,8 +113,7 @@ impl Services {
         let report = report.ok_or(BadRecord::Unknown("report of a thread's state"))?;
         let (thread, text) = (message.sender(), crate::thread_state::describe(report));
         if report == Report::NoSeed {
-            self.output.select(Stream::Stderr);
-            (self.output).write(format!("gpuc: {thread}: {text}\n").as_bytes());
+            self.output.warn(&format!("gpuc: {thread}: {text}\n"));
         } else {
             self.end(Ending::Fatal(thread, text.into()));
         }
@@ -205,11 +149,6 @@ impl Services {
 
 pub(crate) fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
     log.lock().expect("no holder of the log panics")
-}
-
-fn stream(message: &Message) -> Result<Stream, BadRecord> {
-    let number = message.head.detail() & !(STORES_NO_COUNTS | IN_CALL_ORDER);
-    Stream::numbered(number).ok_or(BadRecord::Unknown("stream"))
 }
 
 fn reply_cell(message: &mut Message) -> Result<usize, BadRecord> {

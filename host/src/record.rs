@@ -1,10 +1,10 @@
 //! A record that has been copied out of the ring, and the messages in it.
 
-use std::ffi::CStr;
 use std::fmt;
+use std::ops::Deref;
 
 use gpuc_proto::message::{Head, NULL_TEXT};
-use gpuc_proto::ring::RunHeader;
+use gpuc_proto::ring::{RunHeader, body_start};
 
 /// A thread of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,19 +21,12 @@ impl fmt::Display for ThreadId {
 }
 
 /// What the lanes of one group have sent together.
-pub struct Record {
+pub struct Record<W = Vec<u64>> {
     pub(crate) header: RunHeader,
     /// Whether the sender found the ring full.
     pub(crate) waited: bool,
-    pub(crate) shared: Vec<u64>,
-    /// Each lane's message, in lane order. There may be spare ones at the end.
-    pub(crate) columns: Vec<Column>,
-}
-
-#[derive(Default)]
-pub(crate) struct Column {
-    pub head: u64,
-    pub words: Vec<u64>,
+    /// The shared text, each lane's head, and each lane's body, with no gaps.
+    pub(crate) words: W,
 }
 
 impl Record {
@@ -41,40 +34,65 @@ impl Record {
         Self {
             header: RunHeader::default(),
             waited: false,
-            shared: Vec::new(),
-            columns: Vec::new(),
+            words: Vec::new(),
         }
     }
 
     /// With one message, from lane 0.
     #[cfg(test)]
-    pub(crate) fn of(Head(head): Head, words: Vec<u64>) -> Self {
+    pub(crate) fn of(head: Head, words: Vec<u64>) -> Self {
         let mut record = Self::empty();
         record.header.lanes = 1;
-        record.columns.push(Column { head, words });
+        record.words = vec![head.0];
+        record.words.extend(words);
         record
     }
+}
 
+impl<W> Record<W> {
+    pub(crate) fn with_words<V>(&self, words: V) -> Record<V> {
+        Record {
+            header: self.header,
+            waited: self.waited,
+            words,
+        }
+    }
+}
+
+impl<W: Deref<Target = [u64]>> Record<W> {
     /// The text that every lane shares, if there is one.
     pub fn shared_text(&self) -> Option<&[u8]> {
         let length = usize::from(self.header.shared_bytes).checked_sub(1)?;
-        bytemuck::cast_slice(&self.shared).get(..length)
+        bytemuck::cast_slice(&self.words).get(..length)
     }
 
     pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
-        let mut lanes = self.header.lanes;
-        let columns = self.columns.iter().take(lanes.count_ones() as usize);
-        columns.map(move |column| {
-            let lane = lanes.trailing_zeros();
+        let (mut lanes, (heads, mut bodies)) = (self.header.lanes, self.heads_and_bodies());
+        heads.iter().map(move |&head| {
+            let (lane, head) = (lanes.trailing_zeros(), Head(head));
             lanes &= lanes - 1;
+            let body;
+            (body, bodies) = bodies.split_at(head.words() as usize);
             Message {
                 header: &self.header,
                 lane,
-                head: Head(column.head),
-                body: Body(&column.words),
+                head,
+                body: Body(body),
             }
         })
     }
+
+    pub(crate) fn heads(&self) -> impl Iterator<Item = Head> {
+        self.heads_and_bodies().0.iter().copied().map(Head)
+    }
+
+    fn heads_and_bodies(&self) -> (&[u64], &[u64]) {
+        self.words[shared_words(&self.header)..].split_at(self.header.lanes.count_ones() as usize)
+    }
+}
+
+pub(crate) fn shared_words(header: &RunHeader) -> usize {
+    (body_start(header.shared_bytes.into()) - RunHeader::WORDS) as usize
 }
 
 #[derive(Clone, Copy)]
@@ -121,10 +139,15 @@ impl<'a> Body<'a> {
     #[inline]
     pub fn text(&mut self) -> Option<&'a [u8]> {
         self.skip_null()?;
-        let bytes = bytemuck::cast_slice(self.0);
-        let text = CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes);
-        self.skip(text.len() / 8 + 1);
-        Some(text)
+        let (bytes, mut length): (&[u8], _) = (bytemuck::cast_slice(self.0), 0);
+        while let Some(&word) = self.0.split_off_first() {
+            let before_nul = bytes_before_nul(word);
+            length += before_nul;
+            if before_nul < 8 {
+                break;
+            }
+        }
+        Some(&bytes[..length])
     }
 
     /// `None` for a null pointer.
@@ -147,9 +170,15 @@ impl<'a> Body<'a> {
         rest.get(..length).unwrap_or(rest)
     }
 
+    /// Whether a text that comes next is a null pointer.
+    #[inline]
+    pub(crate) fn is_at_null(&self) -> bool {
+        self.0.first() == Some(&NULL_TEXT)
+    }
+
     #[inline]
     fn skip_null(&mut self) -> Option<()> {
-        if self.0.first() == Some(&NULL_TEXT) {
+        if self.is_at_null() {
             self.skip(1);
             return None;
         }
@@ -160,4 +189,21 @@ impl<'a> Body<'a> {
     fn skip(&mut self, words: usize) {
         self.0 = self.0.get(words..).unwrap_or_default();
     }
+}
+
+/// 8 if the word has no NUL.
+#[inline]
+pub(crate) fn bytes_before_nul(word: u64) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // A borrow can mark a byte above a NUL, but none below the first.
+    let marks = word.wrapping_sub(ONES) & !word & ONES << 7;
+    marks.trailing_zeros() as usize / 8
+}
+
+/// A text as a message holds it.
+#[cfg(test)]
+pub(crate) fn text_words(text: &[u8]) -> Vec<u64> {
+    let mut words = vec![0; text.len() / 8 + 1];
+    bytemuck::cast_slice_mut(&mut words)[..text.len()].copy_from_slice(text);
+    words
 }

@@ -6,19 +6,25 @@ use std::sync::atomic::Ordering;
 use gpuc_proto::message::Head;
 use gpuc_proto::ring::{MAX_BODY_WORDS, MAX_SHARED_BYTES, RunHeader, Stamp, body_start, run_slots};
 
-use crate::record::Column;
+use crate::record::shared_words;
 pub use crate::record::{Body, Message, Record};
 use crate::{Layout, Mailbox, ThreadId};
 
 /// The most that the messages of one record may hold together: 2 GiB.
 const MAX_RECORD_WORDS: u64 = 1 << 28;
-/// A column that has grown beyond this gives its memory back.
-const KEPT_COLUMN_WORDS: usize = 1 << 14;
+/// A record that is longer than this gives its memory back.
+const KEPT_WORDS: usize = 1 << 19;
 
 /// The words of a mailbox. It is a trait so that a model checker can stand in for the memory.
 pub trait Words {
     fn load(&self, index: usize, ordering: Ordering) -> u64;
     fn store(&self, index: usize, value: u64, ordering: Ordering);
+
+    /// Relaxed loads by their offset from `start`, for a loop that makes many.
+    #[inline]
+    fn loads_from(&self, start: usize) -> impl Fn(usize) -> u64 + Copy {
+        move |offset| self.load(start + offset, Ordering::Relaxed)
+    }
 }
 
 impl Words for Arc<Mailbox> {
@@ -30,6 +36,12 @@ impl Words for Arc<Mailbox> {
     #[inline]
     fn store(&self, index: usize, value: u64, ordering: Ordering) {
         self.words()[index].store(value, ordering);
+    }
+
+    #[inline]
+    fn loads_from(&self, start: usize) -> impl Fn(usize) -> u64 + Copy {
+        let words = &self.words()[start..];
+        move |offset| words[offset].load(Ordering::Relaxed)
     }
 }
 
@@ -67,6 +79,8 @@ pub struct Reader<W> {
     position: u64,
     /// Incomplete while its header has runs left.
     record: Record,
+    /// How many words of each body its runs have had room for so far.
+    rows_read: usize,
 }
 
 impl<W: Words> Reader<W> {
@@ -76,6 +90,7 @@ impl<W: Words> Reader<W> {
             layout,
             position: 0,
             record: Record::empty(),
+            rows_read: 0,
         }
     }
 
@@ -149,14 +164,14 @@ impl<W: Words> Reader<W> {
 
     /// Adds the run at the current position to the record, and returns how many slots it takes.
     fn read_run(&mut self, stamp: Stamp) -> Result<u32, BadRecord> {
-        let (words, start) = (&self.words, self.layout.run(self.position));
-        let word = |offset: usize| words.load(start + offset, Ordering::Relaxed);
+        let word = self.words.loads_from(self.layout.run(self.position));
         let record = &mut self.record;
         if stamp.is_first() != (record.header.runs_left == 0) {
             return Err(BadRecord::Sequence);
         }
         if stamp.is_first() {
             start_record(record, self.layout, word)?;
+            self.rows_read = 0;
         } else {
             record.header.runs_left -= 1;
         }
@@ -164,20 +179,26 @@ impl<W: Words> Reader<W> {
 
         let header = record.header;
         let (lanes, rows) = (header.lanes.count_ones() as usize, header.rows as usize);
-        let body = body_start(header.shared_bytes.into()) as usize;
         let first_row = usize::from(stamp.is_first());
-        for (rank, column) in record.columns[..lanes].iter_mut().enumerate() {
-            let missing = Head(column.head).words() as usize - column.words.len();
-            let rows = first_row..rows.min(first_row + missing);
-            column
-                .words
-                .extend(rows.map(|row| word(body + row * lanes + rank)));
+        let first_cell = body_start(header.shared_bytes.into()) as usize + first_row * lanes;
+        let (from, to) = (self.rows_read, self.rows_read + rows - first_row);
+        let (heads, mut bodies) = record.words[shared_words(&header)..].split_at_mut(lanes);
+        for (mut cell, &head) in (first_cell..).zip(&*heads) {
+            let body;
+            let length = Head(head).words() as usize;
+            (body, bodies) = bodies.split_at_mut(length);
+            for place in &mut body[from.min(length)..to.min(length)] {
+                *place = word(cell);
+                cell += lanes;
+            }
         }
+        self.rows_read = to;
         Ok(run_slots(header.shared_bytes.into(), (lanes * rows) as u32))
     }
 }
 
-/// Reads the header, the shared text and each lane's head, where `word` reads the first run.
+/// Reads the header, the shared text and each lane's head, where `word` reads the first run, and
+/// makes room for the bodies.
 fn start_record(
     record: &mut Record,
     layout: Layout,
@@ -186,42 +207,41 @@ fn start_record(
     let header = RunHeader::from_words(std::array::from_fn(&word));
     let (lanes, shared_bytes) = (
         header.lanes.count_ones() as usize,
-        header.shared_bytes.into(),
+        u32::from(header.shared_bytes),
     );
     let body_words = lanes * header.rows as usize;
     if !(1..=layout.body_words() as usize).contains(&body_words) || shared_bytes > MAX_SHARED_BYTES
     {
         return Err(BadRecord::Header);
     }
-    let body = body_start(shared_bytes) as usize;
-    record.shared.clear();
-    record
-        .shared
-        .extend((RunHeader::WORDS as usize..body).map(&word));
-
-    // Also those of lanes that this record lacks give back what a large record has taken.
-    (record.columns).retain(|column| column.words.capacity() <= KEPT_COLUMN_WORDS);
-    if record.columns.len() < lanes {
-        record.columns.resize_with(lanes, Column::default);
+    if record.words.capacity() > KEPT_WORDS {
+        record.words = Vec::new();
     }
-    let rows = u64::from(header.rows) * (u64::from(header.runs_left) + 1);
-    let mut total = 0;
-    for (column, head) in record
-        .columns
-        .iter_mut()
-        .zip((body..body + lanes).map(word))
-    {
-        let words = u64::from(Head(head).words());
-        if words >= rows {
-            return Err(BadRecord::Length);
-        }
-        total += words;
-        column.head = head;
-        column.words.clear();
+    // Not cleared, since each word is written before the record is complete.
+    let (shared, words) = (shared_words(&header), &mut record.words);
+    words.resize(words.len().max(shared + lanes), 0);
+    for (offset, place) in (RunHeader::WORDS as usize..).zip(&mut words[..shared + lanes]) {
+        *place = word(offset);
+    }
+
+    let (mut total, mut longest) = (0, 0);
+    for &head in &words[shared..shared + lanes] {
+        total += u64::from(Head(head).words());
+        longest = longest.max(Head(head).words());
+    }
+    if u64::from(longest) >= u64::from(header.rows) * (u64::from(header.runs_left) + 1) {
+        return Err(BadRecord::Length);
     }
     if total > MAX_RECORD_WORDS {
         return Err(BadRecord::TooLarge);
     }
+    let length = shared + lanes + total as usize;
+    if length > KEPT_WORDS {
+        // These zeros take no memory until the runs come, so a damaged head costs none.
+        let start = std::mem::replace(words, vec![0; length]);
+        words[..shared + lanes].copy_from_slice(&start[..shared + lanes]);
+    }
+    words.resize(length, 0);
     record.header = header;
     Ok(())
 }

@@ -10,7 +10,7 @@ use tokio::sync::{oneshot, watch};
 use crate::calls::Calls;
 use crate::destination::{Destination, Stream};
 use crate::dispatch::Services;
-use crate::output::Output;
+use crate::output::{self, Output};
 use crate::poller::{Drain, Poller};
 use crate::print::Lines;
 use crate::printf::Unsupported;
@@ -101,11 +101,19 @@ impl Server {
     /// # Panics
     /// Outside a tokio runtime.
     pub fn start(mailbox: Arc<Mailbox>, settings: impl Into<Settings>) -> io::Result<Self> {
+        Self::with_formatting_threads(mailbox, settings.into(), output::useful_threads())
+    }
+
+    pub(crate) fn with_formatting_threads(
+        mailbox: Arc<Mailbox>,
+        settings: Settings,
+        threads: usize,
+    ) -> io::Result<Self> {
         let Settings {
             access,
             handlers,
             print,
-        } = settings.into();
+        } = settings;
         let (lines, mut destination) = (Lines::new(&print), print.target);
         destination.open()?;
         let handles = Handles::new();
@@ -119,19 +127,12 @@ impl Server {
         let (requests, received) = mpsc::channel();
         let (state, watcher) = watch::channel(State::default());
         let writer_state = state.clone();
-        let output = Output::start(destination, move |stream, error| {
-            fail(&writer_state, Failure::Output(stream, error.into()));
+        let output = Output::start(destination, lines, threads, move |failure| {
+            fail(&writer_state, failure);
         });
-        let writes = Arc::clone(&output.writes);
+        let writes = output.writes();
         let calls = Calls::new(Arc::clone(&mailbox), handlers, state.clone())?;
-        let services = Services::new(
-            Arc::clone(&mailbox),
-            output,
-            lines,
-            system,
-            calls,
-            state.clone(),
-        );
+        let services = Services::new(Arc::clone(&mailbox), output, system, calls, state.clone());
         let test_log = Arc::clone(&services.test_log);
         let poller = Poller::new(mailbox, services, state);
         let poller = thread::Builder::new()

@@ -10,13 +10,16 @@ use std::io::Write;
 use gpuc_proto::format::Sink;
 
 use super::{PrintSettings, Selection};
-use crate::output::Output;
+use crate::output::Batcher;
+use crate::printf::Buffer;
 use crate::{Stream, ThreadId};
 
 /// When the held lines take more than this, they all go out as they are.
 const MOST_HELD_BYTES: usize = 64 << 20;
 /// About what a held line takes beside its text.
 const BOOKKEEPING_BYTES: usize = 160;
+/// The longest text of one call that a plan can format.
+const ROOM_BYTES: usize = 4 << 10;
 
 type Writer = (ThreadId, Stream);
 
@@ -35,6 +38,7 @@ pub(crate) struct Lines {
     next_age: u64,
     open: Option<Writer>,
     label: Vec<u8>,
+    room: Vec<u8>,
 }
 
 impl Lines {
@@ -50,6 +54,7 @@ impl Lines {
             next_age: 0,
             open: None,
             label: Vec::new(),
+            room: vec![0; ROOM_BYTES],
         })
     }
 
@@ -58,8 +63,8 @@ impl Lines {
         &'a mut self,
         thread: ThreadId,
         stream: Stream,
-        output: &'a mut Output,
-    ) -> Option<impl Sink + 'a> {
+        output: &'a mut Batcher,
+    ) -> Option<impl Buffer + 'a> {
         let is_kept = self.threads.contains(thread.thread) && self.blocks.contains(thread.block);
         is_kept.then_some(ThreadSink {
             lines: self,
@@ -69,7 +74,7 @@ impl Lines {
     }
 
     /// For `fflush`: sends what this thread has held.
-    pub fn release(&mut self, thread: ThreadId, output: &mut Output) {
+    pub fn release(&mut self, thread: ThreadId, output: &mut Batcher) {
         for writer in [(thread, Stream::Stdout), (thread, Stream::Stderr)] {
             if let Some(text) = self.take(writer) {
                 self.send(writer, &text, output);
@@ -78,12 +83,12 @@ impl Lines {
     }
 
     /// For a drain: sends all that is held, and ends the last line.
-    pub fn finish(&mut self, output: &mut Output) {
+    pub fn finish(&mut self, output: &mut Batcher) {
         self.release_all(output);
         self.close(output);
     }
 
-    fn release_all(&mut self, output: &mut Output) {
+    fn release_all(&mut self, output: &mut Batcher) {
         let mut held: Vec<_> = std::mem::take(&mut self.held).into_iter().collect();
         held.sort_unstable_by_key(|(_, line)| line.age);
         self.held_bytes = 0;
@@ -92,7 +97,7 @@ impl Lines {
         }
     }
 
-    fn add(&mut self, writer: Writer, text: &[u8], output: &mut Output) {
+    fn add(&mut self, writer: Writer, text: &[u8], output: &mut Batcher) {
         for piece in text.split_inclusive(|&byte| byte == b'\n') {
             if piece.ends_with(b"\n") {
                 if let Some(start) = self.take(writer) {
@@ -105,7 +110,7 @@ impl Lines {
         }
     }
 
-    fn hold(&mut self, writer: Writer, piece: &[u8], output: &mut Output) {
+    fn hold(&mut self, writer: Writer, piece: &[u8], output: &mut Batcher) {
         let line = self.held.entry(writer).or_insert_with(|| {
             self.held_bytes += BOOKKEEPING_BYTES;
             self.next_age += 1;
@@ -128,7 +133,7 @@ impl Lines {
     }
 
     /// Writes a line, or a part of one.
-    fn send(&mut self, writer @ (thread, stream): Writer, text: &[u8], output: &mut Output) {
+    fn send(&mut self, writer @ (thread, stream): Writer, text: &[u8], output: &mut Batcher) {
         if self.open != Some(writer) {
             self.close(output);
             self.label.clear();
@@ -141,7 +146,7 @@ impl Lines {
     }
 
     /// An open line's stream is still the selected one.
-    fn close(&mut self, output: &mut Output) {
+    fn close(&mut self, output: &mut Batcher) {
         if self.open.take().is_some() {
             output.write(b"\n");
         }
@@ -151,7 +156,7 @@ impl Lines {
 struct ThreadSink<'a> {
     lines: &'a mut Lines,
     writer: Writer,
-    output: &'a mut Output,
+    output: &'a mut Batcher,
 }
 
 impl Sink for ThreadSink<'_> {
@@ -172,5 +177,17 @@ impl Sink for ThreadSink<'_> {
         for start in (0..count).step_by(chunk.len()) {
             self.write(&chunk[..chunk.len().min(count - start)]);
         }
+    }
+}
+
+impl Buffer for ThreadSink<'_> {
+    fn room(&mut self) -> &mut [u8] {
+        &mut self.lines.room
+    }
+
+    fn keep(&mut self, length: usize) {
+        let room = std::mem::take(&mut self.lines.room);
+        self.write(&room[..length]);
+        self.lines.room = room;
     }
 }

@@ -1,0 +1,199 @@
+//! Collects text into batches, each of which is worth a system call.
+
+use std::mem::{self, discriminant};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use gpuc_proto::format::Sink;
+
+use crate::printf::{Buffer, Unsupported};
+use crate::record::Message;
+use crate::ring::BadRecord;
+use crate::{Failure, Stream};
+
+const BATCH_BYTES: usize = 64 << 10;
+/// The most that a width or a precision may add to one conversion.
+const MOST_PADDING: usize = 16 << 20;
+/// How many buffers wait to be used again.
+const MOST_SPARES: usize = 32;
+
+/// Runs once earlier output has been written, with the `errno` of the first write that failed.
+pub(super) type AfterWrite = Box<dyn FnOnce(Result<(), i32>) + Send>;
+
+#[derive(Default)]
+pub(super) struct Batch {
+    /// Empty, or [`BATCH_BYTES`] long.
+    pub buffer: Box<[u8]>,
+    /// Where each stretch of one stream ends in it.
+    pub stretches: Vec<(Stream, usize)>,
+    /// The first of each kind. They travel with the text so that they are reported in its order.
+    pub failures: Vec<Failure>,
+    pub after: Option<AfterWrite>,
+}
+
+/// Buffers that have been written. `malloc` would give their pages back, and fault them in again.
+#[derive(Clone, Default)]
+pub(super) struct Spares(Arc<Mutex<Vec<Box<[u8]>>>>);
+
+impl Spares {
+    pub fn give(&self, buffer: Box<[u8]>) {
+        let mut spares = self.lock();
+        if !buffer.is_empty() && spares.len() < MOST_SPARES {
+            spares.push(buffer);
+        }
+    }
+
+    fn take(&self) -> Box<[u8]> {
+        let spare = self.lock().pop();
+        spare.unwrap_or_else(|| vec![0; BATCH_BYTES].into())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<Box<[u8]>>> {
+        self.0.lock().expect("no holder of the spares panics")
+    }
+}
+
+/// A sink that sends on each batch as it fills.
+pub(crate) struct Batcher {
+    batch: Batch,
+    /// How much of its buffer is text.
+    length: usize,
+    stream: Stream,
+    /// Whether padding has been left out of the current message because there was too much of it.
+    has_refused: bool,
+    spares: Spares,
+    /// It may block, which is what bounds the memory.
+    send: Box<dyn FnMut(Batch) + Send>,
+}
+
+impl Batcher {
+    pub(super) fn new(spares: Spares, send: impl FnMut(Batch) + Send + 'static) -> Self {
+        Self {
+            batch: Batch::default(),
+            length: 0,
+            stream: Stream::Stdout,
+            has_refused: false,
+            spares,
+            send: Box::new(send),
+        }
+    }
+
+    /// Chooses the stream for what is written next.
+    #[inline]
+    pub fn select(&mut self, stream: Stream) {
+        if stream != self.stream {
+            self.end_stretch();
+            self.stream = stream;
+        }
+    }
+
+    /// Whether `count` bytes of padding may be written.
+    pub fn allows_padding(&mut self, count: usize) -> bool {
+        self.has_refused |= count > MOST_PADDING;
+        count <= MOST_PADDING
+    }
+
+    /// Notes what has been left out of a message's text.
+    #[inline]
+    pub(super) fn end_message(&mut self, message: &Message, unsupported: Option<Unsupported>) {
+        if let Some(what) = unsupported {
+            self.fail(Failure::Conversion(message.sender(), what));
+        }
+        if self.has_refused {
+            self.has_refused = false;
+            self.fail(BadRecord::TooWide(message.sender()).into());
+        }
+    }
+
+    #[cold]
+    pub(super) fn fail(&mut self, failure: Failure) {
+        let failures = &mut self.batch.failures;
+        if !failures
+            .iter()
+            .any(|it| discriminant(it) == discriminant(&failure))
+        {
+            failures.push(failure);
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.length == 0 && self.batch.failures.is_empty()
+    }
+
+    /// Sends the batch as it is, unless there is nothing for the writer to do.
+    pub(super) fn submit(&mut self, after: Option<AfterWrite>) {
+        if !self.is_empty() || after.is_some() {
+            self.end_stretch();
+            (self.batch.after, self.length) = (after, 0);
+            (self.send)(mem::take(&mut self.batch));
+        }
+    }
+
+    fn stretch_start(&self) -> usize {
+        self.batch.stretches.last().map_or(0, |&(_, end)| end)
+    }
+
+    fn end_stretch(&mut self) {
+        if self.length != self.stretch_start() {
+            self.batch.stretches.push((self.stream, self.length));
+        }
+    }
+
+    /// Adds `length` bytes. `add` gets the place of each part, and its offset among them.
+    #[inline]
+    fn add(&mut self, length: usize, add: impl Fn(&mut [u8], usize)) {
+        let mut done = 0;
+        while done < length {
+            let room = self.room();
+            let part = room.len().min(length - done);
+            add(&mut room[..part], done);
+            self.length += part;
+            done += part;
+        }
+    }
+
+    /// For when the buffer is full, or there is none. A batch ends with a whole line where it can, since another
+    /// server's text or the program's own may come between two batches.
+    #[cold]
+    fn start_batch(&mut self) {
+        let stretch = &self.batch.buffer[self.stretch_start()..];
+        let unfinished = stretch.rsplit(|&byte| byte == b'\n').next();
+        let moved = unfinished.filter(|it| it.len() < BATCH_BYTES);
+        let moved = moved.unwrap_or_default();
+        let (mut buffer, length) = (self.spares.take(), moved.len());
+        buffer[..length].copy_from_slice(moved);
+        self.length -= length;
+        self.submit(None);
+        (self.batch.buffer, self.length) = (buffer, length);
+    }
+}
+
+impl Sink for Batcher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.add(bytes.len(), |place, offset| {
+            place.copy_from_slice(&bytes[offset..][..place.len()]);
+        });
+    }
+
+    #[inline]
+    fn fill(&mut self, byte: u8, count: usize) {
+        if self.allows_padding(count) {
+            self.add(count, |place, _| place.fill(byte));
+        }
+    }
+}
+
+impl Buffer for Batcher {
+    #[inline]
+    fn room(&mut self) -> &mut [u8] {
+        if self.length == self.batch.buffer.len() {
+            self.start_batch();
+        }
+        &mut self.batch.buffer[self.length..]
+    }
+
+    #[inline]
+    fn keep(&mut self, length: usize) {
+        self.length += length;
+    }
+}

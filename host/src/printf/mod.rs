@@ -1,0 +1,160 @@
+//! Turns messages into text.
+
+mod cursor;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+use gpuc_proto::format::{self, ArgUse, Args, Length, Sink};
+use gpuc_proto::message::{IN_CALL_ORDER, Opcode, STORES_NO_COUNTS};
+use gpuc_proto::ring::MAX_SHARED_BYTES;
+
+use crate::record::{Body, Message};
+use plan::Plan;
+
+/// How many formats a formatter keeps plans for.
+const KEPT_PLANS: usize = 16;
+
+/// A part of a format that the caller's `printf` cannot carry out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unsupported {
+    #[error("%n, which stores nothing unless gpuc-cc has linked the kernel; use snprintf")]
+    Count,
+    #[error("a numbered argument such as %1$d, which the inlined printf lacks; use gpuc_printf")]
+    Position,
+}
+
+impl Unsupported {
+    /// What a message with this detail has asked for in vain, if its format has these `features`.
+    fn among(features: u32, detail: u32) -> Option<Self> {
+        match features & detail {
+            0 => None,
+            STORES_NO_COUNTS => Some(Self::Count),
+            _ => Some(Self::Position),
+        }
+    }
+}
+
+/// A sink that also lets text be formatted in place.
+pub(crate) trait Buffer: Sink {
+    /// Where the next text would go. It may be short, and its bytes mean nothing.
+    fn room(&mut self) -> &mut [u8];
+    /// Writes the start of the room.
+    fn keep(&mut self, length: usize);
+}
+
+/// Keeps the plans of the last few formats, since a kernel's next record most likely has one too.
+#[derive(Default)]
+pub(crate) struct Formatter {
+    plans: [Plan; KEPT_PLANS],
+    /// The plan that was used last, and the one that was made last.
+    current: usize,
+    newest: usize,
+    /// Whether the current plan is that of all the record's messages.
+    shared: bool,
+    wide: Vec<u32>,
+}
+
+impl Formatter {
+    pub fn start_record(&mut self, shared_text: Option<&[u8]>) {
+        self.shared = shared_text.is_some();
+        if let Some(text) = shared_text {
+            self.choose_plan(text);
+        }
+    }
+
+    /// Serves a `Write` or a `printf` of either kind, and returns what that has asked for in vain.
+    #[inline(always)]
+    pub fn print(&mut self, message: &Message, sink: &mut impl Buffer) -> Option<Unsupported> {
+        let (opcode, mut body) = (message.head.opcode_byte(), message.body);
+        if opcode == Opcode::Write as u8 {
+            sink.write(body.bytes());
+            return None;
+        }
+        let errno = (opcode == Opcode::PrintfErrno as u8).then(|| body.word() as i32);
+        let own_text = (!self.shared).then(|| body.text().unwrap_or_default());
+        let is_planned = own_text.is_none_or(|text| self.choose_plan(text));
+        let plan = &self.plans[self.current];
+        let mut arguments = Arguments {
+            errno,
+            body,
+            wide: &mut self.wide,
+            features: 0,
+        };
+        if is_planned && let Some(length) = plan.format(&mut arguments, sink.room()) {
+            sink.keep(length);
+        } else {
+            arguments.body = body;
+            format_unplanned(own_text.unwrap_or(plan.text()), &mut arguments, sink);
+        }
+        Unsupported::among(arguments.features, message.head.detail())
+    }
+
+    /// Makes the plan of `text` the current one, unless that is too long to keep.
+    fn choose_plan(&mut self, text: &[u8]) -> bool {
+        if text.len() > MAX_SHARED_BYTES as usize {
+            return false;
+        }
+        if self.plans[self.current].text() != text {
+            let kept = self.plans.iter().position(|plan| plan.text() == text);
+            self.current = kept.unwrap_or_else(|| {
+                self.newest = (self.newest + 1) % KEPT_PLANS;
+                self.plans[self.newest].set(text);
+                self.newest
+            });
+        }
+        true
+    }
+}
+
+#[inline(never)]
+fn format_unplanned(text: &[u8], arguments: &mut Arguments, sink: &mut impl Sink) {
+    // As in glibc, what precedes a faulty conversion is printed. The device returns the -1.
+    let _ = format::format(text, arguments, sink);
+}
+
+/// The device has sent the arguments in the order of their use, and cut the strings to size.
+struct Arguments<'a> {
+    errno: Option<i32>,
+    body: Body<'a>,
+    wide: &'a mut Vec<u32>,
+    /// What the format has used so far, as the flags of the senders that lack it.
+    features: u32,
+}
+
+impl Arguments<'_> {
+    #[inline]
+    fn note(&mut self, used: ArgUse) {
+        self.features |= used.position.map_or(0, |_| IN_CALL_ORDER);
+    }
+}
+
+impl Args for Arguments<'_> {
+    #[inline]
+    fn scalar(&mut self, used: ArgUse) -> u64 {
+        self.note(used);
+        self.body.word()
+    }
+
+    #[inline]
+    fn string(&mut self, used: ArgUse, _: Option<usize>) -> Option<&[u8]> {
+        self.note(used);
+        self.body.text()
+    }
+
+    fn wide_string(&mut self, used: ArgUse, _: Option<usize>) -> Option<&[u32]> {
+        self.note(used);
+        *self.wide = self.body.wide_text()?.collect();
+        Some(self.wide)
+    }
+
+    /// The device stores the count. The host never writes through a pointer from a message.
+    fn store_count(&mut self, _: ArgUse, _: Length, _: usize) {
+        self.features |= STORES_NO_COUNTS;
+        self.body.word();
+    }
+
+    fn errno(&self) -> Option<i32> {
+        self.errno
+    }
+}
