@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::HashMap;
 use std::ffi::CStr;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use gpuc::arch::model::Grid;
 use gpuc::rpc::Client;
 use gpuc::stdio::arguments::CText;
@@ -27,6 +28,7 @@ const FORMAT: &CStr = c"%d %f %s\n";
 const WORD: &CStr = c"hello";
 const WARPS: u32 = 8192;
 const LINES: u32 = 32 * WARPS;
+const WRITER: &str = "bench-writer";
 
 fn value(line: u32) -> f64 {
     f64::from(line) * 0.37
@@ -41,7 +43,8 @@ impl Destination for ToFile {
 }
 
 pub fn rate_and_idle_cost(context: &Context) -> Result<Table> {
-    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.thread_name(WRITER).build()?;
     let _inside = runtime.enter();
     let (mailbox, [ours, theirs]) = (
         filled_mailbox()?,
@@ -65,11 +68,24 @@ pub fn rate_and_idle_cost(context: &Context) -> Result<Table> {
         "the server's text is not glibc's"
     );
 
+    let mut stages = Vec::new();
+    for _ in 0..5 {
+        let (file, before) = (File::create(&ours)?, thread_times()?);
+        let server = Server::start(Arc::clone(&mailbox), ToFile(file))?;
+        runtime.block_on(server.drain(Kernel::Finished));
+        stages.push(nanoseconds_by_stage(&before, &thread_times()?));
+    }
+    let [polling, formatting, writing] = [0, 1, 2].map(|stage| {
+        stages.sort_by(|one, other| one[stage].total_cmp(&other[stage]));
+        stages[stages.len() / 2][stage]
+    });
+
     let server = Server::start(mailbox, ToFile(File::create(&ours)?))?;
     runtime.block_on(server.drain(Kernel::Finished));
-    let (start, used) = (Instant::now(), cpu_time());
+    let process_time = || cpu_time(libc::CLOCK_PROCESS_CPUTIME_ID).context("no CPU clock");
+    let (start, used) = (Instant::now(), process_time()?);
     std::thread::sleep(Duration::from_secs(2));
-    let idle_share = (cpu_time() - used).div_duration_f64(start.elapsed());
+    let idle_share = (process_time()? - used).div_duration_f64(start.elapsed());
 
     let mut table = Table::new(&[
         "`%d %f %s\\n` into a file",
@@ -80,6 +96,10 @@ pub fn rate_and_idle_cost(context: &Context) -> Result<Table> {
     let cells =
         [server_rate, glibc_rate, server_rate / glibc_rate].map(|cell| format!("{cell:.2}"));
     table.row(&[&"Million lines a second", &cells[0], &cells[1], &cells[2]]);
+    table.note(format!(
+        "A line takes {polling:.1} ns of CPU time on the polling thread, {formatting:.1} on the \
+         formatting threads and {writing:.1} on the writer."
+    ));
     table.note(format!(
         "An idle server uses {:.2}% of a core.",
         100.0 * idle_share
@@ -136,13 +156,37 @@ fn print_with_glibc(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Over all threads of this process.
-fn cpu_time() -> Duration {
+/// The name and the CPU time of each of this process's threads, by its id.
+type ThreadTimes = HashMap<i32, (String, Duration)>;
+
+fn thread_times() -> Result<ThreadTimes> {
+    let read = |task: io::Result<fs::DirEntry>| {
+        let task = task.ok()?;
+        let id: i32 = task.file_name().to_str()?.parse().ok()?;
+        let name = fs::read_to_string(task.path().join("comm")).ok()?;
+        // Linux's number for a thread's clock, as `pthread_getcpuclockid` makes it.
+        Some((id, (name, cpu_time(!id << 3 | 6)?)))
+    };
+    // The threads of an earlier server may end meanwhile.
+    Ok(fs::read_dir("/proc/self/task")?.filter_map(read).collect())
+}
+
+/// What a line has taken on the polling thread, the formatting threads and the writer.
+fn nanoseconds_by_stage(before: &ThreadTimes, after: &ThreadTimes) -> [f64; 3] {
+    ["gpuc-server", "gpuc-format", WRITER].map(|stage| {
+        let threads = after.iter().filter(|(_, (name, _))| name.trim() == stage);
+        let earlier = |id| before.get(id).map_or(Duration::ZERO, |&(_, time)| time);
+        let used: Duration = threads.map(|(id, (_, time))| *time - earlier(id)).sum();
+        used.as_secs_f64() * 1e9 / f64::from(LINES)
+    })
+}
+
+fn cpu_time(clock: libc::clockid_t) -> Option<Duration> {
     let mut time = libc::timespec {
         tv_sec: 0,
         tv_nsec: 0,
     };
     // SAFETY: the result is a valid place.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    let status = unsafe { libc::clock_gettime(clock, &mut time) };
+    (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
