@@ -79,8 +79,9 @@ pub struct Reader<W> {
     position: u64,
     /// Incomplete while its header has runs left.
     record: Record,
-    /// How many words of each body its runs have had room for so far.
+    /// How many words of each body its runs have brought so far, and how many it has room for.
     rows_read: usize,
+    room: usize,
 }
 
 impl<W: Words> Reader<W> {
@@ -91,6 +92,7 @@ impl<W: Words> Reader<W> {
             position: 0,
             record: Record::empty(),
             rows_read: 0,
+            room: 0,
         }
     }
 
@@ -171,7 +173,7 @@ impl<W: Words> Reader<W> {
         }
         if stamp.is_first() {
             start_record(record, self.layout, word)?;
-            self.rows_read = 0;
+            (self.rows_read, self.room) = (0, 0);
         } else {
             record.header.runs_left -= 1;
         }
@@ -182,10 +184,15 @@ impl<W: Words> Reader<W> {
         let first_row = usize::from(stamp.is_first());
         let first_cell = body_start(header.shared_bytes.into()) as usize + first_row * lanes;
         let (from, to) = (self.rows_read, self.rows_read + rows - first_row);
+        if stamp.is_first() || to > self.room {
+            let room = to.max(2 * self.room);
+            spread_bodies(record, self.room, room);
+            self.room = room;
+        }
         let (heads, mut bodies) = record.words[shared_words(&header)..].split_at_mut(lanes);
         for (mut cell, &head) in (first_cell..).zip(&*heads) {
             let body;
-            let length = Head(head).words() as usize;
+            let length = kept_words(head, self.room);
             (body, bodies) = bodies.split_at_mut(length);
             for place in &mut body[from.min(length)..to.min(length)] {
                 *place = word(cell);
@@ -197,8 +204,7 @@ impl<W: Words> Reader<W> {
     }
 }
 
-/// Reads the header, the shared text and each lane's head, where `word` reads the first run, and
-/// makes room for the bodies.
+/// Reads the header, the shared text and each lane's head, where `word` reads the first run.
 fn start_record(
     record: &mut Record,
     layout: Layout,
@@ -235,13 +241,34 @@ fn start_record(
     if total > MAX_RECORD_WORDS {
         return Err(BadRecord::TooLarge);
     }
-    let length = shared + lanes + total as usize;
-    if length > KEPT_WORDS {
-        // These zeros take no memory until the runs come, so a damaged head costs none.
-        let start = std::mem::replace(words, vec![0; length]);
-        words[..shared + lanes].copy_from_slice(&start[..shared + lanes]);
-    }
-    words.resize(length, 0);
     record.header = header;
     Ok(())
+}
+
+/// Gives each body room for `new` words, where it had `old`. A record grows only as its runs come,
+/// so a damaged head costs no memory.
+fn spread_bodies(record: &mut Record, old: usize, new: usize) {
+    let (first, words) = (shared_words(&record.header), &mut record.words);
+    let heads = first..first + record.header.lanes.count_ones() as usize;
+    let end = |words: &[u64], room| {
+        let bodies = words[heads.clone()].iter().map(|&it| kept_words(it, room));
+        heads.end + bodies.sum::<usize>()
+    };
+    let mut new_end = end(words, new);
+    words.reserve_exact(new_end.saturating_sub(words.len()));
+    words.resize(new_end, 0);
+    if old != 0 {
+        let mut old_end = end(words, old);
+        for head in heads.rev() {
+            let kept = kept_words(words[head], old);
+            old_end -= kept;
+            new_end -= kept_words(words[head], new);
+            words.copy_within(old_end..old_end + kept, new_end);
+        }
+    }
+}
+
+#[inline]
+fn kept_words(head: u64, most: usize) -> usize {
+    most.min(Head(head).words() as usize)
 }
