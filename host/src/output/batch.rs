@@ -1,6 +1,7 @@
 //! Collects text into batches, each of which is worth a system call.
 
 use std::mem::{self, discriminant};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use gpuc_proto::format::Sink;
@@ -30,25 +31,34 @@ pub(super) struct Batch {
     pub after: Option<AfterWrite>,
 }
 
-/// Buffers that have been written. `malloc` would give their pages back, and fault them in again.
+/// What the writer passes back to those who make batches.
 #[derive(Clone, Default)]
-pub(super) struct Spares(Arc<Mutex<Vec<Box<[u8]>>>>);
+pub(super) struct Feedback {
+    /// Buffers that have been written. `malloc` would give their pages back, and fault them in again.
+    spares: Arc<Mutex<Vec<Box<[u8]>>>>,
+    has_failed: Arc<AtomicBool>,
+}
 
-impl Spares {
-    pub fn give(&self, buffer: Box<[u8]>) {
-        let mut spares = self.lock();
+impl Feedback {
+    pub fn give_back(&self, buffer: Box<[u8]>) {
+        let mut spares = self.spares();
         if !buffer.is_empty() && spares.len() < MOST_SPARES {
             spares.push(buffer);
         }
     }
 
-    fn take(&self) -> Box<[u8]> {
-        let spare = self.lock().pop();
+    /// Says that all further text will be discarded.
+    pub fn fail(&self) {
+        self.has_failed.store(true, Ordering::Relaxed);
+    }
+
+    fn take_buffer(&self) -> Box<[u8]> {
+        let spare = self.spares().pop();
         spare.unwrap_or_else(|| vec![0; BATCH_BYTES].into())
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<Box<[u8]>>> {
-        self.0.lock().expect("no holder of the spares panics")
+    fn spares(&self) -> MutexGuard<'_, Vec<Box<[u8]>>> {
+        self.spares.lock().expect("no holder of the spares panics")
     }
 }
 
@@ -60,19 +70,19 @@ pub(crate) struct Batcher {
     stream: Stream,
     /// Whether padding has been left out of the current message because there was too much of it.
     has_refused: bool,
-    spares: Spares,
+    feedback: Feedback,
     /// It may block, which is what bounds the memory.
     send: Box<dyn FnMut(Batch) + Send>,
 }
 
 impl Batcher {
-    pub(super) fn new(spares: Spares, send: impl FnMut(Batch) + Send + 'static) -> Self {
+    pub(super) fn new(feedback: Feedback, send: impl FnMut(Batch) + Send + 'static) -> Self {
         Self {
             batch: Batch::default(),
             length: 0,
             stream: Stream::Stdout,
             has_refused: false,
-            spares,
+            feedback,
             send: Box::new(send),
         }
     }
@@ -86,10 +96,11 @@ impl Batcher {
         }
     }
 
-    /// Whether `count` bytes of padding may be written.
+    /// Whether to write `count` bytes of padding. A ring can hold terabytes of it, which a drain
+    /// must not wait for when they would only be discarded.
     pub fn allows_padding(&mut self, count: usize) -> bool {
         self.has_refused |= count > MOST_PADDING;
-        count <= MOST_PADDING
+        count <= MOST_PADDING && !self.feedback.has_failed.load(Ordering::Relaxed)
     }
 
     /// Notes what has been left out of a message's text.
@@ -159,7 +170,7 @@ impl Batcher {
         let unfinished = stretch.rsplit(|&byte| byte == b'\n').next();
         let moved = unfinished.filter(|it| it.len() < BATCH_BYTES);
         let moved = moved.unwrap_or_default();
-        let (mut buffer, length) = (self.spares.take(), moved.len());
+        let (mut buffer, length) = (self.feedback.take_buffer(), moved.len());
         buffer[..length].copy_from_slice(moved);
         self.length -= length;
         self.submit(None);

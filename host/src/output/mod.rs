@@ -33,7 +33,7 @@ use crate::record::{Message, Record};
 use crate::ring::BadRecord;
 use crate::{Destination, Failure, Stream};
 pub(crate) use batch::Batcher;
-use batch::{AfterWrite, Spares};
+use batch::{AfterWrite, Feedback};
 use job::Job;
 use pool::Pool;
 pub(crate) use pool::useful_threads;
@@ -63,15 +63,15 @@ impl Output {
         threads: usize,
         on_failure: impl Fn(Failure) + Send + 'static,
     ) -> Self {
-        let spares = Spares::default();
-        let writer = Writer::start(destination, spares.clone(), on_failure);
+        let feedback = Feedback::default();
+        let writer = Writer::start(destination, feedback.clone(), on_failure);
         let queue = writer.clone();
         Self {
             job: Job::default(),
             formatter: Formatter::default(),
-            batcher: Batcher::new(spares.clone(), move |it| queue.send(Part::Batch(it))),
+            batcher: Batcher::new(feedback.clone(), move |it| queue.send(Part::Batch(it))),
             lines,
-            pool: Pool::new(threads, spares),
+            pool: Pool::new(threads, feedback),
             writer,
             last_submitted: Instant::now(),
         }

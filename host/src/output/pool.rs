@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::{io, thread};
 
-use super::batch::{Batch, Batcher, Spares};
+use super::batch::{Batch, Batcher, Feedback};
 use super::job::Job;
 use crate::printf::Formatter;
 use crate::{Failure, Stream};
@@ -38,7 +38,7 @@ struct Queue {
 struct Shared {
     queue: Mutex<Queue>,
     has_changed: Condvar,
-    spares: Spares,
+    feedback: Feedback,
 }
 
 pub(super) struct Pool {
@@ -48,11 +48,11 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub fn new(most_threads: usize, spares: Spares) -> Self {
+    pub fn new(most_threads: usize, feedback: Feedback) -> Self {
         let shared = Shared {
             queue: Mutex::default(),
             has_changed: Condvar::new(),
-            spares,
+            feedback,
         };
         Self {
             shared: Arc::new(shared),
@@ -113,7 +113,7 @@ impl Shared {
         let mut formatter = Formatter::default();
         while let Some((mut job, sender)) = self.next_job() {
             // The writer is gone only if the runtime is, and then nobody is waiting for the text.
-            let mut batcher = Batcher::new(self.spares.clone(), move |it| drop(sender.send(it)));
+            let mut batcher = Batcher::new(self.feedback.clone(), move |it| drop(sender.send(it)));
             // Otherwise a bug would look like the end of the job, and lose text without a word.
             let format = AssertUnwindSafe(|| job.format(&mut formatter, &mut batcher));
             if catch_unwind(format).is_ok() {

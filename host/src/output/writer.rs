@@ -9,7 +9,7 @@ use std::sync::mpsc::Receiver;
 use rustix::io::Errno;
 use tokio::sync::mpsc;
 
-use super::batch::{Batch, Spares};
+use super::batch::{Batch, Feedback};
 use crate::{Destination, Failure, Stream};
 
 /// How many parts may wait. It also bounds the jobs, so it is more than there are threads for them.
@@ -36,7 +36,7 @@ impl Writer {
     /// Starts the task on the current tokio runtime. After a failed write it discards all text.
     pub fn start(
         mut destination: impl Destination,
-        spares: Spares,
+        feedback: Feedback,
         on_failure: impl Fn(Failure) + Send + 'static,
     ) -> Self {
         let (queue, mut parts) = mpsc::channel(QUEUED_PARTS);
@@ -53,8 +53,11 @@ impl Writer {
                 let write = |mut batch: Batch| {
                     batch.failures.drain(..).for_each(&on_failure);
                     outcome = outcome.and_then(|()| write(&batch, &mut destination, &on_failure));
+                    if outcome.is_err() {
+                        feedback.fail();
+                    }
                     writes.fetch_add(1, Ordering::Relaxed);
-                    spares.give(batch.buffer);
+                    feedback.give_back(batch.buffer);
                     after = batch.after;
                 };
                 match part {

@@ -223,7 +223,9 @@ fn a_failed_write_fails_each_later_flush_and_leaves_nobody_waiting() {
     }
     for threads in THREAD_COUNTS {
         let mut sender = Sender::new(4 << 20);
-        post_numbers(&mut sender, 2000, &[thread(900, 0)], (1 << 20, 0));
+        // A terabyte, which would take minutes to format.
+        let wide = vec![message(Opcode::Printf, STDOUT, &[16 << 20, 7]); 32];
+        (0..2048).for_each(|block| sender.post(block, Some("%*d"), &wide));
         sender.start_server(Settings::from(Full), threads);
         assert_eq!(
             [sender.flush(), sender.flush()],
@@ -269,7 +271,7 @@ fn a_few_lines_or_a_flush_start_no_thread_and_many_lines_do() {
 
 #[test]
 fn a_job_with_huge_widths_runs_only_a_few_batches_ahead_of_the_writer() {
-    let (mut pool, mut job) = (Pool::new(1, Spares::default()), Job::default());
+    let (mut pool, mut job) = (Pool::new(1, Feedback::default()), Job::default());
     assert!(job.add(&record_of_width(16 << 20)));
     let batches = pool.start(&mut job).unwrap();
     assert!(job.add(&record_of_width(1)));
