@@ -58,7 +58,7 @@ fn every_use_of_the_formatter_and_of_the_scanner_shares_one_copy() {
         "7lay_out",
         "9hex_float",
         "11hexadecimal",
-        "10start_turn",
+        "9next_turn",
         "__gpuc_copy",
     ] {
         assert_eq!(copies(&ptx, name), 1, "{name}");

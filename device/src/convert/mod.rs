@@ -20,7 +20,7 @@ pub fn is_space(byte: u8) -> bool {
 /// Whether `byte` is `lower`, in either case.
 #[inline]
 pub fn is_letter(byte: u8, lower: u8) -> bool {
-    byte.to_ascii_lowercase() == lower
+    byte | (u8::from(lower.is_ascii_lowercase()) << 5) == lower
 }
 
 #[inline]

@@ -41,7 +41,7 @@ impl Lock {
     ///
     /// Lanes with different regular files go together. One whose stream may block goes alone, so that
     /// no other lock is held meanwhile. Unless `patient`, a lane passes over a stream that is blocked.
-    #[inline(never)]
+    #[inline]
     pub fn start_turn(&self, group: Group, mut pending: bool, patient: bool) -> Standing {
         let passes = |flags| !patient && flags & (LOCKED | WAITING) == LOCKED | WAITING;
         // The table of streams is far smaller than 4 GiB.

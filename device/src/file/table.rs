@@ -72,35 +72,38 @@ pub(super) fn note_waiting(handle: u32) {
 /// Unless `patient`, a lane passes over a stream that is blocked.
 #[inline(always)]
 pub fn turns(handle: u32, patient: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
-    let (group, mut pending) = (Group::active(), true);
+    let (group, mut standing) = (Group::active(), Standing::Pending);
     loop {
-        let standing = entry(handle).lock.start_turn(group, pending, patient);
+        // SAFETY: this lane's standing is that of its last turn.
+        standing = unsafe { next_turn(handle, group, standing, patient) };
         if standing == Standing::Over {
             return;
         }
-        let holds = standing == Standing::Holding;
         // SAFETY: the lock is held.
-        body(group, holds.then(|| unsafe { unlocked(handle) }));
-        // SAFETY: the same.
-        unsafe { end_turn(handle, group, holds) };
-        pending = standing == Standing::Pending;
+        body(
+            group,
+            (standing == Standing::Holding).then(|| unsafe { unlocked(handle) }),
+        );
     }
 }
 
-/// Collective.
+/// Collective: ends the group's turn, if it has had one, and starts the next.
 ///
 /// # Safety
-/// A lane `holds` only a lock that it has.
+/// A lane that is `Holding` has the lock.
 #[inline(never)]
-unsafe fn end_turn(handle: u32, group: Group, holds: bool) {
-    let entry = entry(handle);
-    let held = holds.then(|| {
-        // SAFETY: the caller's promise.
-        let stream = unsafe { &mut *entry.stream.get() };
-        stream.end_call();
-        stream.regular
-    });
-    entry.lock.end_turn(group, held);
+unsafe fn next_turn(handle: u32, group: Group, standing: Standing, patient: bool) -> Standing {
+    let (entry, holds) = (entry(handle), standing == Standing::Holding);
+    if group.any(holds) {
+        let held = holds.then(|| {
+            // SAFETY: the caller's promise.
+            let stream = unsafe { &mut *entry.stream.get() };
+            stream.end_call();
+            stream.regular
+        });
+        entry.lock.end_turn(group, held);
+    }
+    (entry.lock).start_turn(group, standing == Standing::Pending, patient)
 }
 
 /// Calls `body` with the stream locked.

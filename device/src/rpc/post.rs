@@ -7,7 +7,7 @@ use super::Client;
 use crate::arch::{self, Group, HostWord, Rmw};
 
 /// About how long the host takes over one slot. A sender that is far back sleeps that much longer.
-const NANOSECONDS_PER_SLOT: u32 = 128;
+const NANOSECONDS_PER_SLOT: u32 = 64;
 const LONGEST_SLEEP: u32 = 1 << 19;
 const LONGEST_RUN: u32 = run_slots(MAX_SHARED_BYTES, MAX_BODY_WORDS);
 

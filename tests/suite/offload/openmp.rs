@@ -72,6 +72,30 @@ fn a_region_starts_with_fresh_state_and_may_leave_its_file_open() {
 }
 
 #[test]
+fn a_region_that_prints_needs_64_registers() {
+    let source = r#"
+        int main(int argc, char **argv) {
+            int length = 0;
+        #pragma omp target map(length)
+            {
+                printf("%d %f %s\n", argc, 1.0 / argc, "text");
+                length = printf("%d\n", argc);
+            }
+            return length + !argv;
+        }"#;
+    let folder = Folder::with(&[("empty.c", ""), ("region.c", source)]);
+    let (clang, triple) = (clang_for_nvidia(), "nvptx64-nvidia-cuda");
+    build_in(&folder, "region-nvidia", &clang, triple, "");
+    let cuobjdump = quoted(CUDA.tool("cuobjdump"));
+    let usage = folder.succeed(&format!(
+        "{cuobjdump} -res-usage region-nvidia.nvptx64.sm_90.img"
+    ));
+    let counts = usage.split(" REG:").skip(1);
+    let counts = counts.map(|rest| rest.split(' ').next().unwrap().parse::<u32>().unwrap());
+    assert!(counts.max().unwrap() <= 64, "{usage}");
+}
+
+#[test]
 fn the_example_for_nvidia_holds_our_functions_and_runs_with_glibcs_checked_names() {
     let linked = "region-nvidia.nvptx64.sm_90";
     let (clang, image) = (clang_for_nvidia(), format!("{linked}.img"));
