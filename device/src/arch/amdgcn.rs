@@ -218,6 +218,14 @@ pub unsafe fn rmw64(word: *mut u64, operation: Rmw, operand: u64) -> u64 {
 pub use load32 as peek32;
 
 #[inline]
+pub unsafe fn swap_acquire32(word: *mut u32, value: u32) -> u32 {
+    // SAFETY: the caller passes a valid, aligned word.
+    let old = unsafe { rmw32(word, Rmw::Swap, value) };
+    fence_device();
+    old
+}
+
+#[inline]
 pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
     // SAFETY: the caller passes a valid, aligned word.
     let old = unsafe { rmw64(word, Rmw::Add, operand) };

@@ -78,6 +78,13 @@ impl Atomic32 {
         // SAFETY: the pointer comes from a reference.
         unsafe { target::peek32(self.0.get()) }
     }
+
+    /// An exchange that acquires, which takes a lock in one trip to the cache.
+    #[inline]
+    pub fn swap_acquire(&self, value: u32) -> u32 {
+        // SAFETY: the pointer comes from a reference.
+        unsafe { target::swap_acquire32(self.0.get(), value) }
+    }
 }
 
 impl Atomic64 {

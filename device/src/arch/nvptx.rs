@@ -292,6 +292,17 @@ pub unsafe fn peek32(word: *mut u32) -> u32 {
 }
 
 #[inline]
+pub unsafe fn swap_acquire32(word: *mut u32, value: u32) -> u32 {
+    let old;
+    // SAFETY: the caller passes a valid, aligned word.
+    unsafe {
+        asm!("atom.acquire.gpu.global.exch.b32 {}, [{}], {};",
+            out(reg32) old, in(reg64) word, in(reg32) value, options(nostack));
+    }
+    old
+}
+
+#[inline]
 pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
     let old;
     // SAFETY: the caller passes a valid, aligned word.

@@ -156,6 +156,13 @@ pub use load32 as peek32;
 atomics!(u32, Word::Narrow, load32, acquire32, store32, rmw32, cas32);
 atomics!(u64, Word::Wide, load64, acquire64, store64, rmw64, cas64);
 
+pub unsafe fn swap_acquire32(word: *mut u32, value: u32) -> u32 {
+    // SAFETY: the caller passes a valid, aligned word.
+    let old = unsafe { rmw32(word, Rmw::Swap, value) };
+    fence_device();
+    old
+}
+
 pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
     // SAFETY: the caller passes a valid, aligned word.
     let old = unsafe { rmw64(word, Rmw::Add, operand) };
