@@ -29,7 +29,7 @@ pub(crate) struct Services {
     formatter: Formatter,
     lines: Option<Lines>,
     system: System,
-    calls: Calls,
+    pub calls: Calls,
     /// The reply cells of the current record that wait for a flush.
     flushing: Vec<usize>,
     /// Its first thread whose padding was refused. The other lanes are still served.
@@ -72,7 +72,7 @@ impl Services {
             self.host_waits += 1;
             self.flush();
         }
-        self.host_waits += u64::from(self.calls.start()?);
+        self.calls.start_posted()?;
         let refused = self.refused.take().map(BadRecord::TooWide);
         refused.map_or(outcome, Err)
     }
@@ -117,8 +117,7 @@ impl Services {
                     lines.release(message.sender(), &mut self.output);
                 }
             }
-            Opcode::Call => self.calls.add(Some(reply_cell(&mut message)?), message)?,
-            Opcode::Post => self.calls.add(None, message)?,
+            Opcode::Post => self.calls.add_posted(message)?,
             Opcode::Hold => self.system.hold(message),
             Opcode::System => self.system.add(reply_cell(&mut message)?, message)?,
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),

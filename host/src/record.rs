@@ -87,8 +87,15 @@ pub struct Message<'a> {
 
 impl Message<'_> {
     pub fn sender(&self) -> ThreadId {
-        let header = self.header;
-        let index = u32::from(header.first_thread) + self.lane;
+        ThreadId::of(self.header, self.lane)
+    }
+}
+
+impl ThreadId {
+    /// The thread in a lane of the warp that `header` names.
+    #[inline]
+    pub(crate) fn of(header: &RunHeader, lane: u32) -> Self {
+        let index = u32::from(header.first_thread) + lane;
         let [width, height] = [header.threads_x, header.threads_y].map(|n| u32::from(n.max(1)));
         ThreadId {
             block: [header.block_x, header.block_y.into(), header.block_z.into()],
