@@ -1,22 +1,20 @@
-//! What an answered host call takes: the whole of it on a GPU, and the host's share anywhere.
+//! What an answered host call takes: the whole of it on a GPU, and each end's share anywhere.
 
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use gpuc_host::ring::Words;
 use gpuc_host::{Call, Kernel, Layout, Mailbox, Server, Settings};
-use gpuc_proto::call::Request;
-use gpuc_proto::message::{Head, Opcode};
-use gpuc_proto::ring::{REPLY_PENDING, RunHeader, Stamp, run_slots};
+use gpuc_proto::call::{Header, PENDING, Request, doorbell_word, head_word, header_word, row_word};
 
 use crate::context::median;
 use crate::{Context, Table};
 
-const LANES: usize = 32;
+const LANES: u32 = 32;
 const CALLS: u32 = 2000;
 /// By their ids under `--test-handlers`.
 const HANDLERS: [(u32, &str); 3] = [(1, "immediate"), (2, "blocking"), (3, "async")];
@@ -43,11 +41,58 @@ pub fn latency(context: &Context) -> Result<Table> {
         };
         table.row(&[&name, &time(8)?, &time(64)?, &time(1024)?]);
     }
-    table.note("The target is 6 for an immediate handler and up to 64 bytes.");
+    table.note("The target is 5 for an immediate handler and up to 64 bytes.");
     Ok(table)
 }
 
-/// From a record's stamp to its last answer, with another core in the place of the device.
+/// What the device runs for a call, apart from its waiting.
+pub fn cost(context: &Context) -> Result<Table> {
+    const SIZES: [u32; 6] = [0, 4, 8, 16, 60, 64];
+    let mut table = Table::new(&["Bytes a lane", "PTX instructions for a full warp"]);
+    for bytes in SIZES {
+        table.row(&[&bytes, &call_instructions(context, bytes)?]);
+    }
+    table.note("Counted in the simulator, with the caller's loop and one poll.");
+    table.note("The target is 150 for 8 bytes.");
+    Ok(table)
+}
+
+/// The warp instructions of a turn of `host_call.c`'s loop, if the first poll finds the answer.
+///
+/// How often a warp polls depends on the host's speed. So each load of a poll becomes a loop of
+/// known length that waits for its word, and the simulator's count of those loads takes them out.
+pub fn call_instructions(context: &Context, bytes: u32) -> Result<f64> {
+    const LOOP_LENGTH: f64 = 4.0;
+    let image = std::fs::read(context.image("host_call.c", 0))?;
+    let entries = gpuc_image::read(&image)?;
+    let entry = entries.iter().find(|entry| entry.arch.starts_with("sm_"));
+    let ptx = String::from_utf8_lossy(entry.context("the image has no PTX")?.code);
+    let patient = |(number, line): (usize, &str)| {
+        let word = line.split_once(".sys.global.b64 ").map(|(_, rest)| rest);
+        match word.and_then(|rest| rest.split_once(',')) {
+            Some((word, _)) if line.trim_start().starts_with("ld.") => format!(
+                "{{ .reg .pred %pending; $wait{number}: {line} setp.lt.s64 %pending, {word}, 0; \
+                 vote.sync.any.pred %pending, %pending, -1; @%pending bra $wait{number}; }}\n"
+            ),
+            _ => format!("{line}\n"),
+        }
+    };
+    let path = context.scratch("patient.ptx");
+    std::fs::write(
+        &path,
+        String::from_iter(ptx.lines().enumerate().map(patient)),
+    )?;
+    let count = |calls: &str| {
+        let options = format!("--test-handlers --threads {LANES}");
+        let run = context.simulate(&path, &options, &format!("1 {bytes} {calls}"))?;
+        anyhow::Ok(run.stat("warp_instructions")? - LOOP_LENGTH * run.stat("host_reads")?)
+    };
+    // Both numbers take as long to parse.
+    let loads = 1 + Request { id: 1, bytes }.rows();
+    Ok((count("20")? - count("10")?) / 10.0 + f64::from(loads))
+}
+
+/// From the doorbell to the last answer, with another core in the place of the device.
 pub fn host_share(_: &Context) -> Result<Table> {
     let cores = allowed_cores();
     if cores.len() < 2 {
@@ -77,11 +122,11 @@ fn measure_share(servers: &[usize], device: &[usize]) -> Result<Table> {
     let mailbox = Arc::new(Mailbox::create(Layout::new(4 << 20)?)?);
     let server = Server::start(Arc::clone(&mailbox), settings)?;
     keep_to(device)?;
-    let mut warp = Warp { mailbox, ticket: 0 };
+    let warp = Warp { mailbox };
 
     let mut table = Table::new(&["Microseconds for a full warp", "8 bytes a lane", "64"]);
-    let mut time = |id, bytes| {
-        let microseconds = median(CALLS as usize / 4, || Ok(warp.call(Request { id, bytes })));
+    let time = |id, bytes| {
+        let microseconds = median(CALLS as usize / 4, || warp.call(Request { id, bytes }));
         microseconds.map(|time| format!("{time:.2}"))
     };
     for (id, name) in HANDLERS {
@@ -114,42 +159,37 @@ fn keep_to(cores: &[usize]) -> Result<()> {
     Ok(())
 }
 
-/// Writes records itself, because the warp model takes far longer over one than the server does.
+/// Writes requests itself, because the warp model takes far longer over one than the server does.
 struct Warp {
     mailbox: Arc<Mailbox>,
-    ticket: u64,
 }
 
 impl Warp {
     /// Returns the microseconds.
-    fn call(&mut self, request: Request) -> f64 {
-        let (mailbox, layout) = (&self.mailbox, self.mailbox.layout());
-        let words = 3 + request.bytes / 8;
-        let header = RunHeader {
-            lanes: (1 << LANES) - 1,
-            rows: 1 + words,
-            ..RunHeader::default()
+    fn call(&self, request: Request) -> Result<f64> {
+        let (mailbox, start) = (&self.mailbox, Layout::reply(header_word(0)));
+        let head = |lane| start + head_word(lane) as usize;
+        let row = |row| (0..LANES).map(move |lane| head(lane) + row_word(row) as usize);
+        let rows = || (0..request.rows()).flat_map(row);
+        rows().for_each(|word| mailbox.store(word, PENDING, Relaxed));
+        (0..LANES).for_each(|lane| mailbox.store(head(lane), request.to_head(0), Relaxed));
+        let header = Header {
+            threads_x: LANES as u16,
+            threads_y: 1,
+            ..Header::default()
         };
-        let word = |row, lane| match row {
-            0 => Head::new(Opcode::Call, 0, words).0,
-            1 => lane as u64,
-            2 => request.to_word(),
-            _ => 0,
-        };
-        let rows = (0..header.rows).flat_map(|row| (0..LANES).map(move |lane| word(row, lane)));
-        let record = header.to_words().into_iter().chain(rows);
-        for (index, word) in (layout.run(self.ticket)..).zip(record) {
-            mailbox.store(index, word, Ordering::Relaxed);
+        for (index, word) in (start..).zip(header.to_words()) {
+            mailbox.store(index, word, Relaxed);
         }
-        let last_cell = layout.reply(LANES - 1);
-        mailbox.store(last_cell, REPLY_PENDING, Ordering::Relaxed);
 
-        let (start, stamp) = (Instant::now(), Stamp::new(self.ticket, true, false));
-        mailbox.store(layout.stamp(self.ticket), stamp.0, Ordering::Release);
-        while mailbox.load(last_cell, Ordering::Acquire) == REPLY_PENDING {
+        let start = Instant::now();
+        mailbox.store(Layout::reply(doorbell_word(0)), (1 << LANES) - 1, Release);
+        while mailbox.load(head(LANES - 1), Acquire) & PENDING != 0 {
             std::hint::spin_loop();
         }
-        self.ticket += u64::from(run_slots(0, header.rows * LANES as u32));
-        start.elapsed().as_secs_f64() * 1e6
+        let microseconds = start.elapsed().as_secs_f64() * 1e6;
+        let is_inverted = |word| mailbox.load(word, Relaxed) == !PENDING;
+        ensure!(rows().all(is_inverted), "the answer is wrong");
+        Ok(microseconds)
     }
 }

@@ -18,6 +18,7 @@ mod test_runner;
 mod turnaround;
 
 pub use context::{Context, Run, succeed};
+pub use host_call::call_instructions;
 pub use printf::largest_before;
 pub use table::Table;
 
@@ -27,6 +28,7 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("printf-cost", printf::cost),
     ("printf-throughput", printf::throughput),
     ("printf-latency", printf::latency),
+    ("host-call-cost", host_call::cost),
     ("host-call-latency", host_call::latency),
     ("host-call-share", host_call::host_share),
     ("offload-throughput", offload::throughput),

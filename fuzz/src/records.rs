@@ -1,13 +1,16 @@
 //! The ring, as a kernel that scribbles over it leaves it, and every way to read a message.
 //!
 //! The input is a byte for each slot's stamp, and then the slots. No message is served, as that
-//! could open files and run commands.
+//! could open files and run commands. The same bytes are also a call slot.
 
 use std::sync::atomic::Ordering;
 
 use gpuc_host::Layout;
+use gpuc_host::call_slots::{self, SlotReader};
 use gpuc_host::ring::{Reader, Record, Words};
-use gpuc_proto::ring::{MIN_RING_BYTES, Stamp};
+use gpuc_proto::call::{MAX_BUFFER_BYTES, doorbell_word, header_word};
+use gpuc_proto::ring::{MIN_RING_BYTES, REPLY_SLOTS, Stamp};
+use gpuc_proto::system::STAGING_BYTES;
 
 struct Ring<'a> {
     layout: Layout,
@@ -34,6 +37,50 @@ impl Words for Ring<'_> {
     }
 }
 
+/// The last call slot. Its doorbell and then its words repeat the input for as long as they need.
+struct CallSlot<'a>(&'a [u8]);
+
+impl CallSlot<'_> {
+    const INDEX: u32 = REPLY_SLOTS - 1;
+
+    /// Where a word is in the input. No other slot's may be touched.
+    fn place(index: usize) -> usize {
+        let [start, end] = [0, 1].map(|n| Layout::reply(header_word(Self::INDEX + n)));
+        if index == Layout::reply(doorbell_word(Self::INDEX)) {
+            return 0;
+        }
+        assert!((start..end).contains(&index));
+        1 + index - start
+    }
+}
+
+impl Words for CallSlot<'_> {
+    fn load(&self, index: usize, _: Ordering) -> u64 {
+        let byte = |at| self.0[(8 * Self::place(index) + at) % self.0.len()];
+        u64::from_le_bytes(std::array::from_fn(byte))
+    }
+
+    fn store(&self, index: usize, _: u64, _: Ordering) {
+        Self::place(index);
+    }
+}
+
+fn serve_call(slot: &CallSlot) {
+    let mut reader = SlotReader::default();
+    if reader.take(slot, CallSlot::INDEX, 1 << 62) != Ok(true) {
+        return;
+    }
+    for caller in reader.callers() {
+        let (request, words) = (caller.request, caller.words);
+        assert!(!caller.thread.to_string().is_empty() && request.bytes <= MAX_BUFFER_BYTES);
+        assert!(
+            !request.is_staged() || words[0] + u64::from(request.bytes) <= STAGING_BYTES as u64
+        );
+        let rows = &words[..request.rows() as usize];
+        call_slots::answer(slot, CallSlot::INDEX, caller.lane, rows, 0, true);
+    }
+}
+
 fn read_messages(record: &Record) {
     let ways = record.shared_text().unwrap_or_default();
     for message in record.messages() {
@@ -56,6 +103,7 @@ pub fn check(input: &[u8]) {
     let Some((stamps, slots)) = input.split_at_checked(layout.slot_count() as usize) else {
         return;
     };
+    serve_call(&CallSlot(input));
     let ring = Ring {
         layout,
         stamps,

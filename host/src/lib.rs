@@ -26,7 +26,7 @@ pub mod testing;
 mod thread_state;
 pub mod variables;
 
-pub use calls::{Call, CallError, Handlers, Lane};
+pub use calls::{Call, CallError, Handlers, Lane, slots as call_slots};
 pub use destination::{Destination, StandardStreams, Stream};
 pub use ending::{Assertion, Ending};
 pub use heap::{HeapFault, HeapReports, Leak};

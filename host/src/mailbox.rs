@@ -7,7 +7,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gpuc_proto::call::ANSWER_WORDS;
+use gpuc_proto::call::REPLY_WORDS;
 use gpuc_proto::ring::{
     Channel, MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES,
     REPLY_SLOTS, SLOT_BYTES, SLOT_WORDS, run_slots,
@@ -15,6 +15,8 @@ use gpuc_proto::ring::{
 use gpuc_proto::system::STAGING_BYTES;
 use memmap2::MmapRaw;
 use rustix::fs::{MemfdFlags, memfd_create};
+
+use crate::ring::Words;
 
 /// A whole number of pages of any size that Linux uses, as drivers want for pinning.
 const PAGE_BYTES: usize = 64 << 10;
@@ -25,8 +27,9 @@ const GUARD_VALUE: u64 = u64::from_le_bytes(*b"gpuc-box");
 #[error("the ring must be from 4K to 1G, not {0} bytes")]
 pub struct SizeError(pub u64);
 
-/// Where each part of a mailbox is, in words: the host's two counters, the reply cells and their
-/// answer words, the stamps and the slots. The device reads no cache line that it writes but replies.
+/// Where each part of a mailbox is, in words: the host's two counters, the reply cells, the
+/// doorbells and call slots, the stamps and the slots. The device reads no cache line that it writes
+/// but those of answers.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     slot_count: u32,
@@ -47,7 +50,7 @@ impl Layout {
     /// Holds [`GUARD_VALUE`] for as long as no stray store has come this way.
     const GUARD: usize = Self::READ_POSITION + 2;
     const REPLIES: usize = SLOT_WORDS as usize;
-    const STAMPS: usize = Self::REPLIES + Self::REPLY_CELLS * (1 + ANSWER_WORDS as usize);
+    const STAMPS: usize = Self::REPLIES + REPLY_WORDS as usize;
 
     /// A ring of `bytes`, rounded down to a power of two.
     pub fn new(bytes: u64) -> Result<Self, SizeError> {
@@ -71,8 +74,10 @@ impl Layout {
         (self.slot_count * SLOT_WORDS / 2).min(MAX_BODY_WORDS)
     }
 
-    pub fn reply(self, cell: usize) -> usize {
-        Self::REPLIES + cell
+    /// A word that is counted from the first reply cell.
+    #[inline]
+    pub fn reply(word: u32) -> usize {
+        Self::REPLIES + word as usize
     }
 
     pub fn stamp(self, ticket: u64) -> usize {
@@ -106,7 +111,7 @@ impl Layout {
             slots: address(self.run(0)),
             stamps: address(self.stamp(0)),
             read_position: address(Self::READ_POSITION),
-            replies: address(self.reply(0)),
+            replies: address(Self::REPLIES),
             counters,
             slot_count: self.slot_count,
             body_words: self.body_words(),
@@ -199,6 +204,18 @@ impl Mailbox {
 
     /// Answers a call. The caller's poll acquires what has been written before this.
     pub(crate) fn answer(&self, cell: usize, answer: i64) {
-        self.words()[self.layout.reply(cell)].store(answer as u64, Ordering::Release);
+        self.words()[Layout::REPLIES + cell].store(answer as u64, Ordering::Release);
+    }
+}
+
+impl Words for &[AtomicU64] {
+    #[inline]
+    fn load(&self, index: usize, ordering: Ordering) -> u64 {
+        self[index].load(ordering)
+    }
+
+    #[inline]
+    fn store(&self, index: usize, value: u64, ordering: Ordering) {
+        self[index].store(value, ordering);
     }
 }

@@ -1,4 +1,4 @@
-//! The thread that polls the ring.
+//! The thread that polls the ring and the call slots.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
@@ -12,12 +12,14 @@ use crate::ring::{BadRecord, Reader};
 use crate::server::fail;
 use crate::{Kernel, Mailbox, State};
 
-/// How long the thread polls without sleeping after the last record, so that a caller who waits
-/// for answers gets them at once.
+/// How long the thread polls without sleeping after the last record or call, so that a caller who
+/// waits for answers gets them at once.
 const SPIN: Duration = Duration::from_micros(200);
 /// After that it sleeps for this fraction of the time that it has been idle, up to a limit.
 const SLEEP_DIVISOR: u32 = 8;
 const LONGEST_SLEEP: Duration = Duration::from_millis(5);
+/// While records keep coming, it looks at the doorbells only this often, which costs them nothing.
+const DOORBELL_PERIOD: Duration = Duration::from_micros(10);
 /// How long a drain waits for a running kernel to finish a record that others stand behind.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -64,11 +66,19 @@ impl Poller {
     /// Returns once the sender of `requests` has gone.
     pub fn run(mut self, requests: &mpsc::Receiver<Drain>) {
         let mut last_busy = Instant::now();
+        let mut next_look = last_busy;
         loop {
             let (before, now) = (self.reader.position(), Instant::now());
             self.serve_next();
+            let has_read = self.reader.position() != before;
+            if !has_read || now >= next_look {
+                next_look = now + DOORBELL_PERIOD;
+                if self.serve_calls(self.reader.position()) {
+                    last_busy = Instant::now();
+                }
+            }
             let mut sleep = None;
-            if self.reader.position() != before {
+            if has_read {
                 self.services.output.submit_if_overdue(now);
                 last_busy = Instant::now();
             } else {
@@ -108,6 +118,15 @@ impl Poller {
         true
     }
 
+    /// Returns whether there was an answered call that follows only tickets before `served`.
+    fn serve_calls(&mut self, served: u64) -> bool {
+        let outcome = self.services.calls.start_answered(served);
+        let report = |error: &BadRecord| fail(&self.state, (*error).into());
+        let count = outcome.inspect_err(report).unwrap_or(0);
+        self.services.host_waits += count;
+        count != 0
+    }
+
     fn drain(&mut self, kernel: Kernel, answer: oneshot::Sender<State>) {
         if kernel == Kernel::Running {
             self.serve_published();
@@ -115,14 +134,17 @@ impl Poller {
             self.serve_to_the_horizon(false);
         }
         self.look_for_damage();
-        let is_damaged =
-            kernel == Kernel::Finished && self.is_sound() && self.reader.is_at_a_hole();
+        let is_damaged = kernel == Kernel::Finished
+            && self.is_sound()
+            && (self.reader.is_at_a_hole() || self.services.calls.is_any_rung());
         if is_damaged {
             fail(&self.state, BadRecord::Stray.into());
         }
         if is_damaged || kernel == Kernel::Dead {
             self.has_holes = true;
             self.serve_to_the_horizon(true);
+            // Whatever record a whole request still waits for will never come.
+            self.serve_calls(u64::MAX);
         }
         self.state
             .send_modify(|state| state.host_waits = self.services.host_waits);

@@ -17,4 +17,4 @@ pub mod zone;
 
 /// The version of the protocol: the ring, the messages and the symbols. Every program carries it,
 /// and a server refuses one that it does not know.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;

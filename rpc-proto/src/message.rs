@@ -46,9 +46,7 @@ pub enum Opcode {
     System = 7,
     /// A piece of a failure or of a declaration: see [`testing`](crate::testing).
     Test = 17,
-    /// Answered: a host call. See [`call`](crate::call).
-    Call = 8,
-    /// A posted host call.
+    /// A posted host call: see [`call`](crate::call).
     Post = 9,
     /// Adds *bytes* to what the host holds for the file whose handle is in the detail, until a
     /// [`WriteHeld`](crate::system::Request::WriteHeld) or a flush on the host.
@@ -72,7 +70,6 @@ impl Opcode {
             16 => Self::Heap,
             7 => Self::System,
             17 => Self::Test,
-            8 => Self::Call,
             9 => Self::Post,
             32 => Self::Hold,
             33 => Self::ThreadState,

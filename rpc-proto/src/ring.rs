@@ -27,7 +27,7 @@ pub const MAX_BODY_WORDS: u32 = 8 << 10;
 pub const MAX_SHARED_BYTES: u32 = 1 << 10;
 /// The most lanes in a warp, on any chip.
 pub const MAX_LANES: u32 = 64;
-/// Warps that can wait for an answer at once. Each has one reply cell for each lane.
+/// Warps that can wait for an answer at once. Each has a reply cell for each lane, and a call slot.
 pub const REPLY_SLOTS: u32 = 256;
 /// What a caller puts in its reply cell before it posts. No answer has this value.
 pub const REPLY_PENDING: u64 = 1 << 63;
@@ -46,8 +46,8 @@ pub struct Channel {
     /// The first ticket that the host has not read, in host memory, written by the host. The next
     /// word is the [`cost`](crate::call::cost) of the posted host calls that it has served.
     pub read_position: u64,
-    /// [`REPLY_SLOTS`] times [`MAX_LANES`] reply cells, in host memory, and then their
-    /// [answer words](crate::call::answer_word).
+    /// [`REPLY_SLOTS`] times [`MAX_LANES`] reply cells, in host memory, and then the doorbells and
+    /// call slots of [host calls](crate::call).
     pub replies: u64,
     /// Zeroed [`Counters`], in device memory.
     pub counters: u64,

@@ -7,11 +7,13 @@ use std::sync::LazyLock;
 use crate::tools::Folder;
 
 const PROGRAM: &str = "
+#include <gpuc.h>
 #include <stdio.h>
 #include <stdlib.h>
 int __cxa_guard_acquire(int *);
 void __cxa_guard_release(int *);
-void *volatile kept[] = {malloc, free, puts, fflush, __cxa_guard_acquire, __cxa_guard_release};
+void *volatile kept[] = {malloc, free, puts, fflush, gpuc_host_call,
+                         __cxa_guard_acquire, __cxa_guard_release};
 int main(void) { return !kept[0]; }";
 
 /// What an instruction contains, and what it ends with.

@@ -11,6 +11,7 @@ mod generated;
 mod gtest;
 mod half;
 mod heap;
+mod host_call_cost;
 mod link_flags;
 mod llvm_faults;
 mod loader;

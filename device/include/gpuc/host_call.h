@@ -21,6 +21,8 @@ __GPUC_BEGIN
 
 /* Waits for the handler, and takes back the buffer as it has left it. Returns the handler's result for this lane, or
  * one of the errors above, and then the buffer is unchanged. Up to 64 bytes cost a single round trip.
+ *
+ * It is no fence: for the handler to see what this thread has written elsewhere, fence at system scope first.
  */
 int gpuc_host_call(unsigned __id, void *__buffer, size_t __size);
 

@@ -22,16 +22,9 @@ impl<'a> ReplySlot<'a> {
     /// Collective.
     #[inline(always)]
     pub fn claim(client: Client<'a>, group: Group) -> Self {
-        let mut index = arch::warp_index() % REPLY_SLOTS;
-        if group.is_leader() {
-            let mut tries = 0;
-            // Acquires from the previous owner's fence, so that its last poll is over.
-            while client.reply_lock(index).compare_swap(0, 1) != 0 {
-                index = (index + 1) % REPLY_SLOTS;
-                tries += 1;
-                back_off(tries);
-            }
-            arch::fence_device();
+        let mut index = first_choice();
+        if group.is_leader() && !try_lock(client, index) {
+            index = lock_another(client, index);
         }
         let index = group.broadcast(index);
         // Keeps the last owner's answers from landing on this one's marks. No test misses it, since
@@ -48,49 +41,87 @@ impl<'a> ReplySlot<'a> {
         self.index
     }
 
-    /// The index of this lane's reply cell, in a call by `group`.
+    /// Collective over `group`, which is all or some of the slot's owners: sends each lane's
+    /// message, and waits for its answer.
     #[inline(always)]
-    pub fn cell(&self, group: Group) -> u32 {
-        self.index * MAX_LANES + group.rank()
-    }
-
-    /// Collective over `group`, which is all or some of the slot's owners. They must then wait for
-    /// their cells.
-    #[inline(always)]
-    pub fn send<W>(&self, group: Group, message: Message<W>)
+    pub fn call<W>(&self, group: Group, message: Message<W>) -> i64
     where
         W: Iterator<Item = u64> + Clone,
     {
-        let index = self.cell(group);
+        let index = self.index * MAX_LANES + group.rank();
+        let cell = self.client.reply_word(index);
         // Publishing the record releases this store too, so the host's answer comes after it.
-        self.client.reply_cell(index).store(REPLY_PENDING);
+        cell.store(REPLY_PENDING);
         let message = Message {
             opcode: message.opcode,
             detail: message.detail,
             words: prefixed(index.into(), message.words),
         };
         self.client.post(group, SharedText::NONE, message);
-    }
-
-    /// As [`send`](Self::send), and waits for the answer.
-    #[inline(always)]
-    pub fn call<W>(&self, group: Group, message: Message<W>) -> i64
-    where
-        W: Iterator<Item = u64> + Clone,
-    {
-        self.send(group, message);
-        let cell = self.client.reply_cell(self.cell(group));
-        // The lanes poll together, so that each round is one read across the bus.
-        let mut tries = 0;
-        loop {
+        await_answer(group, || {
+            // Acquires whatever else the host has written for this call.
             let answer = cell.load_acquire();
-            if group.all(answer != REPLY_PENDING) {
-                return answer as i64;
-            }
-            tries += 1;
-            back_off(tries);
-        }
+            (answer != REPLY_PENDING).then_some(answer as i64)
+        })
     }
+}
+
+/// Spreads the warps of a grid over the slots, in fewer instructions than their index takes.
+#[inline(always)]
+fn first_choice() -> u32 {
+    // Odd, and above the warps of a block.
+    const STRIDES: [u32; 3] = [33, 75, 109];
+    let [x, y, z] = arch::block_id();
+    let step = |index: u32, block: u32, stride| block.wrapping_mul(stride).wrapping_add(index);
+    let warp = arch::thread_index() / arch::lane_count();
+    step(
+        step(step(warp, x, STRIDES[0]), y, STRIDES[1]),
+        z,
+        STRIDES[2],
+    ) % REPLY_SLOTS
+}
+
+#[inline(always)]
+fn try_lock(client: Client, index: u32) -> bool {
+    // Acquires from the previous owner's fence, so that its last poll is over.
+    client.reply_lock(index).swap_acquire(1) == 0
+}
+
+/// For one lane, which has found slot `index` taken. Every owner is running, so one will finish.
+#[cold]
+#[inline(never)]
+fn lock_another(client: Client, mut index: u32) -> u32 {
+    let mut tries = 0;
+    loop {
+        index = (index + 1) % REPLY_SLOTS;
+        if try_lock(client, index) {
+            return index;
+        }
+        tries += 1;
+        back_off(tries);
+    }
+}
+
+/// Collective: each lane repeats `poll` until it gives something.
+///
+/// The loop has no collective, as lanes of other groups may join a loop that sleeps. Lanes that
+/// still wait stay together, so each round is one read across the bus.
+#[inline(always)]
+pub(super) fn await_answer<T>(group: Group, mut poll: impl FnMut() -> Option<T>) -> T {
+    // On AMD a lane that polls stops its wave, so the leader must have sent all by now. No test
+    // misses this in the simulator, whose lanes take turns.
+    group.sync();
+    let mut tries = 0;
+    let answer = loop {
+        if let Some(answer) = poll() {
+            break answer;
+        }
+        tries += 1;
+        back_off(tries);
+    };
+    // No test misses this, as it only brings the lanes back together.
+    group.sync();
+    answer
 }
 
 impl Drop for ReplySlot<'_> {
@@ -111,7 +142,7 @@ impl Drop for ReplySlot<'_> {
 }
 
 #[inline(always)]
-pub(super) fn back_off(tries: u32) {
+fn back_off(tries: u32) {
     if tries >= EAGER_POLLS {
         arch::sleep(tries.saturating_mul(256).min(LONGEST_SLEEP));
     }

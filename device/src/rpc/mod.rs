@@ -10,8 +10,10 @@
 #![allow(unsafe_code)]
 
 mod answered;
+mod call_slot;
 pub mod host_call;
 mod post;
+mod staged_call;
 pub mod staging;
 pub mod system;
 mod words;
@@ -78,8 +80,8 @@ impl<'a> Client<'a> {
     }
 
     #[inline]
-    fn reply_cell(self, index: u32) -> HostWord {
-        // SAFETY: the server maps a cell for each lane of each reply slot, and its answer words.
+    fn reply_word(self, index: u32) -> HostWord {
+        // SAFETY: the server maps the cells, the doorbell and the call slot of each reply slot.
         unsafe { HostWord::at(self.0.replies) }.offset(index)
     }
 

@@ -1,6 +1,7 @@
 //! Handlers of host calls.
 
 use std::ffi::{c_int, c_uint, c_void};
+use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
 use anyhow::{Context, bail, ensure};
@@ -46,17 +47,21 @@ pub unsafe extern "C" fn gpuc_register(
     status(|| {
         let (handler, context) = (handler.context("the handler is null")?, UserData(context));
         let run = move |call: &mut Call| {
-            let mut lanes: Vec<_> = (call.lanes())
-                .map(|lane| gpuc_lane {
+            let mut room = [const { MaybeUninit::uninit() }; Call::MAX_LANES];
+            let count = call.lanes().len();
+            for (place, lane) in room.iter_mut().zip(call.lanes()) {
+                place.write(gpuc_lane {
                     block: lane.thread.block,
                     thread: lane.thread.thread,
                     buffer: lane.buffer.as_mut_ptr().cast(),
                     size: lane.buffer.len(),
                     result: 0,
-                })
-                .collect();
+                });
+            }
+            // SAFETY: so many have just been written.
+            let lanes = unsafe { room[..count].assume_init_mut() };
             // SAFETY: the caller's promise. The buffers stay where they are until the call ends.
-            unsafe { handler(context.get(), lanes.as_mut_ptr(), lanes.len()) };
+            unsafe { handler(context.get(), lanes.as_mut_ptr(), count) };
             for (lane, served) in call.lanes().zip(lanes) {
                 *lane.result = served.result;
             }

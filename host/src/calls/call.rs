@@ -1,21 +1,23 @@
 //! One run of a handler: its lanes, their buffers and their answers.
 
-use std::ops::Range;
-
-use gpuc_proto::call::{ANSWER_WORDS, Answer, Request, answer_word};
-use gpuc_proto::ring::REPLY_PENDING;
+use gpuc_proto::call::Request;
 
 use super::CallError;
+use super::slots::{self, Caller, Rows};
 use crate::{Mailbox, ThreadId};
 
 /// Buffers start on multiples of this, so that a handler can cast them to any C type.
 type Unit = u128;
 const UNIT_BYTES: usize = size_of::<Unit>();
+/// What a buffer in a call slot takes, whatever its size, since a copy of fixed size is quicker.
+const SLOT_UNITS: usize = size_of::<Rows>() / UNIT_BYTES;
 
 /// What the lanes of one warp have sent together to one id.
 #[derive(Debug, Default)]
 pub struct Call {
     id: u32,
+    /// Where its lanes wait, unless it is posted.
+    slot: Option<u32>,
     parts: Vec<Part>,
     data: Vec<Unit>,
 }
@@ -30,42 +32,40 @@ pub struct Lane<'a> {
     pub result: &'a mut i32,
 }
 
-/// Where a lane waits for its answer.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Reply {
-    pub cell: usize,
-    /// Its buffer's offset in the staging areas, if it is there.
-    pub staged: Option<u64>,
-}
-
 #[derive(Debug)]
 struct Part {
     thread: ThreadId,
-    units: Range<usize>,
-    bytes: usize,
+    lane: u32,
+    /// Its share of the data, which follows that of the part before it.
+    units: u32,
+    bytes: u32,
     result: i32,
-    reply: Option<Reply>,
+    /// Its buffer's offset in the staging areas, if it is there.
+    staged: Option<u32>,
 }
 
 impl Call {
+    /// The most lanes that a call has, on any chip.
+    pub const MAX_LANES: usize = gpuc_proto::ring::MAX_LANES as usize;
+
     pub fn id(&self) -> u32 {
         self.id
     }
 
     /// Whether the lanes are waiting. If not, changes to their buffers and results go nowhere.
     pub fn is_answered(&self) -> bool {
-        self.parts[0].reply.is_some()
+        self.slot.is_some()
     }
 
     /// In the order of their threads. There is at least one.
     pub fn lanes(&mut self) -> impl ExactSizeIterator<Item = Lane<'_>> {
         let mut rest = &mut self.data[..];
         self.parts.iter_mut().map(move |part| {
-            let units = rest.split_off_mut(..part.units.len());
+            let units = rest.split_off_mut(..part.units as usize);
             let bytes = bytemuck::cast_slice_mut(units.expect("the parts add up to the data"));
             Lane {
                 thread: part.thread,
-                buffer: &mut bytes[..part.bytes],
+                buffer: &mut bytes[..part.bytes as usize],
                 result: &mut part.result,
             }
         })
@@ -75,9 +75,9 @@ impl Call {
         self.parts[0].thread
     }
 
-    /// Empties it for `id`, and keeps its memory.
-    pub(super) fn reuse(mut self, id: u32) -> Self {
-        self.id = id;
+    /// Empties it for another call, and keeps its memory.
+    pub(super) fn reuse(mut self, id: u32, slot: Option<u32>) -> Self {
+        (self.id, self.slot) = (id, slot);
         self.parts.clear();
         self.data.clear();
         self
@@ -92,54 +92,65 @@ impl Call {
 
     /// About the memory that it holds.
     pub(super) fn cost(&self) -> u64 {
-        let cost = |part: &Part| gpuc_proto::call::cost(1, part.bytes as u32);
+        let cost = |part: &Part| gpuc_proto::call::cost(1, part.bytes);
         self.parts.iter().map(cost).sum()
     }
 
     /// Adds a lane, and returns its zeroed buffer.
-    pub(super) fn add(
-        &mut self,
-        thread: ThreadId,
-        request: Request,
-        reply: Option<Reply>,
-    ) -> &mut [u8] {
-        let bytes = request.bytes as usize;
-        let units = self.data.len()..self.data.len() + bytes.div_ceil(UNIT_BYTES);
-        self.data.resize(units.end, 0);
+    pub(super) fn add(&mut self, thread: ThreadId, bytes: u32) -> &mut [u8] {
+        let (start, units) = (self.data.len(), bytes.div_ceil(UNIT_BYTES as u32));
+        self.data.resize(start + units as usize, 0);
         self.parts.push(Part {
             thread,
-            units: units.clone(),
+            lane: 0,
+            units,
             bytes,
             result: 0,
-            reply,
+            staged: None,
         });
-        &mut bytemuck::cast_slice_mut(&mut self.data[units])[..bytes]
+        &mut bytemuck::cast_slice_mut(&mut self.data[start..])[..bytes as usize]
+    }
+
+    /// Adds a lane that waits in the call's slot.
+    #[inline]
+    pub(super) fn add_caller(&mut self, caller: Caller, mailbox: &Mailbox) {
+        if caller.request.is_staged() {
+            return self.add_staged(caller, mailbox);
+        }
+        let units: [Unit; SLOT_UNITS] = bytemuck::cast(*caller.words);
+        self.data.extend(units);
+        self.parts.push(Part {
+            thread: caller.thread,
+            lane: caller.lane,
+            units: SLOT_UNITS as u32,
+            bytes: caller.request.bytes,
+            result: 0,
+            staged: None,
+        });
+    }
+
+    #[cold]
+    fn add_staged(&mut self, caller: Caller, mailbox: &Mailbox) {
+        let offset = caller.words[0];
+        mailbox.read_staged(offset, self.add(caller.thread, caller.request.bytes));
+        let part = self.parts.last_mut().expect("one has been added");
+        (part.lane, part.staged) = (caller.lane, Some(offset as u32));
     }
 
     /// Gives each waiting lane its buffer and its result, or the error.
     pub(super) fn answer(&self, mailbox: &Mailbox, outcome: Result<(), CallError>) {
+        let Some(slot) = self.slot else { return };
+        let (words, mut rest) = (mailbox.words(), &self.data[..]);
         for part in &self.parts {
-            let Some(Reply { cell, staged }) = part.reply else {
-                continue;
-            };
-            let (units, mut top_bits) = (&self.data[part.units.clone()], 0);
-            if let Some(offset) = staged {
-                mailbox.write_staged(offset, &bytemuck::cast_slice(units)[..part.bytes]);
-            } else {
-                // Also after an error: the caller waits for each of these words.
-                let words = &bytemuck::cast_slice::<_, u64>(units)[..part.bytes.div_ceil(8)];
-                for (row, word) in (0..ANSWER_WORDS).zip(words) {
-                    let place = answer_word(cell as u32, row) as usize;
-                    mailbox.answer(place, (word & !REPLY_PENDING).cast_signed());
-                    top_bits |= ((word >> 63) as u8) << row;
-                }
+            let units = rest.split_off(..part.units as usize);
+            let own: &[u64] = bytemuck::cast_slice(units.expect("the parts add up to the data"));
+            let (id, bytes) = (self.id, part.bytes);
+            if let Some(offset) = part.staged {
+                mailbox.write_staged(offset.into(), &bytemuck::cast_slice(own)[..bytes as usize]);
             }
-            let answer = Answer {
-                result: outcome.map_or_else(CallError::result, |()| part.result),
-                top_bits,
-                served: outcome.is_ok(),
-            };
-            mailbox.answer(cell, answer.to_word().cast_signed());
+            let rows = &own[..Request { id, bytes }.rows() as usize];
+            let result = outcome.map_or_else(CallError::result, |()| part.result);
+            slots::answer(&words, slot, part.lane, rows, result, outcome.is_ok());
         }
     }
 }

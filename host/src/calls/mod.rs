@@ -3,6 +3,7 @@
 mod call;
 mod handlers;
 mod schedule;
+pub mod slots;
 
 use std::io;
 use std::sync::Arc;
@@ -13,21 +14,48 @@ use tokio::sync::watch;
 use crate::record::Message;
 use crate::ring::BadRecord;
 use crate::{Mailbox, State};
-use call::Reply;
 pub use call::{Call, Lane};
 pub use handlers::{CallError, Handlers};
 use schedule::Scheduler;
+use slots::SlotReader;
 
-/// Gathers the messages of each record into calls.
+/// Makes calls of the requests in the call slots, and of the messages of each record.
 pub(crate) struct Calls {
     mailbox: Arc<Mailbox>,
     scheduler: Scheduler,
-    /// The current record's, in the order of their first lanes.
-    gathered: Vec<Call>,
-    /// How many of its lanes post, and the longest of their buffers.
+    reader: Box<SlotReader>,
+    gathered: Gathered,
+    /// How many lanes of the current record post, and the longest of their buffers.
     posted: (u32, u32),
+}
+
+/// The calls of one warp, which has one for each id.
+#[derive(Default)]
+struct Gathered {
+    /// In the order of their first lanes.
+    calls: Vec<Call>,
     /// One that has ended, so that an immediate handler's call allocates nothing.
     spare: Call,
+}
+
+impl Gathered {
+    #[inline]
+    fn call(&mut self, id: u32, slot: Option<u32>) -> &mut Call {
+        let index = self.calls.iter().position(|call| call.id() == id);
+        match index {
+            Some(index) => &mut self.calls[index],
+            None => (self.calls).push_mut(std::mem::take(&mut self.spare).reuse(id, slot)),
+        }
+    }
+
+    fn start(&mut self, scheduler: &Scheduler) -> Result<(), BadRecord> {
+        for call in self.calls.drain(..) {
+            if let Some(ended) = scheduler.run(call)? {
+                self.spare = ended;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Calls {
@@ -41,66 +69,61 @@ impl Calls {
         Ok(Self {
             scheduler: Scheduler::start(Arc::clone(&mailbox), handlers, state)?,
             mailbox,
-            gathered: Vec::new(),
+            reader: Box::default(),
+            gathered: Gathered::default(),
             posted: (0, 0),
-            spare: Call::default(),
         })
     }
 
-    /// Adds a lane that waits at `cell`, or one that posts.
-    pub fn add(&mut self, cell: Option<usize>, mut message: Message) -> Result<(), BadRecord> {
+    /// Starts each answered call that has come whole, and follows no record from ticket `served`
+    /// on. Returns how many warps have asked.
+    #[inline]
+    pub fn start_answered(&mut self, served: u64) -> Result<u64, BadRecord> {
+        let (words, mut from, mut count) = (self.mailbox.words(), 0, 0);
+        while let Some(slot) = slots::next_rung(&words, from) {
+            from = slot + 1;
+            if self.reader.take(&words, slot, served)? {
+                for caller in self.reader.callers() {
+                    let call = self.gathered.call(caller.request.id, Some(slot));
+                    call.add_caller(caller, &self.mailbox);
+                }
+                self.gathered.start(&self.scheduler)?;
+                count += 1;
+            }
+        }
+        Ok(count)
+    }
+
+    /// Whether a doorbell has been rung for a request that has not been taken.
+    pub fn is_any_rung(&self) -> bool {
+        slots::next_rung(&self.mailbox.words(), 0).is_some()
+    }
+
+    /// Adds a lane of the current record.
+    pub fn add_posted(&mut self, mut message: Message) -> Result<(), BadRecord> {
         let request = Request::from_word(message.body.word());
         if request.bytes > MAX_BUFFER_BYTES {
             return Err(BadRecord::Unknown("buffer size"));
         }
-        let reply = cell.map(|cell| Reply {
-            cell,
-            staged: Some(message.body.word()).filter(|_| request.is_staged()),
-        });
-        let staged = reply.and_then(|reply| reply.staged);
-        if staged.is_some_and(|at| self.mailbox.staged(at, request.bytes.into()).is_none()) {
-            return Err(BadRecord::Unknown("staging area"));
-        }
-        if reply.is_none() {
-            self.posted = (self.posted.0 + 1, self.posted.1.max(request.bytes));
-        }
-
-        let is_same = |call: &Call| (call.id(), call.is_answered()) == (request.id, cell.is_some());
-        let index = self.gathered.iter().position(is_same).unwrap_or_else(|| {
-            let call = std::mem::take(&mut self.spare).reuse(request.id);
-            self.gathered.push(call);
-            self.gathered.len() - 1
-        });
-        let buffer = self.gathered[index].add(message.sender(), request, reply);
-        if let Some(offset) = staged {
-            self.mailbox.read_staged(offset, buffer);
-        } else {
-            let sent = message.body.take(buffer.len());
-            buffer[..sent.len()].copy_from_slice(sent);
-        }
+        self.posted = (self.posted.0 + 1, self.posted.1.max(request.bytes));
+        let buffer = (self.gathered.call(request.id, None)).add(message.sender(), request.bytes);
+        let sent = message.body.take(buffer.len());
+        buffer[..sent.len()].copy_from_slice(sent);
         Ok(())
     }
 
-    /// Starts the calls that have been gathered, and says whether any is answered.
+    /// Starts the posted calls of the current record.
     #[inline]
-    pub fn start(&mut self) -> Result<bool, BadRecord> {
-        if self.gathered.is_empty() {
-            return Ok(false);
+    pub fn start_posted(&mut self) -> Result<(), BadRecord> {
+        if self.gathered.calls.is_empty() {
+            return Ok(());
         }
         let (lanes, longest) = std::mem::take(&mut self.posted);
-        let (credit, mut is_answered) = (cost(lanes, longest), false);
-        let calls = self.gathered.drain(..);
-        self.scheduler.borrow(credit)?;
-        for call in calls {
-            is_answered |= call.is_answered();
-            if let Some(ended) = self.scheduler.run(call)? {
-                self.spare = ended;
-            }
-        }
-        if credit != 0 {
-            self.scheduler.repay(credit);
-        }
-        Ok(is_answered)
+        let credit = cost(lanes, longest);
+        (self.scheduler.borrow(credit)).inspect_err(|_| self.gathered.calls.clear())?;
+        self.gathered.start(&self.scheduler)?;
+        self.scheduler.repay(credit);
+        Ok(())
     }
 
     /// Runs `then` once every posted call so far has ended.

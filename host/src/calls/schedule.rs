@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
-use gpuc_proto::call::{ANSWER_WORDS, MAX_BACKLOG, MAX_BUFFER_BYTES, cost};
+use gpuc_proto::call::{MAX_BACKLOG, MAX_BUFFER_BYTES, ROWS, cost};
 use gpuc_proto::ring::{MAX_LANES, REPLY_SLOTS};
 use gpuc_proto::system::STAGING_BYTES;
 use tokio::runtime::Handle;
@@ -22,7 +22,7 @@ use crate::{Failure, Mailbox, State};
 
 /// The most that the device's own rules let it have open, in posted and in answered calls.
 const MOST_POSTED: u64 = MAX_BACKLOG + cost(MAX_LANES, MAX_BUFFER_BYTES);
-const MOST_ANSWERED: u64 = STAGING_BYTES as u64 + cost(REPLY_SLOTS * MAX_LANES, 8 * ANSWER_WORDS);
+const MOST_ANSWERED: u64 = STAGING_BYTES as u64 + cost(REPLY_SLOTS * MAX_LANES, 8 * ROWS);
 
 enum Job {
     Run(Call),
@@ -39,6 +39,7 @@ struct Shared {
     /// Jobs that are in the queue or running on its thread.
     queued: AtomicUsize,
     repaid: AtomicU64,
+    /// That of the answered calls which the polling thread has handed to others.
     answered_cost: AtomicU64,
 }
 
@@ -96,28 +97,34 @@ impl Scheduler {
     /// Returns the call if it has already ended, so that its memory can be used again.
     pub fn run(&self, mut call: Call) -> Result<Option<Call>, BadRecord> {
         let shared = &self.shared;
-        if call.is_answered() {
-            let cost = call.cost();
-            if shared.answered_cost.load(Ordering::Relaxed) + cost > MOST_ANSWERED {
-                return Err(BadRecord::Backlog);
-            }
-            shared.answered_cost.fetch_add(cost, Ordering::Relaxed);
-        }
         if !self.is_idle() {
-            self.enqueue(Job::Run(call.shrunk()));
+            self.enqueue(Job::Run(self.admit(call)?));
             return Ok(None);
         }
         match shared.handlers.find(call.id()) {
             Some(handler) if !handler.is_immediate && call.is_answered() => {
-                shared.spawn(handler, call.shrunk());
+                shared.spawn(handler, self.admit(call)?);
             }
-            Some(handler) if !handler.is_immediate => self.enqueue(Job::Run(call.shrunk())),
+            Some(handler) if !handler.is_immediate => self.enqueue(Job::Run(self.admit(call)?)),
             handler => {
-                shared.run(handler, &mut call);
+                let outcome = shared.run(handler, &mut call);
+                shared.end(&call, outcome);
                 return Ok(Some(call));
             }
         }
         Ok(None)
+    }
+
+    /// Readies a call to wait for another thread, unless more are open than there can be.
+    fn admit(&self, call: Call) -> Result<Call, BadRecord> {
+        if call.is_answered() {
+            let (open, cost) = (&self.shared.answered_cost, call.cost());
+            if open.load(Ordering::Relaxed) + cost > MOST_ANSWERED {
+                return Err(BadRecord::Backlog);
+            }
+            open.fetch_add(cost, Ordering::Relaxed);
+        }
+        Ok(call.shrunk())
     }
 
     pub fn after_posted_calls(&self, then: impl FnOnce() + Send + 'static) {
@@ -143,11 +150,11 @@ impl Scheduler {
 impl Shared {
     fn work(self: &Arc<Self>, job: Job) {
         match job {
-            Job::Run(mut call) => match self.handlers.find(call.id()) {
+            Job::Run(call) => match self.handlers.find(call.id()) {
                 Some(handler) if !handler.is_immediate && call.is_answered() => {
                     self.spawn(handler, call);
                 }
-                handler => self.run(handler, &mut call),
+                handler => self.run_admitted(handler, call),
             },
             Job::Repay(cost) => self.repay(cost),
             Job::Notify(then) => then(),
@@ -155,19 +162,28 @@ impl Shared {
         self.queued.fetch_sub(1, Ordering::Release);
     }
 
-    fn spawn(self: &Arc<Self>, handler: Handler, mut call: Call) {
+    fn spawn(self: &Arc<Self>, handler: Handler, call: Call) {
         let shared = Arc::clone(self);
         self.runtime
-            .spawn_blocking(move || shared.run(Some(handler), &mut call));
+            .spawn_blocking(move || shared.run_admitted(Some(handler), call));
     }
 
-    fn run(&self, handler: Option<Handler>, call: &mut Call) {
-        let outcome = handler
-            .ok_or(CallError::NoHandler)
-            .and_then(|handler| handler.run(call, &self.runtime));
+    fn run_admitted(&self, handler: Option<Handler>, mut call: Call) {
+        let outcome = self.run(handler, &mut call);
         if call.is_answered() {
             // First, because the lanes may call again as soon as they have their answers.
             self.answered_cost.fetch_sub(call.cost(), Ordering::Relaxed);
+        }
+        self.end(&call, outcome);
+    }
+
+    fn run(&self, handler: Option<Handler>, call: &mut Call) -> Result<(), CallError> {
+        let handler = handler.ok_or(CallError::NoHandler)?;
+        handler.run(call, &self.runtime)
+    }
+
+    fn end(&self, call: &Call, outcome: Result<(), CallError>) {
+        if call.is_answered() {
             call.answer(&self.mailbox, outcome);
         } else if let Err(error) = outcome {
             let (id, thread) = (call.id(), call.first_thread());

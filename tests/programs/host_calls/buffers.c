@@ -2,6 +2,8 @@
 // schedules: all
 // run: --test-handlers --threads 32 -- small
 // stats: host_waits <= 10
+// run: --test-handlers --threads 24 -- every-size
+// run: --test-handlers --threads 128 --blocks 512 -- crowd
 // run: --test-handlers --threads 5 -- largest
 // run: --test-handlers --threads 64 --blocks 3 -- post
 // stdout: 1920 buffers whose bytes add up to 576000
@@ -51,6 +53,22 @@ static void small(void) {
     }
 }
 
+// No lane's buffer is staged, and each lane has another alignment.
+static void every_size(unsigned thread) {
+    _Alignas(8) unsigned char room[80];
+    for (size_t size = 0; size <= 64; ++size)
+        call_and_check(thread / 8 == 2 ? UNKNOWN : IMMEDIATE, room + thread % 8, size);
+}
+
+// Far more warps than there are slots.
+static void crowd(unsigned thread) {
+    for (long round = 0; round < 2; ++round) {
+        long word = round - thread;
+        assert(gpuc_host_call(thread / 32 % 16 ? IMMEDIATE : BLOCKING, &word, sizeof word) > 0);
+        assert(~word == round - thread);
+    }
+}
+
 // Together these overflow a staging area.
 static void largest(unsigned thread) {
     unsigned char *buffer = (unsigned char *)calloc(1, GPUC_CALL_MAX_BYTES + 16) + thread;
@@ -83,6 +101,8 @@ int main(int argc, char **argv) {
     switch (argv[1][0]) {
     case 'm': mixed(grid_index()); break;
     case 's': small(); break;
+    case 'e': every_size(grid_index()); break;
+    case 'c': crowd(grid_index()); break;
     case 'l': largest(grid_index()); break;
     default: post(grid_index());
     }

@@ -29,6 +29,15 @@ fn the_c_and_the_async_rust_example_serve_the_same_kernel() {
 }
 
 #[test]
+fn a_handler_knows_the_threads_of_any_grid_and_module() {
+    let folder = Folder::with(&[("callers.c", include_str!("callers.c"))]);
+    folder.succeed("gpuc-cc --emit=ptx callers.c -o callers.ptx");
+    folder.succeed(&format!("cc callers.c {}", stand_in::flags()));
+    let output = Ran::of(&mut stand_in::command(&folder, "./a.out")).expect(0, &[]);
+    assert_eq!(output, format!("{} threads\n", 4 * 12 * 3 * 3 * 7));
+}
+
+#[test]
 fn a_failed_posted_call_fails_the_next_flush_and_no_other() {
     // The pauses let the server report each failure before a flush asks for it.
     let steps = "post,1,1,5 pause flush flush draw flush post,1,1,6 flush flush \

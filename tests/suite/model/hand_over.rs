@@ -1,4 +1,4 @@
-//! `loom` checks the hand-over of slots, with the real client and the real reader.
+//! `loom` checks the hand-over of slots and of call slots, with the real client and the real reader.
 //!
 //! Each lane and the host is a thread. Stamps and counters are atomics, and the slots are plain
 //! cells, so `loom` reports any access to a slot that the protocol has not ordered.
@@ -9,10 +9,13 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use gpuc::arch::model::{Hardware, Place, Word, with_hardware};
-use gpuc::rpc::Client;
+use gpuc::arch::{HostWord, fence_system};
+use gpuc::rpc::{Client, host_call};
 use gpuc::stdio::stream;
 use gpuc_host::Layout;
+use gpuc_host::call_slots::{self, SlotReader};
 use gpuc_host::ring::{Reader, Words};
+use gpuc_proto::call::{Header, doorbell_word, head_word, header_word, row_word};
 use gpuc_proto::message::STDOUT;
 use gpuc_proto::ring::Counters;
 use loom::sync::atomic::{AtomicU64, fence};
@@ -66,6 +69,18 @@ impl Memory {
             arrived: Condvar::new(),
             fences,
         }
+    }
+
+    /// With the words of the first call slot that lane 0 uses.
+    fn with_call_slot(mut self) -> Self {
+        let own = (0..Header::WORDS as u32).chain([head_word(0), head_word(0) + row_word(0)]);
+        let words = own.map(|n| header_word(0) + n).chain([doorbell_word(0)]);
+        let lock = COUNTERS + std::mem::offset_of!(Counters, reply_locks);
+        let addresses = words
+            .map(|word| MAILBOX + 8 * Layout::reply(word))
+            .chain([lock]);
+        (self.atomics).extend(addresses.map(|address| (address, AtomicU64::new(0))));
+        self
     }
 
     fn slot(&self, address: usize) -> &loom::cell::Cell<u64> {
@@ -234,4 +249,61 @@ fn the_leader_publishes_the_other_lanes_stores() {
 #[should_panic(expected = "Causality violation")]
 fn the_model_notices_a_missing_fence() {
     check(1, false, &[(0, &[8])]);
+}
+
+/// A lane makes answered calls through one slot. Before each it writes to host memory and fences,
+/// and afterwards it reads what the handler has written there.
+///
+/// There is one caller, because `loom` lets two threads that poll take turns for ever.
+fn check_calls(fences: bool, calls: u32) {
+    let mut model = loom::model::Builder::new();
+    (model.preemption_bound, model.max_branches) = (Some(1), 20_000);
+    model.check(move || {
+        let memory = Rc::new(Memory::new(1, fences).with_call_slot());
+        let channel = memory.layout.channel(MAILBOX as u64, COUNTERS as u64);
+        let call = move |id: u32| {
+            // SAFETY: `Memory` has the stamps, which nothing else uses here.
+            let mapped = unsafe { HostWord::at(channel.stamps) }.offset(id);
+            let mut word = u64::from(id);
+            mapped.store(10);
+            fence_system();
+            // SAFETY: `Memory` stands behind every address of the channel, and the buffer is the word.
+            let result = unsafe {
+                let buffer = std::slice::from_raw_parts_mut((&raw mut word).cast(), 8);
+                host_call::call(Client::new(&channel), 0, id, buffer)
+            };
+            assert_eq!(word, !u64::from(id));
+            assert_eq!(result, 10, "the handler has missed the kernel's write");
+            assert_eq!(mapped.load(), 11);
+        };
+        with_hardware(memory.clone(), || {
+            let thread = loom::thread::Builder::new().stack_size(1 << 16);
+            let thread = thread.spawn(move || (0..calls).for_each(call));
+
+            let (host, mut reader) = (HostView(memory.clone()), Box::<SlotReader>::default());
+            for id in 0..calls {
+                while !reader.take(&host, 0, 0).unwrap() {
+                    loom::thread::yield_now();
+                }
+                let caller = reader.callers().next().unwrap();
+                assert_eq!(caller.request.id, id);
+                let mapped = memory.layout.stamp(id.into());
+                let seen = host.load(mapped, Ordering::Relaxed) as i32;
+                host.store(mapped, 11, Ordering::Relaxed);
+                call_slots::answer(&host, 0, 0, &[!caller.words[0]], seen, true);
+            }
+            thread.unwrap().join().unwrap();
+        });
+    });
+}
+
+#[test]
+fn a_call_slot_carries_one_call_after_another() {
+    check_calls(true, 2);
+}
+
+#[test]
+#[should_panic(expected = "the handler has missed")]
+fn a_call_orders_no_earlier_write_without_the_callers_fence() {
+    check_calls(false, 1);
 }

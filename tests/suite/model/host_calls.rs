@@ -1,14 +1,16 @@
 //! Host calls from waves of 64 lanes in lockstep.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Barrier, Mutex, mpsc};
 use std::time::Duration;
 
 use gpuc::rpc::{Client, host_call};
 use gpuc::stdio::stream;
+use gpuc_host::call_slots::next_rung;
 use gpuc_host::{CallError, Failure, Handlers, Kernel, Settings, Target};
 use gpuc_proto::call::{HANDLER_FAILED, MAX_BACKLOG, MAX_BUFFER_BYTES, NO_HANDLER, cost};
 use gpuc_proto::message::STDOUT;
+use gpuc_proto::ring::REPLY_SLOTS;
 
 use super::served::{Device, Served};
 
@@ -25,7 +27,7 @@ fn serve(handlers: &Handlers) -> Served {
     )
 }
 
-fn call(device: Device, id: u32, buffer: &mut [u8]) -> i32 {
+pub fn call(device: Device, id: u32, buffer: &mut [u8]) -> i32 {
     // SAFETY: both belong to one mailbox.
     unsafe { host_call::call(device.client, device.staging, id, buffer) }
 }
@@ -61,6 +63,78 @@ fn a_handler_runs_once_for_the_lanes_of_a_wave_that_name_it() {
 }
 
 #[test]
+fn every_small_size_comes_back_at_every_alignment_from_any_set_of_lanes() {
+    let handlers = Handlers::default();
+    handlers.register_immediate(1, |call| {
+        for lane in call.lanes() {
+            lane.buffer.iter_mut().for_each(|byte| *byte = !*byte);
+            *lane.result = lane.thread.thread[0].cast_signed();
+        }
+    });
+    let state = serve(&handlers).run(65, |device, thread| {
+        let (longest, lane) = (thread as usize / 64, thread as usize % 64);
+        if lane % 7 == longest % 7 {
+            return;
+        }
+        #[repr(align(8))]
+        struct Room([u8; 80]);
+        let before: [u8; 80] = std::array::from_fn(|at| (at * 37 + lane * 11) as u8);
+        let (start, mut room) = (lane % 8, Room(before));
+        let own = start..start + longest.saturating_sub(lane / 48 * 9);
+        assert_eq!(call(device, 1, &mut room.0[own.clone()]), lane as i32);
+        let after = std::array::from_fn(|at| before[at] ^ (0xff * u8::from(own.contains(&at))));
+        assert_eq!(room.0, after);
+    });
+    assert_eq!(state.host_waits, 65);
+}
+
+#[test]
+fn as_many_waves_as_there_are_slots_are_served_side_by_side_while_more_wait() {
+    let (handlers, all) = (Handlers::default(), Barrier::new(REPLY_SLOTS as usize));
+    handlers.register_blocking(1, move |call| {
+        all.wait();
+        (call.lanes()).for_each(|lane| *lane.result = lane.thread.block[0].cast_signed());
+    });
+    let served = serve(&handlers);
+    served.launch(2, 2 * REPLY_SLOTS, 300, |device, thread| {
+        assert_eq!(call(device, 1, &mut [0; 8]), thread.cast_signed() / 2);
+    });
+    assert!(served.drain(Kernel::Finished).failure.is_none());
+}
+
+#[test]
+fn an_answered_call_does_not_overtake_what_another_wave_has_posted_before_it() {
+    const POSTS: u32 = 20;
+    let (handlers, served_posts) = (Handlers::default(), AtomicU32::new(0));
+    let served = serve(&handlers);
+    let mailbox = Arc::clone(&served.mailbox);
+    handlers.register_immediate(1, move |call| {
+        if call.is_answered() {
+            let count = served_posts.load(SeqCst).cast_signed();
+            return call.lanes().for_each(|lane| *lane.result = count);
+        }
+        // The server is held at the first until the call is there too, and is slow with the others.
+        let is_first = served_posts.fetch_add(1, SeqCst) == 0;
+        while is_first && next_rung(&mailbox, 0).is_none() {
+            std::thread::yield_now();
+        }
+        std::thread::sleep(Duration::from_micros(50));
+    });
+    let has_posted = AtomicBool::new(false);
+    served.run(2, move |device, thread| {
+        if thread == 0 {
+            (0..POSTS).for_each(|value| post(device.client, 1, value));
+            has_posted.store(true, SeqCst);
+        } else if thread == 70 {
+            while !has_posted.load(SeqCst) {
+                gpuc::arch::sleep(1);
+            }
+            assert_eq!(call(device, 1, &mut []), POSTS.cast_signed());
+        }
+    });
+}
+
+#[test]
 fn an_unknown_id_or_a_panic_gives_an_error_and_leaves_the_buffer() {
     fn spoil(call: &mut gpuc_host::Call) {
         call.lanes().for_each(|lane| lane.buffer.fill(0));
@@ -71,8 +145,9 @@ fn an_unknown_id_or_a_panic_gives_an_error_and_leaves_the_buffer() {
     handlers.register_blocking(2, spoil);
     handlers.register(3, async |call| spoil(call));
     let served = serve(&handlers);
-    let state = served.run(1, |device, thread| {
-        let (id, mut buffer) = (thread % 4, vec![200; 3 * thread as usize]);
+    let state = served.run(3, |device, thread| {
+        let longest = [8, 64, 200][thread as usize / 64];
+        let (id, mut buffer) = (thread % 4, vec![200; 3 * thread as usize % (longest + 1)]);
         let error = if id == 0 { NO_HANDLER } else { HANDLER_FAILED };
         assert_eq!(call(device, id, &mut buffer), error);
         assert!(buffer.iter().all(|&byte| byte == 200));
@@ -168,7 +243,7 @@ fn a_stuck_handler_holds_up_its_callers_in_bounded_memory_and_no_output() {
 }
 
 #[test]
-fn a_drain_ends_while_a_kernel_keeps_the_ring_full() {
+fn a_drain_and_an_answered_call_end_while_a_kernel_keeps_the_ring_full() {
     let (handlers, stop) = (Handlers::default(), Arc::new(AtomicBool::new(false)));
     let (began, beginning) = mpsc::channel();
     handlers.register_immediate(1, move |_| {
@@ -178,9 +253,17 @@ fn a_drain_ends_while_a_kernel_keeps_the_ring_full() {
     let (served, stopped) = (serve(&handlers), Arc::clone(&stop));
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            served.run(1, move |device, thread| {
-                while thread == 0 && !stopped.load(SeqCst) {
-                    post(device.client, 1, 0);
+            let (posts, is_answered) = (AtomicU32::new(0), AtomicBool::new(false));
+            served.run(2, move |device, thread| {
+                while thread == 0 && !(stopped.load(SeqCst) && is_answered.load(SeqCst)) {
+                    post(device.client, 1, posts.fetch_add(1, SeqCst));
+                }
+                if thread == 64 {
+                    while posts.load(SeqCst) < 100 {
+                        gpuc::arch::sleep(1);
+                    }
+                    assert_eq!(call(device, 1, &mut []), 0);
+                    is_answered.store(true, SeqCst);
                 }
             })
         });

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod call_slots;
 mod hand_over;
 mod host_calls;
 mod lockstep;

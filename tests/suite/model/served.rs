@@ -44,13 +44,24 @@ impl Served {
 
     /// Runs a kernel, and drains.
     pub fn run(&self, waves: u32, kernel: impl Fn(Device, u32) + 'static) -> State {
+        self.launch(64, waves, 24, kernel);
+        self.drain(Kernel::Finished)
+    }
+
+    pub fn launch(
+        &self,
+        lanes: u32,
+        waves: u32,
+        resident: u32,
+        kernel: impl Fn(Device, u32) + 'static,
+    ) {
         let (layout, start) = (self.mailbox.layout(), self.mailbox.start() as u64);
         let channel = layout.channel(start, self.counters.as_ptr() as u64);
         let staging = start + layout.bytes() as u64;
         let grid = Grid {
-            lanes: 64,
+            lanes,
             waves,
-            resident: 24,
+            resident,
             seed: 1,
         };
         grid.run(move |thread| {
@@ -58,7 +69,6 @@ impl Served {
             let client = unsafe { Client::new(&channel) };
             kernel(Device { client, staging }, thread);
         });
-        self.drain(Kernel::Finished)
     }
 
     pub fn drain(&self, kernel: Kernel) -> State {
