@@ -24,7 +24,10 @@ fn invert(call: &mut Call) {
     let lanes = call.lanes();
     let count = lanes.len() as i32;
     for lane in lanes {
-        lane.buffer.iter_mut().for_each(|byte| *byte = !*byte);
+        // By words, as this crate's loops are not vectorised and the benchmarks time this one.
+        let (words, bytes) = lane.buffer.as_chunks_mut();
+        (words.iter_mut()).for_each(|word| *word = (!u64::from_ne_bytes(*word)).to_ne_bytes());
+        bytes.iter_mut().for_each(|byte| *byte = !*byte);
         *lane.result = count;
     }
 }
