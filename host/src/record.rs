@@ -79,8 +79,8 @@ impl Record {
 
 #[derive(Clone, Copy)]
 pub struct Message<'a> {
-    header: &'a RunHeader,
-    lane: u32,
+    pub(crate) header: &'a RunHeader,
+    pub(crate) lane: u32,
     pub head: Head,
     pub body: Body<'a>,
 }
