@@ -23,6 +23,9 @@ const PAGE_BYTES: usize = 64 << 10;
 
 const GUARD_VALUE: u64 = u64::from_le_bytes(*b"gpuc-box");
 
+/// A mailbox up to the end of its call slots. The fixed size spares their loops the bounds checks.
+pub(crate) type ReplyWords = [AtomicU64; Layout::STAMPS];
+
 #[derive(Debug, thiserror::Error)]
 #[error("the ring must be from 4K to 1G, not {0} bytes")]
 pub struct SizeError(pub u64);
@@ -164,6 +167,11 @@ impl Mailbox {
         unsafe { std::slice::from_raw_parts(self.start().cast(), self.layout.bytes() / 8) }
     }
 
+    #[inline]
+    pub(crate) fn reply_words(&self) -> &ReplyWords {
+        self.words().first_chunk().expect("every mailbox has them")
+    }
+
     pub(crate) fn is_guarded(&self) -> bool {
         self.words()[Layout::GUARD].load(Ordering::Relaxed) == GUARD_VALUE
     }
@@ -208,7 +216,19 @@ impl Mailbox {
     }
 }
 
-impl Words for &[AtomicU64] {
+/// Starts to fetch a word's cache line, ready for writing.
+#[inline(always)]
+pub(crate) fn prefetch(word: &AtomicU64) {
+    // SAFETY: a prefetch changes nothing, and processors that lack this one ignore it.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("prefetchw [{}]", in(reg) word, options(readonly, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) word, options(readonly, nostack, preserves_flags));
+    }
+}
+
+impl Words for ReplyWords {
     #[inline]
     fn load(&self, index: usize, ordering: Ordering) -> u64 {
         self[index].load(ordering)

@@ -108,8 +108,8 @@ fn lock_another(client: Client, mut index: u32) -> u32 {
 /// still wait stay together, so each round is one read across the bus.
 #[inline(always)]
 pub(super) fn await_answer<T>(group: Group, mut poll: impl FnMut() -> Option<T>) -> T {
-    // On AMD a lane that polls stops its wave, so the leader must have sent all by now. No test
-    // misses this in the simulator, whose lanes take turns.
+    // On AMD a lane that polls stops its wave, so every lane must have sent all by now.
+    // No test misses this in the simulator, whose lanes take turns.
     group.sync();
     let mut tries = 0;
     let answer = loop {

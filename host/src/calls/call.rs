@@ -1,16 +1,15 @@
 //! One run of a handler: its lanes, their buffers and their answers.
 
 use gpuc_proto::call::Request;
+use gpuc_proto::ring::RunHeader;
 
 use super::CallError;
-use super::slots::{self, Caller, Rows};
+use super::slots::{self, Rows};
 use crate::{Mailbox, ThreadId};
 
 /// Buffers start on multiples of this, so that a handler can cast them to any C type.
 type Unit = u128;
 const UNIT_BYTES: usize = size_of::<Unit>();
-/// What a buffer in a call slot takes, whatever its size, since a copy of fixed size is quicker.
-const SLOT_UNITS: usize = size_of::<Rows>() / UNIT_BYTES;
 
 /// What the lanes of one warp have sent together to one id.
 #[derive(Debug, Default)]
@@ -18,6 +17,8 @@ pub struct Call {
     id: u32,
     /// Where its lanes wait, unless it is posted.
     slot: Option<u32>,
+    /// Only what names the threads.
+    warp: RunHeader,
     parts: Vec<Part>,
     data: Vec<Unit>,
 }
@@ -32,16 +33,28 @@ pub struct Lane<'a> {
     pub result: &'a mut i32,
 }
 
-#[derive(Debug)]
-struct Part {
-    thread: ThreadId,
-    lane: u32,
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Part {
+    pub lane: u16,
     /// Its share of the data, which follows that of the part before it.
-    units: u32,
-    bytes: u32,
+    units: u16,
+    pub bytes: u32,
     result: i32,
     /// Its buffer's offset in the staging areas, if it is there.
-    staged: Option<u32>,
+    offset: u32,
+}
+
+impl Part {
+    /// One whose data is its [`Rows`].
+    #[inline]
+    pub fn in_slot(lane: u32, bytes: u32) -> Self {
+        Self {
+            lane: lane as u16,
+            units: (size_of::<Rows>() / UNIT_BYTES) as u16,
+            bytes,
+            ..Self::default()
+        }
+    }
 }
 
 impl Call {
@@ -58,13 +71,14 @@ impl Call {
     }
 
     /// In the order of their threads. There is at least one.
+    #[inline]
     pub fn lanes(&mut self) -> impl ExactSizeIterator<Item = Lane<'_>> {
-        let mut rest = &mut self.data[..];
+        let (mut rest, warp) = (&mut self.data[..], self.warp);
         self.parts.iter_mut().map(move |part| {
-            let units = rest.split_off_mut(..part.units as usize);
+            let units = rest.split_off_mut(..part.units.into());
             let bytes = bytemuck::cast_slice_mut(units.expect("the parts add up to the data"));
             Lane {
-                thread: part.thread,
+                thread: ThreadId::of(&warp, part.lane.into()),
                 buffer: &mut bytes[..part.bytes as usize],
                 result: &mut part.result,
             }
@@ -72,15 +86,36 @@ impl Call {
     }
 
     pub(super) fn first_thread(&self) -> ThreadId {
-        self.parts[0].thread
+        ThreadId::of(&self.warp, self.parts[0].lane.into())
     }
 
     /// Empties it for another call, and keeps its memory.
-    pub(super) fn reuse(mut self, id: u32, slot: Option<u32>) -> Self {
-        (self.id, self.slot) = (id, slot);
+    pub(super) fn reuse(mut self, id: u32, slot: Option<u32>, warp: &RunHeader) -> Self {
+        (self.id, self.slot, self.warp) = (id, slot, *warp);
         self.parts.clear();
         self.data.clear();
         self
+    }
+
+    /// Makes it a call of `lanes` lanes in a slot, and returns the room for them, which holds
+    /// whatever it did.
+    #[inline]
+    pub(super) fn room_in_slot(
+        &mut self,
+        id: u32,
+        slot: u32,
+        warp: RunHeader,
+        lanes: usize,
+    ) -> (&mut [Part], &mut [Rows]) {
+        (self.id, self.slot, self.warp) = (id, Some(slot), warp);
+        self.parts.resize(lanes, Part::default());
+        self.data.resize(lanes * size_of::<Rows>() / UNIT_BYTES, 0);
+        (&mut self.parts, bytemuck::cast_slice_mut(&mut self.data))
+    }
+
+    /// What has been put in [that room](Self::room_in_slot).
+    pub(super) fn in_slot(&self) -> (&RunHeader, &[Part], &[Rows]) {
+        (&self.warp, &self.parts, bytemuck::cast_slice(&self.data))
     }
 
     /// Gives back the memory that it does not use, before it waits in a queue.
@@ -96,61 +131,45 @@ impl Call {
         self.parts.iter().map(cost).sum()
     }
 
-    /// Adds a lane, and returns its zeroed buffer.
-    pub(super) fn add(&mut self, thread: ThreadId, bytes: u32) -> &mut [u8] {
-        let (start, units) = (self.data.len(), bytes.div_ceil(UNIT_BYTES as u32));
-        self.data.resize(start + units as usize, 0);
+    /// Adds a lane, and returns its zeroed buffer. `offset` matters only if that is staged.
+    pub(super) fn add(&mut self, lane: u32, bytes: u32, offset: u32) -> &mut [u8] {
+        // Even an empty buffer has a word in its call slot.
+        let (start, units) = (
+            self.data.len(),
+            (bytes as usize).div_ceil(UNIT_BYTES).max(1),
+        );
+        self.data.resize(start + units, 0);
         self.parts.push(Part {
-            thread,
-            lane: 0,
-            units,
+            lane: lane as u16,
+            units: units.try_into().expect("no buffer is that large"),
             bytes,
             result: 0,
-            staged: None,
+            offset,
         });
         &mut bytemuck::cast_slice_mut(&mut self.data[start..])[..bytes as usize]
-    }
-
-    /// Adds a lane that waits in the call's slot.
-    #[inline]
-    pub(super) fn add_caller(&mut self, caller: Caller, mailbox: &Mailbox) {
-        if caller.request.is_staged() {
-            return self.add_staged(caller, mailbox);
-        }
-        let units: [Unit; SLOT_UNITS] = bytemuck::cast(*caller.words);
-        self.data.extend(units);
-        self.parts.push(Part {
-            thread: caller.thread,
-            lane: caller.lane,
-            units: SLOT_UNITS as u32,
-            bytes: caller.request.bytes,
-            result: 0,
-            staged: None,
-        });
-    }
-
-    #[cold]
-    fn add_staged(&mut self, caller: Caller, mailbox: &Mailbox) {
-        let offset = caller.words[0];
-        mailbox.read_staged(offset, self.add(caller.thread, caller.request.bytes));
-        let part = self.parts.last_mut().expect("one has been added");
-        (part.lane, part.staged) = (caller.lane, Some(offset as u32));
     }
 
     /// Gives each waiting lane its buffer and its result, or the error.
     pub(super) fn answer(&self, mailbox: &Mailbox, outcome: Result<(), CallError>) {
         let Some(slot) = self.slot else { return };
-        let (words, mut rest) = (mailbox.words(), &self.data[..]);
+        let (words, mut rest) = (mailbox.reply_words(), &self.data[..]);
+        let error = outcome.err().map(CallError::result);
         for part in &self.parts {
-            let units = rest.split_off(..part.units as usize);
+            let units = rest.split_off(..part.units.into());
             let own: &[u64] = bytemuck::cast_slice(units.expect("the parts add up to the data"));
-            let (id, bytes) = (self.id, part.bytes);
-            if let Some(offset) = part.staged {
-                mailbox.write_staged(offset.into(), &bytemuck::cast_slice(own)[..bytes as usize]);
+            let request = Request {
+                id: self.id,
+                bytes: part.bytes,
+            };
+            if request.is_staged() {
+                let buffer = &bytemuck::cast_slice(own)[..part.bytes as usize];
+                mailbox.write_staged(part.offset.into(), buffer);
             }
-            let rows = &own[..Request { id, bytes }.rows() as usize];
-            let result = outcome.map_or_else(CallError::result, |()| part.result);
-            slots::answer(&words, slot, part.lane, rows, result, outcome.is_ok());
+            let (rows, result) = (
+                &own[..request.rows() as usize],
+                error.unwrap_or(part.result),
+            );
+            slots::answer(words, slot, part.lane.into(), rows, result, error.is_none());
         }
     }
 }

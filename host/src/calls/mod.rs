@@ -9,6 +9,7 @@ use std::io;
 use std::sync::Arc;
 
 use gpuc_proto::call::{MAX_BUFFER_BYTES, Request, cost};
+use gpuc_proto::ring::RunHeader;
 use tokio::sync::watch;
 
 use crate::record::Message;
@@ -39,20 +40,33 @@ struct Gathered {
 }
 
 impl Gathered {
-    #[inline]
-    fn call(&mut self, id: u32, slot: Option<u32>) -> &mut Call {
+    fn call(&mut self, id: u32, slot: Option<u32>, warp: &RunHeader) -> &mut Call {
         let index = self.calls.iter().position(|call| call.id() == id);
         match index {
             Some(index) => &mut self.calls[index],
-            None => (self.calls).push_mut(std::mem::take(&mut self.spare).reuse(id, slot)),
+            None => (self.calls).push_mut(std::mem::take(&mut self.spare).reuse(id, slot, warp)),
+        }
+    }
+
+    /// Sorts the lanes of a request by their ids, and fetches their staged buffers.
+    #[cold]
+    fn add_callers(&mut self, reader: &SlotReader, slot: u32, mailbox: &Mailbox) {
+        for caller in reader.callers() {
+            let (request, offset) = (caller.request, caller.words[0]);
+            let call = self.call(request.id, Some(slot), reader.warp());
+            let buffer = call.add(caller.lane, request.bytes, offset as u32);
+            if request.is_staged() {
+                mailbox.read_staged(offset, buffer);
+            } else {
+                buffer.copy_from_slice(&bytemuck::bytes_of(caller.words)[..buffer.len()]);
+            }
         }
     }
 
     fn start(&mut self, scheduler: &Scheduler) -> Result<(), BadRecord> {
-        for call in self.calls.drain(..) {
-            if let Some(ended) = scheduler.run(call)? {
-                self.spare = ended;
-            }
+        for mut call in self.calls.drain(..) {
+            scheduler.run(&mut call)?;
+            self.spare = call;
         }
         Ok(())
     }
@@ -79,16 +93,19 @@ impl Calls {
     /// on. Returns how many warps have asked.
     #[inline]
     pub fn start_answered(&mut self, served: u64) -> Result<u64, BadRecord> {
-        let (words, mut from, mut count) = (self.mailbox.words(), 0, 0);
-        while let Some(slot) = slots::next_rung(&words, from) {
+        let (words, mut from, mut count) = (self.mailbox.reply_words(), 0, 0);
+        while let Some(slot) = slots::next_rung(words, from) {
             from = slot + 1;
-            if self.reader.take(&words, slot, served)? {
-                for caller in self.reader.callers() {
-                    let call = self.gathered.call(caller.request.id, Some(slot));
-                    call.add_caller(caller, &self.mailbox);
-                }
+            slots::prefetch(words, slot);
+            if !self.reader.take(words, slot, served)? {
+                continue;
+            }
+            count += 1;
+            if let Some(call) = self.reader.plain_call() {
+                self.scheduler.run(call)?;
+            } else {
+                self.gathered.add_callers(&self.reader, slot, &self.mailbox);
                 self.gathered.start(&self.scheduler)?;
-                count += 1;
             }
         }
         Ok(count)
@@ -96,7 +113,7 @@ impl Calls {
 
     /// Whether a doorbell has been rung for a request that has not been taken.
     pub fn is_any_rung(&self) -> bool {
-        slots::next_rung(&self.mailbox.words(), 0).is_some()
+        slots::next_rung(self.mailbox.reply_words(), 0).is_some()
     }
 
     /// Adds a lane of the current record.
@@ -106,7 +123,8 @@ impl Calls {
             return Err(BadRecord::Unknown("buffer size"));
         }
         self.posted = (self.posted.0 + 1, self.posted.1.max(request.bytes));
-        let buffer = (self.gathered.call(request.id, None)).add(message.sender(), request.bytes);
+        let call = self.gathered.call(request.id, None, message.header);
+        let buffer = call.add(message.lane, request.bytes, 0);
         let sent = message.body.take(buffer.len());
         buffer[..sent.len()].copy_from_slice(sent);
         Ok(())

@@ -94,12 +94,12 @@ impl Scheduler {
         }
     }
 
-    /// Returns the call if it has already ended, so that its memory can be used again.
-    pub fn run(&self, mut call: Call) -> Result<Option<Call>, BadRecord> {
+    /// A call that ends at once keeps its memory, which can be used again. Any other is left empty.
+    pub fn run(&self, call: &mut Call) -> Result<(), BadRecord> {
         let shared = &self.shared;
         if !self.is_idle() {
             self.enqueue(Job::Run(self.admit(call)?));
-            return Ok(None);
+            return Ok(());
         }
         match shared.handlers.find(call.id()) {
             Some(handler) if !handler.is_immediate && call.is_answered() => {
@@ -107,16 +107,15 @@ impl Scheduler {
             }
             Some(handler) if !handler.is_immediate => self.enqueue(Job::Run(self.admit(call)?)),
             handler => {
-                let outcome = shared.run(handler, &mut call);
-                shared.end(&call, outcome);
-                return Ok(Some(call));
+                let outcome = shared.run(handler, call);
+                shared.end(call, outcome);
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Readies a call to wait for another thread, unless more are open than there can be.
-    fn admit(&self, call: Call) -> Result<Call, BadRecord> {
+    fn admit(&self, call: &mut Call) -> Result<Call, BadRecord> {
         if call.is_answered() {
             let (open, cost) = (&self.shared.answered_cost, call.cost());
             if open.load(Ordering::Relaxed) + cost > MOST_ANSWERED {
@@ -124,7 +123,7 @@ impl Scheduler {
             }
             open.fetch_add(cost, Ordering::Relaxed);
         }
-        Ok(call.shrunk())
+        Ok(std::mem::take(call).shrunk())
     }
 
     pub fn after_posted_calls(&self, then: impl FnOnce() + Send + 'static) {

@@ -9,6 +9,8 @@ use gpuc_proto::call::{
 use gpuc_proto::ring::{MAX_LANES, REPLY_SLOTS, RunHeader};
 use gpuc_proto::system::AREA_BYTES;
 
+use super::call::{Call, Part};
+use crate::mailbox::{self, ReplyWords};
 use crate::ring::{BadRecord, Words};
 use crate::{Layout, ThreadId};
 
@@ -30,22 +32,37 @@ pub struct Caller<'a> {
 
 /// A copy of the request that was last taken from a call slot.
 pub struct SlotReader {
-    lanes: u64,
-    /// Only what names the threads.
-    header: RunHeader,
-    heads: [u64; MAX_LANES as usize],
-    words: [Rows; MAX_LANES as usize],
+    /// All the lanes, with their rows as their buffers, under the first one's id.
+    call: Call,
+    /// Whether that is the call as it stands: there is one id, and nothing is staged.
+    is_plain: bool,
+    ids: [u32; MAX_LANES as usize],
 }
 
 impl Default for SlotReader {
     fn default() -> Self {
         Self {
-            lanes: 0,
-            header: RunHeader::default(),
-            heads: [0; _],
-            words: [[0; _]; _],
+            call: Call::default(),
+            is_plain: false,
+            ids: [0; _],
         }
     }
+}
+
+// The remainders tell the compiler that these are inside the mailbox.
+#[inline(always)]
+fn doorbell_at(slot: u32) -> usize {
+    Layout::reply(doorbell_word(slot % REPLY_SLOTS))
+}
+
+#[inline(always)]
+fn header_at(slot: u32) -> usize {
+    Layout::reply(header_word(slot % REPLY_SLOTS))
+}
+
+#[inline(always)]
+fn head_at(slot: u32, lane: u32) -> usize {
+    header_at(slot) + head_word(lane % MAX_LANES) as usize
 }
 
 /// The first slot from `from` on whose doorbell has been rung.
@@ -53,11 +70,33 @@ impl Default for SlotReader {
 pub fn next_rung(words: &impl Words, from: u32) -> Option<u32> {
     /// The doorbells that take one test together.
     const BATCH: u32 = 16;
-    let bell = |slot| words.load(Layout::reply(doorbell_word(slot)), Relaxed);
-    let is_any_rung = |batch: &u32| (0..BATCH).fold(0, |all, n| all | bell(batch * BATCH + n)) != 0;
+    let is_any_rung = |&batch: &u32| {
+        let first = Layout::reply(doorbell_word(batch % (REPLY_SLOTS / BATCH) * BATCH));
+        (0..BATCH as usize).fold(0, |all, n| all | words.load(first + n, Relaxed)) != 0
+    };
+    let is_rung = |&slot: &u32| words.load(doorbell_at(slot), Relaxed) != 0;
     (from / BATCH..REPLY_SLOTS / BATCH)
         .filter(is_any_rung)
-        .find_map(|batch| ((batch * BATCH).max(from)..(batch + 1) * BATCH).find(|&n| bell(n) != 0))
+        .find_map(|batch| ((batch * BATCH).max(from)..(batch + 1) * BATCH).find(is_rung))
+}
+
+/// Starts to fetch a request's cache lines all at once, where copying it would wait for each in turn.
+#[inline]
+pub(super) fn prefetch(words: &ReplyWords, slot: u32) {
+    const LINE_WORDS: usize = 8;
+    let lanes = words.load(doorbell_at(slot), Relaxed);
+    let (first, end) = (lanes.trailing_zeros(), MAX_LANES - lanes.leading_zeros());
+    let fetch = |offset: u32| {
+        for lane in (first & !(LINE_WORDS as u32 - 1)..end).step_by(LINE_WORDS) {
+            mailbox::prefetch(&words[head_at(slot, lane) + offset as usize]);
+        }
+    };
+    mailbox::prefetch(&words[header_at(slot)]);
+    fetch(0);
+    fetch(row_word(0));
+    // The other lanes' buffers are most likely as long as the first one's.
+    let (request, _) = Request::from_head(words.load(head_at(slot, first), Relaxed));
+    (1..request.rows()).map(row_word).for_each(fetch);
 }
 
 impl SlotReader {
@@ -69,73 +108,103 @@ impl SlotReader {
         let outcome = self.copy(words, slot, served);
         if outcome != Ok(false) {
             // The answers release these stores, so the slot's next request comes after them.
-            let start = Layout::reply(header_word(slot));
-            (start..start + Header::WORDS).for_each(|word| words.store(word, 0, Relaxed));
-            words.store(Layout::reply(doorbell_word(slot)), 0, Relaxed);
+            (0..Header::WORDS).for_each(|n| words.store(header_at(slot) + n, 0, Relaxed));
+            words.store(doorbell_at(slot), 0, Relaxed);
         }
         outcome
     }
 
     /// Those of the request that has just been taken, in lane order.
-    #[inline]
     pub fn callers(&self) -> impl Iterator<Item = Caller<'_>> {
-        each_lane(self.lanes).map(|lane| Caller {
-            lane,
-            thread: ThreadId::of(&self.header, lane),
-            request: Request::from_head(self.heads[lane as usize]).0,
-            words: &self.words[lane as usize],
+        let (warp, parts, words) = self.call.in_slot();
+        parts.iter().zip(words).map(|(part, words)| Caller {
+            lane: part.lane.into(),
+            thread: ThreadId::of(warp, part.lane.into()),
+            request: Request {
+                id: self.ids[usize::from(part.lane)],
+                bytes: part.bytes,
+            },
+            words,
         })
     }
 
+    pub(super) fn warp(&self) -> &RunHeader {
+        self.call.in_slot().0
+    }
+
+    /// The request that has just been taken, if it is a call as it stands.
+    pub(super) fn plain_call(&mut self) -> Option<&mut Call> {
+        self.is_plain.then_some(&mut self.call)
+    }
+
     fn copy(&mut self, words: &impl Words, slot: u32, served: u64) -> Result<bool, BadRecord> {
-        let start = Layout::reply(header_word(slot));
-        let lanes = words.load(Layout::reply(doorbell_word(slot)), Relaxed);
-        let header = Header::from_words(std::array::from_fn(|n| words.load(start + n, Relaxed)));
-        let Some(header) = header.filter(|_| lanes != 0) else {
+        let lanes = words.load(doorbell_at(slot), Relaxed);
+        let header = std::array::from_fn(|n| words.load(header_at(slot) + n, Relaxed));
+        let Some(header) = Header::from_words(header).filter(|_| lanes != 0) else {
             return Ok(false);
         };
         if header.ticket > served {
             let is_possible = header.ticket - served < MOST_TICKETS_AHEAD;
             return is_possible.then_some(false).ok_or(BadRecord::Header);
         }
-
-        for lane in each_lane(lanes) {
-            let place = start + head_word(lane) as usize;
-            // Acquires what the lane has put before a fence, such as its staged buffer.
-            let head = words.load(place, Acquire);
-            let ((request, top_bits), mut all) = (Request::from_head(head), head);
-            let own = &mut self.words[lane as usize];
-            for (row, own) in (0..request.rows()).zip(own.iter_mut()) {
-                let word = words.load(place + row_word(row) as usize, Relaxed);
-                *own = word & !PENDING | u64::from(top_bits >> row) << 63;
-                all &= word;
-            }
-            if all & PENDING == 0 {
-                return Ok(false);
-            }
-            if request.is_staged() {
-                check_staged(slot, request, own[0])?;
-            }
-            self.heads[lane as usize] = head;
-        }
-        self.lanes = lanes;
-        self.header = RunHeader {
+        let first = lanes.trailing_zeros();
+        let warp = RunHeader {
             block_x: header.block_x,
             block_y: header.block_y,
             block_z: header.block_z,
-            first_thread: header.leader.wrapping_sub(lanes.trailing_zeros()) as u16,
+            first_thread: header.leader.wrapping_sub(first) as u16,
             threads_x: header.threads_x,
             threads_y: header.threads_y,
             ..RunHeader::default()
         };
+
+        // This early look counts only if it agrees with each lane's own.
+        let id = Request::from_head(words.load(head_at(slot, first), Relaxed))
+            .0
+            .id;
+        let (parts, rows) = (self.call).room_in_slot(id, slot, warp, lanes.count_ones() as usize);
+        let (mut rest, mut is_plain) = (lanes, true);
+        for (part, own) in parts.iter_mut().zip(rows) {
+            let lane = rest.trailing_zeros() % MAX_LANES;
+            rest &= rest - 1;
+            let Some(request) = copy_lane(words, head_at(slot, lane), own) else {
+                return Ok(false);
+            };
+            (*part, self.ids[lane as usize]) = (Part::in_slot(lane, request.bytes), request.id);
+            if request.id != id || request.is_staged() {
+                check_staged(slot, request, own[0])?;
+                is_plain = false;
+            }
+        }
+        self.is_plain = is_plain;
         Ok(true)
     }
 }
 
+/// `None` if one of the lane's words has not come.
+#[inline(always)]
+fn copy_lane(words: &impl Words, head_at: usize, own: &mut Rows) -> Option<Request> {
+    // Acquires what the lane has put before a fence, such as its staged buffer.
+    let head = words.load(head_at, Acquire);
+    let ((request, top_bits), mut all) = (Request::from_head(head), head);
+    for (row, own) in (0..ROWS).zip(own) {
+        if row == request.rows() {
+            break;
+        }
+        let word = words.load(head_at + row_word(row) as usize, Relaxed);
+        *own = word & (u64::from(top_bits) << (63 - row) | !PENDING);
+        all &= word;
+    }
+    (all & PENDING != 0).then_some(request)
+}
+
 /// A staged buffer must lie in its own slot's area.
+#[cold]
 fn check_staged(slot: u32, request: Request, offset: u64) -> Result<(), BadRecord> {
     let within = offset.wrapping_sub(u64::from(slot) * u64::from(AREA_BYTES));
-    if request.bytes > MAX_BUFFER_BYTES {
+    if !request.is_staged() {
+        Ok(())
+    } else if request.bytes > MAX_BUFFER_BYTES {
         Err(BadRecord::Unknown("buffer size"))
     } else if within > u64::from(AREA_BYTES - request.bytes) {
         Err(BadRecord::Unknown("staging area"))
@@ -148,7 +217,7 @@ fn check_staged(slot: u32, request: Request, offset: u64) -> Result<(), BadRecor
 /// waits for each.
 #[inline]
 pub fn answer(words: &impl Words, slot: u32, lane: u32, rows: &[u64], result: i32, served: bool) {
-    let (place, mut top_bits) = (Layout::reply(header_word(slot) + head_word(lane)), 0);
+    let (place, mut top_bits) = (head_at(slot, lane), 0);
     for (row, word) in (0..ROWS).zip(rows) {
         words.store(place + row_word(row) as usize, word & !PENDING, Relaxed);
         top_bits |= ((word >> 63) as u8) << row;
@@ -160,13 +229,4 @@ pub fn answer(words: &impl Words, slot: u32, lane: u32, rows: &[u64], result: i3
     };
     // The lane's poll acquires all that has been written before this.
     words.store(place, answer.to_word(), Release);
-}
-
-#[inline]
-fn each_lane(mut lanes: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros())?;
-        lanes &= lanes - 1;
-        Some(lane)
-    })
 }
