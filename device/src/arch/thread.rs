@@ -12,9 +12,9 @@ pub fn thread_index() -> u32 {
 /// This block's index within the grid.
 #[inline]
 pub fn block_index() -> u64 {
-    // No `map`, which would be a loop over the stack, as the library's loops are not unrolled.
-    let ([x, y, z], [width, height, _]) = (block_id(), block_count());
-    (u64::from(z) * u64::from(height) + u64::from(y)) * u64::from(width) + u64::from(x)
+    let [x, y, z] = block_id().map(u64::from);
+    let [width, height, _] = block_count().map(u64::from);
+    (z * height + y) * width + x
 }
 
 /// This thread's index within the grid. Kernels that run at the same time repeat these.
