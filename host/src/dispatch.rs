@@ -22,7 +22,7 @@ pub(crate) struct Services {
     mailbox: Arc<Mailbox>,
     state: watch::Sender<State>,
     system: System,
-    calls: Calls,
+    pub calls: Calls,
     /// The reply cells of the current record that wait for a flush.
     flushing: Vec<usize>,
 }
@@ -61,7 +61,7 @@ impl Services {
             self.host_waits += 1;
             self.flush();
         }
-        self.host_waits += u64::from(self.calls.start()?);
+        self.calls.start_posted()?;
         outcome
     }
 
@@ -87,8 +87,7 @@ impl Services {
                 self.flushing.push(reply_cell(&mut message)?);
                 self.output.release_lines(&message);
             }
-            Opcode::Call => self.calls.add(Some(reply_cell(&mut message)?), message)?,
-            Opcode::Post => self.calls.add(None, message)?,
+            Opcode::Post => self.calls.add_posted(message)?,
             Opcode::Hold => self.system.hold(message),
             Opcode::System => self.system.add(reply_cell(&mut message)?, message)?,
             Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),

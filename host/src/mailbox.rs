@@ -7,7 +7,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gpuc_proto::call::ANSWER_WORDS;
+use gpuc_proto::call::REPLY_WORDS;
 use gpuc_proto::ring::{
     Channel, MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES,
     REPLY_SLOTS, SLOT_BYTES, SLOT_WORDS, run_slots,
@@ -16,17 +16,23 @@ use gpuc_proto::system::STAGING_BYTES;
 use memmap2::MmapRaw;
 use rustix::fs::{MemfdFlags, memfd_create};
 
+use crate::ring::Words;
+
 /// A whole number of pages of any size that Linux uses, as drivers want for pinning.
 const PAGE_BYTES: usize = 64 << 10;
 
 const GUARD_VALUE: u64 = u64::from_le_bytes(*b"gpuc-box");
 
+/// A mailbox up to the end of its call slots. The fixed size spares their loops the bounds checks.
+pub(crate) type ReplyWords = [AtomicU64; Layout::STAMPS];
+
 #[derive(Debug, thiserror::Error)]
 #[error("the ring must be from 4K to 1G, not {0} bytes")]
 pub struct SizeError(pub u64);
 
-/// Where each part of a mailbox is, in words: the host's two counters, the reply cells and their
-/// answer words, the stamps and the slots. The device reads no cache line that it writes but replies.
+/// Where each part of a mailbox is, in words: the host's two counters, the reply cells, the
+/// doorbells and call slots, the stamps and the slots. The device reads no cache line that it writes
+/// but those of answers.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     slot_count: u32,
@@ -47,7 +53,7 @@ impl Layout {
     /// Holds [`GUARD_VALUE`] for as long as no stray store has come this way.
     const GUARD: usize = Self::READ_POSITION + 2;
     const REPLIES: usize = SLOT_WORDS as usize;
-    const STAMPS: usize = Self::REPLIES + Self::REPLY_CELLS * (1 + ANSWER_WORDS as usize);
+    const STAMPS: usize = Self::REPLIES + REPLY_WORDS as usize;
 
     /// A ring of `bytes`, rounded down to a power of two.
     pub fn new(bytes: u64) -> Result<Self, SizeError> {
@@ -71,8 +77,10 @@ impl Layout {
         (self.slot_count * SLOT_WORDS / 2).min(MAX_BODY_WORDS)
     }
 
-    pub fn reply(self, cell: usize) -> usize {
-        Self::REPLIES + cell
+    /// A word that is counted from the first reply cell.
+    #[inline]
+    pub fn reply(word: u32) -> usize {
+        Self::REPLIES + word as usize
     }
 
     pub fn stamp(self, ticket: u64) -> usize {
@@ -106,7 +114,7 @@ impl Layout {
             slots: address(self.run(0)),
             stamps: address(self.stamp(0)),
             read_position: address(Self::READ_POSITION),
-            replies: address(self.reply(0)),
+            replies: address(Self::REPLIES),
             counters,
             slot_count: self.slot_count,
             body_words: self.body_words(),
@@ -159,6 +167,11 @@ impl Mailbox {
         unsafe { std::slice::from_raw_parts(self.start().cast(), self.layout.bytes() / 8) }
     }
 
+    #[inline]
+    pub(crate) fn reply_words(&self) -> &ReplyWords {
+        self.words().first_chunk().expect("every mailbox has them")
+    }
+
     pub(crate) fn is_guarded(&self) -> bool {
         self.words()[Layout::GUARD].load(Ordering::Relaxed) == GUARD_VALUE
     }
@@ -199,6 +212,30 @@ impl Mailbox {
 
     /// Answers a call. The caller's poll acquires what has been written before this.
     pub(crate) fn answer(&self, cell: usize, answer: i64) {
-        self.words()[self.layout.reply(cell)].store(answer as u64, Ordering::Release);
+        self.words()[Layout::REPLIES + cell].store(answer as u64, Ordering::Release);
+    }
+}
+
+/// Starts to fetch a word's cache line, ready for writing.
+#[inline(always)]
+pub(crate) fn prefetch(word: &AtomicU64) {
+    // SAFETY: a prefetch changes nothing, and processors that lack this one ignore it.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("prefetchw [{}]", in(reg) word, options(readonly, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) word, options(readonly, nostack, preserves_flags));
+    }
+}
+
+impl Words for ReplyWords {
+    #[inline]
+    fn load(&self, index: usize, ordering: Ordering) -> u64 {
+        self[index].load(ordering)
+    }
+
+    #[inline]
+    fn store(&self, index: usize, value: u64, ordering: Ordering) {
+        self[index].store(value, ordering);
     }
 }

@@ -12,6 +12,7 @@ mod gtest;
 mod half;
 mod hangs;
 mod heap;
+mod host_call_cost;
 mod lean;
 mod link_flags;
 mod llvm_faults;

@@ -10,9 +10,11 @@
 #![allow(unsafe_code)]
 
 mod answered;
+mod call_slot;
 pub mod host_call;
 mod parts;
 mod post;
+mod staged_call;
 pub mod staging;
 pub mod system;
 mod words;
@@ -23,7 +25,7 @@ use crate::arch::{self, Atomic32, Atomic64, HostVisible, HostWord};
 
 pub use parts::Part;
 pub use post::{Message, SharedText};
-pub use words::{TextWords, prefixed};
+pub use words::TextWords;
 
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_channel"))]
 pub static CHANNEL: HostVisible<Channel> = HostVisible::new(bytemuck::zeroed());
@@ -80,8 +82,8 @@ impl<'a> Client<'a> {
     }
 
     #[inline]
-    fn reply_cell(self, index: u32) -> HostWord {
-        // SAFETY: the server maps a cell for each lane of each reply slot, and its answer words.
+    fn reply_word(self, index: u32) -> HostWord {
+        // SAFETY: the server maps the cells, the doorbell and the call slot of each reply slot.
         unsafe { HostWord::at(self.0.replies) }.offset(index)
     }
 

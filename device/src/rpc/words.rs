@@ -1,4 +1,4 @@
-//! Strings and buffers as the words of a message.
+//! Strings as the words of a message.
 
 use core::ptr::null;
 
@@ -70,65 +70,5 @@ impl Iterator for TextWords {
             (self.next, self.room, shift) = (self.next.wrapping_add(1), self.room - 1, shift + 8);
         }
         Some(word)
-    }
-}
-
-/// A buffer with no length in front. Where it is aligned, it is read a word at a time.
-#[derive(Clone)]
-pub(super) struct BufferWords<'a>(&'a [u8]);
-
-impl<'a> BufferWords<'a> {
-    #[inline]
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Self(bytes)
-    }
-}
-
-impl Iterator for BufferWords<'_> {
-    type Item = u64;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u64> {
-        let start = self.0.as_ptr().cast::<u64>();
-        let word = match self.0.len() {
-            0 => return None,
-            // SAFETY: the word is aligned, and inside the buffer.
-            8.. if start.is_aligned() => unsafe { arch::load_word(start) },
-            _ => pack(self.0),
-        };
-        self.0 = self.0.get(8..).unwrap_or_default();
-        Some(word)
-    }
-
-    #[inline]
-    fn count(self) -> usize {
-        self.0.len().div_ceil(8)
-    }
-}
-
-/// One word in front of others. It takes fewer instructions than `once().chain()`.
-#[derive(Clone)]
-pub struct Prefixed<W> {
-    first: Option<u64>,
-    rest: W,
-}
-
-#[inline(always)]
-pub fn prefixed<W>(first: u64, rest: W) -> Prefixed<W> {
-    let first = Some(first);
-    Prefixed { first, rest }
-}
-
-impl<W: Iterator<Item = u64>> Iterator for Prefixed<W> {
-    type Item = u64;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u64> {
-        self.first.take().or_else(|| self.rest.next())
-    }
-
-    #[inline(always)]
-    fn count(self) -> usize {
-        usize::from(self.first.is_some()) + self.rest.count()
     }
 }

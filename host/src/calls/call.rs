@@ -1,11 +1,10 @@
 //! One run of a handler: its lanes, their buffers and their answers.
 
-use std::ops::Range;
-
-use gpuc_proto::call::{ANSWER_WORDS, Answer, Request, answer_word};
-use gpuc_proto::ring::REPLY_PENDING;
+use gpuc_proto::call::Request;
+use gpuc_proto::ring::RunHeader;
 
 use super::CallError;
+use super::slots::{self, Rows};
 use crate::{Mailbox, ThreadId};
 
 /// Buffers start on multiples of this, so that a handler can cast them to any C type.
@@ -16,6 +15,10 @@ const UNIT_BYTES: usize = size_of::<Unit>();
 #[derive(Debug, Default)]
 pub struct Call {
     id: u32,
+    /// Where its lanes wait, unless it is posted.
+    slot: Option<u32>,
+    /// Only what names the threads.
+    warp: RunHeader,
     parts: Vec<Part>,
     data: Vec<Unit>,
 }
@@ -30,57 +33,89 @@ pub struct Lane<'a> {
     pub result: &'a mut i32,
 }
 
-/// Where a lane waits for its answer.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Reply {
-    pub cell: usize,
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Part {
+    pub lane: u16,
+    /// Its share of the data, which follows that of the part before it.
+    units: u16,
+    pub bytes: u32,
+    result: i32,
     /// Its buffer's offset in the staging areas, if it is there.
-    pub staged: Option<u64>,
+    offset: u32,
 }
 
-#[derive(Debug)]
-struct Part {
-    thread: ThreadId,
-    units: Range<usize>,
-    bytes: usize,
-    result: i32,
-    reply: Option<Reply>,
+impl Part {
+    /// One whose data is its [`Rows`].
+    #[inline]
+    pub fn in_slot(lane: u32, bytes: u32) -> Self {
+        Self {
+            lane: lane as u16,
+            units: (size_of::<Rows>() / UNIT_BYTES) as u16,
+            bytes,
+            ..Self::default()
+        }
+    }
 }
 
 impl Call {
+    /// The most lanes that a call has, on any chip.
+    pub const MAX_LANES: usize = gpuc_proto::ring::MAX_LANES as usize;
+
     pub fn id(&self) -> u32 {
         self.id
     }
 
     /// Whether the lanes are waiting. If not, changes to their buffers and results go nowhere.
     pub fn is_answered(&self) -> bool {
-        self.parts[0].reply.is_some()
+        self.slot.is_some()
     }
 
     /// In the order of their threads. There is at least one.
+    #[inline]
     pub fn lanes(&mut self) -> impl ExactSizeIterator<Item = Lane<'_>> {
-        let mut rest = &mut self.data[..];
+        let (mut rest, warp) = (&mut self.data[..], self.warp);
         self.parts.iter_mut().map(move |part| {
-            let units = rest.split_off_mut(..part.units.len());
+            let units = rest.split_off_mut(..part.units.into());
             let bytes = bytemuck::cast_slice_mut(units.expect("the parts add up to the data"));
             Lane {
-                thread: part.thread,
-                buffer: &mut bytes[..part.bytes],
+                thread: ThreadId::of(&warp, part.lane.into()),
+                buffer: &mut bytes[..part.bytes as usize],
                 result: &mut part.result,
             }
         })
     }
 
     pub(super) fn first_thread(&self) -> ThreadId {
-        self.parts[0].thread
+        ThreadId::of(&self.warp, self.parts[0].lane.into())
     }
 
-    /// Empties it for `id`, and keeps its memory.
-    pub(super) fn reuse(mut self, id: u32) -> Self {
-        self.id = id;
+    /// Empties it for another call, and keeps its memory.
+    pub(super) fn reuse(mut self, id: u32, slot: Option<u32>, warp: &RunHeader) -> Self {
+        (self.id, self.slot, self.warp) = (id, slot, *warp);
         self.parts.clear();
         self.data.clear();
         self
+    }
+
+    /// Makes it a call of `lanes` lanes in a slot, and returns the room for them, which holds
+    /// whatever it did.
+    #[inline]
+    pub(super) fn room_in_slot(
+        &mut self,
+        id: u32,
+        slot: u32,
+        warp: RunHeader,
+        lanes: usize,
+    ) -> (&mut [Part], &mut [Rows]) {
+        (self.id, self.slot, self.warp) = (id, Some(slot), warp);
+        self.parts.resize(lanes, Part::default());
+        self.data.resize(lanes * size_of::<Rows>() / UNIT_BYTES, 0);
+        (&mut self.parts, bytemuck::cast_slice_mut(&mut self.data))
+    }
+
+    /// What has been put in [that room](Self::room_in_slot).
+    pub(super) fn in_slot(&self) -> (&RunHeader, &[Part], &[Rows]) {
+        (&self.warp, &self.parts, bytemuck::cast_slice(&self.data))
     }
 
     /// Gives back the memory that it does not use, before it waits in a queue.
@@ -92,54 +127,49 @@ impl Call {
 
     /// About the memory that it holds.
     pub(super) fn cost(&self) -> u64 {
-        let cost = |part: &Part| gpuc_proto::call::cost(1, part.bytes as u32);
+        let cost = |part: &Part| gpuc_proto::call::cost(1, part.bytes);
         self.parts.iter().map(cost).sum()
     }
 
-    /// Adds a lane, and returns its zeroed buffer.
-    pub(super) fn add(
-        &mut self,
-        thread: ThreadId,
-        request: Request,
-        reply: Option<Reply>,
-    ) -> &mut [u8] {
-        let bytes = request.bytes as usize;
-        let units = self.data.len()..self.data.len() + bytes.div_ceil(UNIT_BYTES);
-        self.data.resize(units.end, 0);
+    /// Adds a lane, and returns its zeroed buffer. `offset` matters only if that is staged.
+    pub(super) fn add(&mut self, lane: u32, bytes: u32, offset: u32) -> &mut [u8] {
+        // Even an empty buffer has a word in its call slot.
+        let (start, units) = (
+            self.data.len(),
+            (bytes as usize).div_ceil(UNIT_BYTES).max(1),
+        );
+        self.data.resize(start + units, 0);
         self.parts.push(Part {
-            thread,
-            units: units.clone(),
+            lane: lane as u16,
+            units: units.try_into().expect("no buffer is that large"),
             bytes,
             result: 0,
-            reply,
+            offset,
         });
-        &mut bytemuck::cast_slice_mut(&mut self.data[units])[..bytes]
+        &mut bytemuck::cast_slice_mut(&mut self.data[start..])[..bytes as usize]
     }
 
     /// Gives each waiting lane its buffer and its result, or the error.
     pub(super) fn answer(&self, mailbox: &Mailbox, outcome: Result<(), CallError>) {
+        let Some(slot) = self.slot else { return };
+        let (words, mut rest) = (mailbox.reply_words(), &self.data[..]);
+        let error = outcome.err().map(CallError::result);
         for part in &self.parts {
-            let Some(Reply { cell, staged }) = part.reply else {
-                continue;
+            let units = rest.split_off(..part.units.into());
+            let own: &[u64] = bytemuck::cast_slice(units.expect("the parts add up to the data"));
+            let request = Request {
+                id: self.id,
+                bytes: part.bytes,
             };
-            let (units, mut top_bits) = (&self.data[part.units.clone()], 0);
-            if let Some(offset) = staged {
-                mailbox.write_staged(offset, &bytemuck::cast_slice(units)[..part.bytes]);
-            } else {
-                // Also after an error: the caller waits for each of these words.
-                let words = &bytemuck::cast_slice::<_, u64>(units)[..part.bytes.div_ceil(8)];
-                for (row, word) in (0..ANSWER_WORDS).zip(words) {
-                    let place = answer_word(cell as u32, row) as usize;
-                    mailbox.answer(place, (word & !REPLY_PENDING).cast_signed());
-                    top_bits |= ((word >> 63) as u8) << row;
-                }
+            if request.is_staged() {
+                let buffer = &bytemuck::cast_slice(own)[..part.bytes as usize];
+                mailbox.write_staged(part.offset.into(), buffer);
             }
-            let answer = Answer {
-                result: outcome.map_or_else(CallError::result, |()| part.result),
-                top_bits,
-                served: outcome.is_ok(),
-            };
-            mailbox.answer(cell, answer.to_word().cast_signed());
+            let (rows, result) = (
+                &own[..request.rows() as usize],
+                error.unwrap_or(part.result),
+            );
+            slots::answer(words, slot, part.lane.into(), rows, result, error.is_none());
         }
     }
 }
