@@ -33,10 +33,8 @@ static table printf_table(printf_addresses, printf_names, sizeof printf_names / 
 
 /* As CUDA's does, it returns the number of its arguments, or -1 for a null format. */
 template <class... Values> __host__ __device__ __forceinline__ int __gpuc_printf(const char *format, Values... values) {
-    if (!format)
-        return -1;
     __gpuc::print(format, values...);
-    return sizeof...(values);
+    return format ? int(sizeof...(values)) : -1;
 }
 
 namespace std {

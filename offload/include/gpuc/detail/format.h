@@ -1,4 +1,4 @@
-/* Turns printf's arguments into items. Their types say all, except whether a pointer is for a %s. */
+/* printf and assert. A call site only lists its arguments as items, and all sites of a kernel share the rest. */
 #ifndef _GPUC_DETAIL_FORMAT_H
 #define _GPUC_DETAIL_FORMAT_H
 
@@ -7,107 +7,139 @@
 
 namespace __gpuc {
 
-/* Goes through the arguments of one call. */
-struct arguments {
-    const char *format;
-    unsigned index;
-    /* The last argument, which a `*` precision makes the limit of a text. */
-    int previous;
+template <bool condition> using item_if = typename std::enable_if<condition, item>::type;
 
-    static __device__ __forceinline__ bool is_in(word low, word high, unsigned letter) {
-        return letter < 128 && ((letter < 64 ? low : high) >> letter % 64 & 1);
-    }
-
-    /* Whether the current argument is a text, and if so how much of it may be read. */
-    __device__ __forceinline__ bool is_text(unsigned &limit) const {
-        enum { literal, width, precision } place = literal;
-        unsigned earlier = index;
-#pragma unroll 1
-        for (const char *next = format; *next != 0; ++next) {
-            unsigned letter = static_cast<unsigned char>(*next);
-            if (place == literal) {
-                place = letter == '%' ? width : literal;
-                limit = ~0u;
-            } else if (letter == '.') {
-                place = precision;
-                limit = 0;
-            } else if (letter - '0' < 10) {
-                limit = place == precision ? limit * 10 + (letter - '0') : limit;
-            } else if (is_in(__GPUC_TAKES_ARGUMENT, letter)) {
-                if (earlier-- == 0)
-                    return letter == 's' || letter == 'S';
-                /* A negative precision means none, and is over any length that printf can return. */
-                limit = place == precision ? previous : limit;
-                place = letter == '*' ? place : literal;
-            } else if (!is_in(__GPUC_MODIFIERS, letter)) {
-                place = literal;
-            }
-        }
-        return false;
-    }
-
-    template <class T> __device__ __forceinline__ item take(T value) {
-        item taken = convert(value);
-        ++index;
-        previous = int(taken.value);
-        return taken;
-    }
-
-  private:
-    template <bool condition> using item_if = typename std::enable_if<condition, item>::type;
-
-    template <class T> __device__ __forceinline__ item convert(T *pointer) const {
-        typedef typename std::remove_cv<T>::type pointee;
-        typedef typename std::conditional<std::is_same<pointee, wchar_t>::value, wchar_t, char>::type character;
-        unsigned limit = 0;
-        if (is_text(limit))
-            return text_item(reinterpret_cast<const character *>(word(pointer)), limit);
-        return scalar_item(word(pointer));
-    }
-
-    __device__ __forceinline__ item convert(decltype(nullptr)) const { return convert(static_cast<char *>(nullptr)); }
-
-    template <class T> __device__ __forceinline__ item_if<std::is_floating_point<T>::value> convert(T value) const {
-        return scalar_item(__double_as_longlong(double(value)));
-    }
-
-    template <class T>
-    __device__ __forceinline__ item_if<std::is_integral<T>::value || std::is_enum<T>::value> convert(T value) const {
-        return scalar_item(word(value));
-    }
-
-    /* No conversion takes anything else, but a call that passes it still compiles elsewhere. */
-    template <class T>
-    __device__ __forceinline__ item_if<!std::is_arithmetic<T>::value && !std::is_enum<T>::value> convert(const T &) const {
-        return scalar_item(0);
-    }
-};
-
-template <class... Values> __GPUC_INLINE void print(const char *format, Values... values) {
-    group lanes = {active()};
-    arguments list = {format, 0, 0};
-    item items[] = {item(), text_item(format), list.take(values)...};
-    (void)list;
-
-    /* One address on the stack means different bytes in each lane. */
-    item shared = items[1];
-    bool is_same = lanes.broadcast(shared.value) == shared.value && !is_private(format);
-    bool is_shared = lanes.all(is_same && shared.length < __GPUC_MAX_SHARED_BYTES);
-    /* The lanes agree on the length unless the program races; even then, they must agree. */
-    shared.length = lanes.broadcast(shared.length);
-    shared.words = is_shared ? shared.length / 8 + 1 : 0;
-    items[1].words = is_shared ? 0 : items[1].words;
-    post(lanes, __GPUC_HEAD_PRINTF_TO_STDOUT, shared, items);
+/* An argument's type says all, except whether a pointer is for a %s. It counts as a text until the format is read. */
+template <class T> __GPUC_INLINE item argument(T *pointer) {
+    bool is_wide = std::is_same<typename std::remove_cv<T>::type, wchar_t>::value;
+    return {word(pointer), is_wide ? item::wide_text : item::text, 0};
 }
 
-[[noreturn]] __GPUC_INLINE void fail(const char *expression, const char *file, unsigned line, const char *function) {
+__GPUC_INLINE item argument(decltype(nullptr)) { return text_item(nullptr); }
+
+template <class T> __GPUC_INLINE item_if<std::is_floating_point<T>::value> argument(T value) {
+    return scalar_item(__double_as_longlong(double(value)));
+}
+
+template <class T> __GPUC_INLINE item_if<std::is_integral<T>::value || std::is_enum<T>::value> argument(T value) {
+    return scalar_item(word(value));
+}
+
+/* No conversion takes anything else, but a call that passes it still compiles elsewhere. */
+template <class T> __GPUC_INLINE item_if<!std::is_arithmetic<T>::value && !std::is_enum<T>::value> argument(const T &) {
+    return scalar_item(0);
+}
+
+template <class... Values> struct has_pointer : std::false_type {};
+template <class T, class... Rest>
+struct has_pointer<T, Rest...>
+    : std::integral_constant<bool, std::is_pointer<T>::value || std::is_same<T, decltype(nullptr)>::value || has_pointer<Rest...>::value> {};
+
+__GPUC_INLINE bool is_in(word low, word high, unsigned letter) {
+    return letter < 128 && ((letter < 64 ? low : high) >> letter % 64 & 1);
+}
+
+/* Makes a scalar of each argument that is not for a %s, and gives the others their limit. */
+__GPUC_INLINE void find_texts(const char *format, on_stack<item> next, unsigned count) {
+    enum { literal, width, precision } place = literal;
+    unsigned limit = no_limit;
+#pragma unroll 1
+    while (count > 0) {
+        unsigned letter = static_cast<unsigned char>(*format);
+        if (letter == 0) {
+            next->kind = item::scalar, next += 1, --count;
+            continue;
+        }
+        ++format;
+        if (place == literal) {
+            place = letter == '%' ? width : literal;
+            limit = no_limit;
+        } else if (letter == '.') {
+            place = precision;
+            limit = 0;
+        } else if (letter - '0' < 10) {
+            limit = place == precision ? limit * 10 + (letter - '0') : limit;
+        } else if (is_in(__GPUC_TAKES_ARGUMENT, letter)) {
+            if (letter != 's' && letter != 'S')
+                next->kind = item::scalar;
+            next->length = limit;
+            /* A negative precision means none, and is over any length that printf can return. */
+            limit = place == precision ? unsigned(next->value) : limit;
+            place = letter == '*' ? place : literal;
+            next += 1, --count;
+        } else if (!is_in(__GPUC_MODIFIERS, letter)) {
+            place = literal;
+        }
+    }
+}
+
+/* The first item is room for the format. Lanes that meet here may come from different calls. */
+__GPUC_OUT_OF_LINE void send_printf(const char *format, on_stack<item> items, unsigned count) {
+    if (!format)
+        return;
+    require_server();
+    *items = text_item(format);
+    record it;
+    it.next = items, it.opcode_and_detail = __GPUC_HEAD_PRINTF_TO_STDOUT;
+    it.words = measure(items, count);
+
     group lanes = {active()};
-    item items[] = {item(), scalar_item(line), text_item(expression), text_item(file), text_item(function)};
-    word end = post(lanes, __GPUC_HEAD_ASSERT, item(), items);
-    /* Nothing promises that stores in flight survive a trap. */
-    if (lanes.is_leader())
-        wait_for_host(end, ~0u);
+    item text = *items;
+    /* One address on the stack means different bytes in each lane. Elsewhere the lengths differ only in a race. */
+    bool is_shared = lanes.agrees_on(text.value) && lanes.agrees_on(text.length);
+    is_shared = is_shared && text.length < __GPUC_MAX_SHARED_BYTES && !is_private(reinterpret_cast<const void *>(text.value));
+    unsigned own_words = it.words - (is_shared ? text.length / 8 + 1 : 0);
+    unsigned rows = lanes.largest(own_words) + 1;
+    if (word(rows) * lanes.size() <= channel_number(__GPUC_CHANNEL_BODY_WORDS)) {
+        it.lanes = lanes, it.rows = rows, it.shared_bytes = is_shared ? text.length + 1 : 0;
+        it.words = own_words, it.next += is_shared;
+        return post_together(&it);
+    }
+
+#pragma unroll 1
+    for (mask waiting = lanes.lanes; waiting != 0; waiting &= waiting - 1)
+        if (lowest(waiting) == lane())
+            post_alone(&it);
     sync(lanes.lanes);
+}
+
+/* A kernel that prints no pointer does not get the parser. */
+__GPUC_OUT_OF_LINE void send_printf_with_pointers(const char *format, on_stack<item> items, unsigned count) {
+    if (format)
+        find_texts(format, &items[1], count - 1);
+    send_printf(format, items, count);
+}
+
+template <class... Values> __GPUC_INLINE void print(const char *format, Values... values) {
+    item items[1 + sizeof...(values)];
+    item *last = items;
+    const int in_order[] = {0, (*++last = argument(values), 0)...};
+    (void)in_order, (void)last;
+    if (has_pointer<Values...>::value)
+        send_printf_with_pointers(format, items, 1 + sizeof...(values));
+    else
+        send_printf(format, items, 1 + sizeof...(values));
+}
+
+/* Returns once the host has read the failure. */
+__GPUC_STEP void send_failure(const char *expression, const char *file, unsigned line, const char *function) {
+    require_server();
+    group lanes = {active()};
+    /* The host reports only the first failure. */
+    if (lanes.is_leader()) {
+        item items[] = {scalar_item(line), text_item(expression), text_item(file), text_item(function)};
+        record it;
+        it.next = items, it.opcode_and_detail = __GPUC_HEAD_ASSERT;
+        it.words = measure(items, sizeof items / sizeof *items);
+        post_alone(&it);
+        /* Nothing promises that stores in flight survive a trap. */
+        wait_for_host(&it, run_is_read);
+    }
+    sync(lanes.lanes);
+}
+
+[[noreturn]] __GPUC_OUT_OF_LINE void fail(const char *expression, const char *file, unsigned line, const char *function) {
+    send_failure(expression, file, line, function);
     trap();
 }
 

@@ -2,21 +2,31 @@
 #ifndef _GPUC_DETAIL_WARP_H
 #define _GPUC_DETAIL_WARP_H
 
-/* Any real call that returns would make ptxas serialise wgmma. */
 #define __GPUC_INLINE static __device__ __forceinline__
+/* Without -rdc, ptxas sees into such a function, so it keeps setmaxnreg and leaves wgmma asynchronous around a call. */
+#define __GPUC_OUT_OF_LINE static __device__ __attribute__((noinline, unused))
 
 namespace __gpuc {
 
 #ifdef __HIP__
+
+/* A call within the writer would only add the registers and the stack that its convention saves. */
+#define __GPUC_STEP __GPUC_INLINE
 
 typedef word mask;
 
 __GPUC_INLINE unsigned lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
 __GPUC_INLINE unsigned count(mask lanes) { return __builtin_popcountll(lanes); }
 __GPUC_INLINE unsigned lowest(mask lanes) { return __builtin_ctzll(lanes); }
+__GPUC_INLINE mask this_lane() { return mask(1) << lane(); }
 __GPUC_INLINE mask active() { return __ballot(1); }
 __GPUC_INLINE mask ballot(mask lanes, bool condition) { return __ballot(condition) & lanes; }
 __GPUC_INLINE unsigned shuffle(mask, unsigned value, unsigned from) { return __builtin_amdgcn_ds_bpermute(from << 2, value); }
+
+__GPUC_INLINE bool is_same_in(mask lanes, word value) {
+    word low = shuffle(lanes, unsigned(value), lowest(lanes)), high = shuffle(lanes, unsigned(value >> 32), lowest(lanes));
+    return ballot(lanes, value == (high << 32 | low)) == lanes;
+}
 
 __GPUC_INLINE void sync(mask) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
@@ -53,6 +63,9 @@ __GPUC_INLINE void store_for_host(word *at, word value) { __atomic_store_n(at, v
 #error "gpuc needs sm_70 or later; choose such a chip with -arch"
 #endif
 
+/* Apart, the writer's steps need fewer registers than in one function, where values are loaded long before their use. */
+#define __GPUC_STEP __GPUC_OUT_OF_LINE
+
 typedef unsigned mask;
 
 __GPUC_INLINE unsigned lane() {
@@ -61,9 +74,19 @@ __GPUC_INLINE unsigned lane() {
     return number;
 }
 
+__GPUC_INLINE mask this_lane() {
+    mask bit;
+    asm("mov.u32 %0, %%lanemask_eq;" : "=r"(bit));
+    return bit;
+}
+
+/* The lane's own bit is set already. But ptxas takes a bare activemask to be the same in all lanes that run together,
+ * and leaves its checks out, which is wrong once two groups that came apart have slept and resumed together.
+ */
+__GPUC_INLINE mask active() { return __activemask() | this_lane(); }
+
 __GPUC_INLINE unsigned count(mask lanes) { return __popc(lanes); }
 __GPUC_INLINE unsigned lowest(mask lanes) { return __ffs(lanes) - 1; }
-__GPUC_INLINE mask active() { return __activemask(); }
 __GPUC_INLINE mask ballot(mask lanes, bool condition) { return __ballot_sync(lanes, condition); }
 __GPUC_INLINE unsigned shuffle(mask lanes, unsigned value, unsigned from) { return __shfl_sync(lanes, value, from); }
 __GPUC_INLINE void sync(mask lanes) { __syncwarp(lanes); }
@@ -71,6 +94,12 @@ __GPUC_INLINE void sleep(unsigned nanoseconds) { asm volatile("nanosleep.u32 %0;
 __GPUC_INLINE bool is_private(const void *pointer) { return __isLocal(pointer); }
 __GPUC_INLINE void fence_device() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 __GPUC_INLINE void fence_system() { asm volatile("fence.acq_rel.sys;" ::: "memory"); }
+
+__GPUC_INLINE bool is_same_in(mask lanes, word value) {
+    int is_same;
+    __match_all_sync(lanes, value, &is_same);
+    return is_same;
+}
 
 __GPUC_INLINE word add(word *at, word value) {
     asm volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %0;" : "+l"(value) : "l"(at) : "memory");
@@ -109,23 +138,21 @@ struct group {
     mask lanes;
 
     __device__ __forceinline__ unsigned size() const { return count(lanes); }
-    __device__ __forceinline__ unsigned rank() const { return count(lanes & ((mask(1) << lane()) - 1)); }
+    __device__ __forceinline__ unsigned rank() const { return count(lanes & (this_lane() - 1)); }
     __device__ __forceinline__ bool is_leader() const { return rank() == 0; }
-    __device__ __forceinline__ bool all(bool condition) const { return ballot(lanes, condition) == lanes; }
-    __device__ __forceinline__ unsigned broadcast(unsigned value) const { return shuffle(lanes, value, lowest(lanes)); }
-
-    __device__ __forceinline__ word broadcast(word value) const {
-        word low = broadcast(unsigned(value));
-        return word(broadcast(unsigned(value >> 32))) << 32 | low;
-    }
+    __device__ __forceinline__ bool agrees_on(word value) const { return is_same_in(lanes, value); }
 
     __device__ __forceinline__ unsigned largest(unsigned value) const {
+#if !defined(__HIP__) && __CUDA_ARCH__ >= 800
+        return __reduce_max_sync(lanes, value);
+#else
         for (mask above = lanes;;) {
             unsigned candidate = shuffle(lanes, value, lowest(above));
             above = ballot(lanes, value > candidate);
             if (above == 0)
                 return candidate;
         }
+#endif
     }
 };
 
