@@ -1,4 +1,4 @@
-/* An inlined printf and assert for CUDA and HIP, which need no device link and attach by themselves.
+/* A printf and an assert for CUDA and HIP, which need no device link and attach by themselves.
  *
  * Give it to the compiler with -include, and link libgpuc_host. It does nothing in other languages, and the host's
  * printf and assert stay as they are. docs/linking-header.md has its limits.

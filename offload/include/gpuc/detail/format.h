@@ -1,4 +1,4 @@
-/* printf and assert. A call site only lists its arguments as items, and all sites of a kernel share the rest. */
+/* printf and assert. A call site only lists its arguments as items, and the rest is shared where calls.h allows. */
 #ifndef _GPUC_DETAIL_FORMAT_H
 #define _GPUC_DETAIL_FORMAT_H
 
@@ -74,37 +74,17 @@ __GPUC_INLINE void find_texts(const char *format, on_stack<item> next, unsigned 
 }
 
 /* The first item is room for the format. Lanes that meet here may come from different calls. */
-__GPUC_OUT_OF_LINE void send_printf(const char *format, on_stack<item> items, unsigned count) {
+__GPUC_OUT_OF_LINE_IF_SAFE void send_printf(const char *format, on_stack<item> items, unsigned count) {
     if (!format)
         return;
-    require_server();
     *items = text_item(format);
     record it;
-    it.next = items, it.opcode_and_detail = __GPUC_HEAD_PRINTF_TO_STDOUT;
-    it.words = measure(items, count);
-
-    group lanes = {active()};
-    item text = *items;
-    /* One address on the stack means different bytes in each lane. Elsewhere the lengths differ only in a race. */
-    bool is_shared = lanes.agrees_on(text.value) && lanes.agrees_on(text.length);
-    is_shared = is_shared && text.length < __GPUC_MAX_SHARED_BYTES && !is_private(reinterpret_cast<const void *>(text.value));
-    unsigned own_words = it.words - (is_shared ? text.length / 8 + 1 : 0);
-    unsigned rows = lanes.largest(own_words) + 1;
-    if (word(rows) * lanes.size() <= channel_number(__GPUC_CHANNEL_BODY_WORDS)) {
-        it.lanes = lanes, it.rows = rows, it.shared_bytes = is_shared ? text.length + 1 : 0;
-        it.words = own_words, it.next += is_shared;
-        return post_together(&it);
-    }
-
-#pragma unroll 1
-    for (mask waiting = lanes.lanes; waiting != 0; waiting &= waiting - 1)
-        if (lowest(waiting) == lane())
-            post_alone(&it);
-    sync(lanes.lanes);
+    start_message(&it, __GPUC_HEAD_PRINTF_TO_STDOUT, items, count);
+    post({active()}, &it);
 }
 
 /* A kernel that prints no pointer does not get the parser. */
-__GPUC_OUT_OF_LINE void send_printf_with_pointers(const char *format, on_stack<item> items, unsigned count) {
+__GPUC_OUT_OF_LINE_IF_SAFE void send_printf_with_pointers(const char *format, on_stack<item> items, unsigned count) {
     if (format)
         find_texts(format, &items[1], count - 1);
     send_printf(format, items, count);
@@ -121,25 +101,20 @@ template <class... Values> __GPUC_INLINE void print(const char *format, Values..
         send_printf(format, items, 1 + sizeof...(values));
 }
 
-/* Returns once the host has read the failure. */
-__GPUC_STEP void send_failure(const char *expression, const char *file, unsigned line, const char *function) {
-    require_server();
+/* This is a call on every target, since nothing is live across it. ptxas does not hold a callee to the limit of
+ * setmaxnreg, so it must itself stay within the lowest, 24 registers.
+ */
+[[noreturn]] __GPUC_OUT_OF_LINE void fail(const char *expression, const char *file, unsigned line, const char *function) {
     group lanes = {active()};
-    /* The host reports only the first failure. */
+    /* The host reports only the first failure. It must have read that, since stores in flight may not survive a trap. */
     if (lanes.is_leader()) {
         item items[] = {scalar_item(line), text_item(expression), text_item(file), text_item(function)};
         record it;
-        it.next = items, it.opcode_and_detail = __GPUC_HEAD_ASSERT;
-        it.words = measure(items, sizeof items / sizeof *items);
-        post_alone(&it);
-        /* Nothing promises that stores in flight survive a trap. */
-        wait_for_host(&it, run_is_read);
+        start_message(&it, __GPUC_HEAD_ASSERT, items, sizeof items / sizeof *items);
+        write_record(&it, true);
+        wait_until<run_is_read>(&it);
     }
     sync(lanes.lanes);
-}
-
-[[noreturn]] __GPUC_OUT_OF_LINE void fail(const char *expression, const char *file, unsigned line, const char *function) {
-    send_failure(expression, file, line, function);
     trap();
 }
 

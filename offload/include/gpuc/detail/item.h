@@ -2,7 +2,6 @@
 #ifndef _GPUC_DETAIL_ITEM_H
 #define _GPUC_DETAIL_ITEM_H
 
-#include <gpuc/detail/stack.h>
 #include <gpuc/detail/warp.h>
 
 namespace __gpuc {
@@ -36,7 +35,7 @@ struct item {
 
   private:
     __device__ __forceinline__ bool is_nul(word address) const {
-        return kind == text ? *reinterpret_cast<const char *>(address) == 0 : *reinterpret_cast<const wchar_t *>(address) == 0;
+        return (kind == text ? *reinterpret_cast<const unsigned char *>(address) : *reinterpret_cast<const wchar_t *>(address)) == 0;
     }
 };
 
@@ -44,15 +43,6 @@ const unsigned no_limit = ~0u;
 
 __GPUC_INLINE item scalar_item(word value) { return {value, item::scalar, 0}; }
 __GPUC_INLINE item text_item(const char *text) { return {word(text), item::text, no_limit}; }
-
-/* Measures `count` items, and returns their words. */
-__GPUC_STEP unsigned measure(on_stack<item> next, unsigned count) {
-    unsigned words = 0;
-#pragma unroll 1
-    for (; count > 0; --count, next += 1)
-        words += next->measure();
-    return words;
-}
 
 /* Up to 8 bytes as a little-endian word. */
 __GPUC_INLINE word pack(word address, unsigned bytes) {

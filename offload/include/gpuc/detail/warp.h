@@ -1,17 +1,12 @@
-/* The device's primitives for <gpuc/printf.h>. This is the only part of it that knows the vendor. */
+/* The device's primitives for <gpuc/printf.h>. Only this and calls.h know the vendor. */
 #ifndef _GPUC_DETAIL_WARP_H
 #define _GPUC_DETAIL_WARP_H
 
-#define __GPUC_INLINE static __device__ __forceinline__
-/* Without -rdc, ptxas sees into such a function, so it keeps setmaxnreg and leaves wgmma asynchronous around a call. */
-#define __GPUC_OUT_OF_LINE static __device__ __attribute__((noinline, unused))
+#include <gpuc/detail/calls.h>
 
 namespace __gpuc {
 
 #ifdef __HIP__
-
-/* A call within the writer would only add the registers and the stack that its convention saves. */
-#define __GPUC_STEP __GPUC_INLINE
 
 typedef word mask;
 
@@ -62,9 +57,6 @@ __GPUC_INLINE void store_for_host(word *at, word value) { __atomic_store_n(at, v
 #if __CUDA_ARCH__ < 700
 #error "gpuc needs sm_70 or later; choose such a chip with -arch"
 #endif
-
-/* Apart, the writer's steps need fewer registers than in one function, where values are loaded long before their use. */
-#define __GPUC_STEP __GPUC_OUT_OF_LINE
 
 typedef unsigned mask;
 
@@ -141,6 +133,11 @@ struct group {
     __device__ __forceinline__ unsigned rank() const { return count(lanes & (this_lane() - 1)); }
     __device__ __forceinline__ bool is_leader() const { return rank() == 0; }
     __device__ __forceinline__ bool agrees_on(word value) const { return is_same_in(lanes, value); }
+
+    __device__ __forceinline__ word broadcast(word value) const {
+        word low = shuffle(lanes, unsigned(value), lowest(lanes));
+        return word(shuffle(lanes, unsigned(value >> 32), lowest(lanes))) << 32 | low;
+    }
 
     __device__ __forceinline__ unsigned largest(unsigned value) const {
 #if !defined(__HIP__) && __CUDA_ARCH__ >= 800

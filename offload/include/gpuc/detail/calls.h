@@ -1,0 +1,49 @@
+/* Which parts of <gpuc/printf.h> are real calls, and what they are passed. */
+#ifndef _GPUC_DETAIL_CALLS_H
+#define _GPUC_DETAIL_CALLS_H
+
+#define __GPUC_INLINE static __device__ __forceinline__
+/* ptxas serialises wgmma only for a call that may leave the module, which without -rdc these cannot. */
+#define __GPUC_OUT_OF_LINE static __device__ __attribute__((noinline, unused))
+
+/* If a function that returns has two callers under setmaxnreg, ptxas drops setmaxnreg, fails, or never ends. Only a
+ * target such as sm_90a or sm_100f has that instruction. clang, and nvcc before 12.9, name each of them apart.
+ */
+#if !defined(GPUC_NO_SETMAXNREG) && \
+    (defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FAMILY_SPECIFIC__) || defined(__CUDA_ARCH_FEAT_SM90_ALL) || \
+     defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || defined(__CUDA_ARCH_FEAT_SM103_ALL) || \
+     defined(__CUDA_ARCH_FEAT_SM110_ALL) || defined(__CUDA_ARCH_FEAT_SM120_ALL) || defined(__CUDA_ARCH_FEAT_SM121_ALL))
+#define __GPUC_OUT_OF_LINE_IF_SAFE __GPUC_INLINE
+#else
+#define __GPUC_OUT_OF_LINE_IF_SAFE __GPUC_OUT_OF_LINE
+#endif
+
+namespace __gpuc {
+
+#ifdef __HIP__
+
+template <class T> using on_stack = T *;
+
+#else
+
+/* A pointer to the thread's own stack. It takes one register where a generic one takes two, and the compiler
+ * leaves what it points to in memory.
+ */
+template <class T> class on_stack {
+    unsigned address;
+
+  public:
+    on_stack() = default;
+    __device__ __forceinline__ on_stack(T *pointer) : address(unsigned(__cvta_generic_to_local(pointer))) {}
+
+    __device__ __forceinline__ T *operator->() const { return static_cast<T *>(__cvta_local_to_generic(address)); }
+    __device__ __forceinline__ T &operator*() const { return *operator->(); }
+    __device__ __forceinline__ void operator+=(int count) { address += count * int(sizeof(T)); }
+    __device__ __forceinline__ T &operator[](int index) const { return operator->()[index]; }
+};
+
+#endif
+
+} // namespace __gpuc
+
+#endif

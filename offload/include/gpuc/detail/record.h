@@ -1,0 +1,149 @@
+/* The steps of writing a record into the ring. None of them has a collective. */
+#ifndef _GPUC_DETAIL_RECORD_H
+#define _GPUC_DETAIL_RECORD_H
+
+#include <gpuc/detail/item.h>
+
+/* A debugger shows this name for the trap. */
+[[noreturn]] __GPUC_OUT_OF_LINE void __gpuc_no_server_is_attached() { __gpuc::trap(); }
+
+namespace __gpuc {
+
+__GPUC_INLINE word *channel_address(unsigned offset) { return reinterpret_cast<word *>(channel[offset / 8]); }
+__GPUC_INLINE unsigned channel_number(unsigned offset) { return reinterpret_cast<unsigned *>(channel)[offset / 4]; }
+__GPUC_INLINE word *counter(unsigned offset) { return channel_address(__GPUC_CHANNEL_COUNTERS) + offset / 8; }
+
+struct run_header {
+    word words[__GPUC_HEADER_WORDS];
+
+    __device__ __forceinline__ void set(unsigned bit, word value) { words[bit / 64] |= value << bit % 64; }
+};
+
+/* The fields of a header that say which warp sends it. */
+__GPUC_INLINE run_header this_warp() {
+    run_header header = {};
+    header.set(__GPUC_HEADER_BLOCK_X, blockIdx.x);
+    header.set(__GPUC_HEADER_BLOCK_Y, blockIdx.y);
+    header.set(__GPUC_HEADER_BLOCK_Z, blockIdx.z);
+    header.set(__GPUC_HEADER_FIRST_THREAD, (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x - lane());
+    header.set(__GPUC_HEADER_THREADS_X, blockDim.x);
+    header.set(__GPUC_HEADER_THREADS_Y, blockDim.y);
+    return header;
+}
+
+/* One lane's view of a record that is being sent.
+ *
+ * The writer's registers come on top of those that its caller has in use. So this stays on the stack, and each step
+ * loads only what it needs.
+ */
+struct record {
+    /* Computed where it is written, it would be hoisted out of the loop over runs and hold six registers. */
+    run_header origin;
+    /* The current run: its first ticket, its stamp's flags, and its place in the ring once that is free. */
+    word ticket;
+    word *run;
+    unsigned flags;
+    /* The lane's next item, and the words of its message that are left. */
+    on_stack<item> next;
+    unsigned words;
+    unsigned opcode_and_detail;
+    group lanes;
+    /* The bytes, with the NUL, of a text that is the same in every lane. It is the item before the message's. */
+    unsigned shared_bytes;
+    /* The size of each run, and the number of runs after the first. */
+    unsigned rows, slots, runs_left;
+
+    __device__ __forceinline__ bool is_first_run() const { return flags & __GPUC_STAMP_FIRST; }
+    __device__ __forceinline__ unsigned slot() const { return unsigned(ticket) & (channel_number(__GPUC_CHANNEL_SLOT_COUNT) - 1); }
+    __device__ __forceinline__ unsigned body() const { return __GPUC_HEADER_WORDS + (shared_bytes + 7) / 8; }
+};
+
+/* Measures a message of one or more items. */
+__GPUC_INLINE void start_message(on_stack<record> it, unsigned opcode_and_detail, on_stack<item> next, unsigned count) {
+    if (!channel_address(__GPUC_CHANNEL_SLOTS))
+        __gpuc_no_server_is_attached();
+    it->origin = this_warp(), it->flags = __GPUC_STAMP_FIRST;
+    it->opcode_and_detail = opcode_and_detail, it->next = next;
+    unsigned words = 0;
+#pragma unroll 1
+    do {
+        words += next->measure();
+        next += 1;
+    } while (--count > 0);
+    it->words = words;
+}
+
+__GPUC_INLINE void take_tickets(on_stack<record> it) {
+    it->ticket = add(counter(__GPUC_COUNTERS_NEXT_TICKET), word(it->slots) * (it->runs_left + 1));
+}
+
+enum event { run_is_free, run_is_read };
+
+/* Each lane waits by itself. Thousands of warps can wait for room at once, so after a first look only those near the
+ * front read across the bus. The earliest is always near: the one before it has seen room for its own run.
+ */
+template <event awaited> __GPUC_INLINE void wait_until(on_stack<record> it) {
+    const long long nanoseconds_per_slot = 128, most_slots_slept = 4096;
+    long long end = it->ticket + it->slots - (awaited == run_is_free ? channel_number(__GPUC_CHANNEL_SLOT_COUNT) : 0);
+#pragma unroll 1
+    for (;; it->flags |= __GPUC_STAMP_WAITED) {
+        /* Acquires from the fence below, in whichever thread refreshed the copy. */
+        long long ahead = end - acquire(counter(__GPUC_COUNTERS_KNOWN_READ_POSITION));
+        bool is_near = ahead <= __GPUC_LONGEST_RUN || awaited == run_is_read;
+        if (ahead > 0 && (is_near || !(it->flags & __GPUC_STAMP_WAITED))) {
+            /* Acquires from the host's release of the slots that it has read. */
+            word position = acquire_from_host(channel_address(__GPUC_CHANNEL_READ_POSITION));
+            fence_device();
+            if (it->lanes.is_leader())
+                raise(counter(__GPUC_COUNTERS_KNOWN_READ_POSITION), position);
+            ahead = end - position;
+        }
+        if (ahead <= 0)
+            break;
+        sleep(unsigned(ahead < most_slots_slept ? ahead : most_slots_slept) * nanoseconds_per_slot);
+    }
+    it->run = channel_address(__GPUC_CHANNEL_SLOTS) + it->slot() * __GPUC_SLOT_WORDS;
+}
+
+__GPUC_INLINE void write_header(on_stack<record> it) {
+    run_header header = it->origin;
+    header.set(__GPUC_HEADER_LANES, it->lanes.lanes);
+    header.set(__GPUC_HEADER_SHARED_BYTES, it->shared_bytes);
+    header.set(__GPUC_HEADER_ROWS, it->rows);
+    header.set(__GPUC_HEADER_RUNS_LEFT, it->runs_left);
+    *reinterpret_cast<run_header *>(it->run) = header;
+}
+
+/* Each lane writes every so-many-th word. */
+__GPUC_INLINE void write_shared_text(on_stack<record> it) {
+#pragma unroll 1
+    for (unsigned byte = 8 * it->lanes.rank(); byte < it->shared_bytes; byte += 8 * it->lanes.size()) {
+        word packed = pack(it->next[-1].value + byte, min(it->shared_bytes - 1 - byte, 8u));
+        it->run[__GPUC_HEADER_WORDS + byte / 8] = packed;
+    }
+}
+
+/* Writes this lane's column of the current run. */
+__GPUC_INLINE void write_rows(on_stack<record> it) {
+    word *cell = it->run + (it->body() + it->lanes.rank());
+    unsigned words = min(it->words, it->rows - it->is_first_run());
+    if (it->is_first_run()) {
+        *cell = word(it->words) << __GPUC_HEAD_WORDS | it->opcode_and_detail;
+        cell += it->lanes.size();
+    }
+    it->words -= words;
+#pragma unroll 1
+    for (; words > 0; --words, cell += it->lanes.size())
+        *cell = take_word(it->next);
+}
+
+__GPUC_INLINE void publish(on_stack<record> it) {
+    /* Releases this lane's stores, and those that a sync has put before it. The host acquires the stamp. */
+    fence_system();
+    word stamp = it->ticket << __GPUC_STAMP_TICKET | __GPUC_STAMP_PUBLISHED | it->flags;
+    store_for_host(channel_address(__GPUC_CHANNEL_STAMPS) + it->slot(), stamp);
+}
+
+} // namespace __gpuc
+
+#endif
