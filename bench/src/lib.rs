@@ -5,6 +5,7 @@
 mod c_library;
 mod context;
 mod growth;
+mod header_build;
 mod heap;
 mod host_call;
 pub mod math;
@@ -31,6 +32,7 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("host-call-share", host_call::host_share),
     ("offload-throughput", offload::throughput),
     ("offload-last-words", offload::last_words),
+    ("header-build", header_build::time_and_size),
     ("heap-cost", heap::cost),
     ("heap-rate", heap::rate),
     ("files", c_library::files),

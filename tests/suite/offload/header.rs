@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use gpuc_tests::workspace;
 
 use super::toolchains::*;
-use crate::tools::{Folder, stderr};
+use crate::tools::{Folder, prefix, stderr};
 
 const TRAP: &str = "__gpuc_no_server_is_attached";
 
@@ -132,21 +132,149 @@ fn a_line_appears_before_a_trap_and_during_a_hang() {
     assert_eq!(folder.read("output"), "last words\n");
 }
 
+/// Compiles for the device alone, and returns what `ptxas` says. It can loop for ever under `setmaxnreg`.
+#[track_caller]
+fn assemble(folder: &Folder, arguments: &str) -> String {
+    let nvcc = quoted(CUDA.tool("nvcc"));
+    let line = format!("timeout 120 {nvcc} -Xptxas -v -o code {arguments}");
+    let output = folder.command(&line).output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    stderr(&output)
+}
+
+fn sass(folder: &Folder) -> String {
+    folder.succeed(&format!("{} -c code", quoted(CUDA.tool("nvdisasm"))))
+}
+
+/// The number that directly follows each `prefix`, where one does.
+fn numbers_after(prefix: &str, text: &str) -> impl Iterator<Item = u32> {
+    let parts = text.split(prefix).skip(1);
+    parts.filter_map(|rest| {
+        rest.split(|it: char| !it.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    })
+}
+
 #[test]
 fn it_keeps_setmaxnreg_and_leaves_wgmma_asynchronous_where_cudas_printf_does_not() {
     let folder = Folder::with(&[]);
-    let (nvcc, source) = (quoted(CUDA.tool("nvcc")), source("programs/hopper.cu"));
-    let complaints = |flags: &str| {
-        let line = format!("{nvcc} -arch=sm_90a -cubin -Xptxas -v {flags} {source}");
-        let output = folder.command(&line).output().unwrap();
-        assert!(output.status.success(), "{}", stderr(&output));
-        stderr(&output)
-    };
-    assert!(complaints("").contains("are serialized"));
-    let ours = complaints(&including("printf.h"));
-    assert!(!ours.contains("Performance Loss"), "{ours}");
-    let code = folder.succeed(&format!("{} hopper.cubin", quoted(CUDA.tool("nvdisasm"))));
+    let hopper = format!("-arch=sm_90a -cubin {}", source("programs/hopper.cu"));
+    assert!(assemble(&folder, &hopper).contains("are serialized"));
+
+    let ours = format!("{hopper} {}", including("printf.h"));
+    let said = assemble(&folder, &ours);
+    assert!(!said.contains("Performance Loss"), "{said}");
+    let code = sass(&folder);
     assert_eq!(code.matches("USETMAXREG").count(), 2);
+    // ptxas does not hold a callee to the producer's 24 registers, of which it reserves two.
+    let (_, callees) = code.split_once("\n$").unwrap();
+    assert!(callees.contains("NANOSLEEP"));
+    let highest = numbers_after("R", callees).max().unwrap();
+    assert!(highest < 22, "assert uses R{highest}");
+
+    let said = assemble(&folder, &format!("{ours} -DGPUC_NO_SETMAXNREG"));
+    assert!(!said.contains("Performance Loss"), "{said}");
+    assert!(said.contains("send_printf"), "{said}");
+}
+
+#[test]
+fn many_calls_take_32_registers_and_three_times_the_size_of_cudas() {
+    let folder = Folder::with(&[]);
+    let unrolled = ["printf", "assert"]
+        .map(|it| quoted(workspace().join(format!("bench/programs/unrolled_{it}.cu"))));
+    for program in unrolled
+        .into_iter()
+        .chain([source("programs/signatures.cu")])
+    {
+        let build = |flags: &str| {
+            let said = assemble(&folder, &format!("-arch=sm_90 -c -w {flags} {program}"));
+            (said, fs::metadata(folder.path("code")).unwrap().len())
+        };
+        let ((_, theirs), (said, ours)) = (build(""), build(&including("printf.h")));
+        assert!(ours <= 3 * theirs, "{program}: {ours} bytes, for {theirs}");
+        let registers = numbers_after("Used ", &said).max().unwrap();
+        assert!(registers <= 32, "{program}: {said}");
+        let spills = numbers_after("stack frame, ", &said).max().unwrap();
+        assert_eq!(spills, 0, "{program}: {said}");
+    }
+}
+
+/// The witness is the same program with a mask that `ptxas` can know nothing about.
+#[test]
+fn ptxas_checks_the_active_mask_as_it_does_one_from_memory() {
+    let program = r#"
+        #ifdef FROM_MEMORY
+        __device__ volatile unsigned masks[1024];
+        #define __activemask() masks[threadIdx.x]
+        #endif
+        #include <gpuc/printf.h>
+        __global__ void print(int *in) {
+            if (in[threadIdx.x])
+                printf("%d\n", threadIdx.x);
+        }"#;
+    let folder = Folder::with(&[("a.cu", program)]);
+    let headers = quoted(prefix().host_include());
+    let [ours, witness] = ["", "-DFROM_MEMORY"].map(|flags| {
+        assemble(
+            &folder,
+            &format!("-arch=sm_90 -cubin -I {headers} {flags} a.cu"),
+        );
+        let code = sass(&folder);
+        [
+            "BRA.DIV",
+            "BRA.CONV",
+            "WARPSYNC ",
+            "WARPSYNC.",
+            "MATCH.ANY",
+            "REDUX.OR",
+        ]
+        .map(|form| (form, code.matches(form).count()))
+    });
+    assert_eq!(ours, witness);
+}
+
+#[test]
+fn a_device_link_accepts_it_under_the_tightest_launch_bounds() {
+    let (header, program) = (including("printf.h"), source("programs/signatures.cu"));
+    assemble(
+        &Folder::with(&[]),
+        &format!("-arch=sm_90 -w -rdc=true -dlink {header} {program}"),
+    );
+}
+
+#[test]
+fn long_messages_arrive_whole_and_in_each_threads_order() {
+    let folder = Folder::with(&[]);
+    folder.succeed(&nvcc("printf.h", &source("programs/lengths.cu")));
+    let text: String = (b'a'..b'a' + 23)
+        .cycle()
+        .take(2000)
+        .map(char::from)
+        .collect();
+    let check = |output: String| {
+        assert_eq!(output.lines().count(), 3 * 80);
+        for thread in 0..80 {
+            let long = match thread % 2 {
+                0 => &text[100 - thread..],
+                _ => &text[..940 + thread],
+            };
+            let start = format!("{thread} ");
+            let own = output.lines().filter_map(|it| it.strip_prefix(&start));
+            assert_eq!(own.collect::<Vec<_>>(), ["first", long, "last"]);
+        }
+    };
+    for ring in ["", "GPUC_MAILBOX=4K"] {
+        for seed in 1..=2 {
+            let line =
+                format!("{ring} GPUC_STAND_IN_SEED={seed} GPUC_STAND_IN_RACE_CHECK=1 ./a.out");
+            check(run(&folder, &line).expect(0, &[]));
+        }
+    }
+    let expression = vec!["\"0123456789abcdef\""; 128].join(" ");
+    let words = ["thread (5,0,0): Assertion", &expression];
+    check(run(&folder, "GPUC_MAILBOX=4K ./a.out fail").expect(1, &words));
 }
 
 #[test]
