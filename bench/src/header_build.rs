@@ -1,5 +1,7 @@
 //! What `-include gpuc/printf.h` adds to a build by nvcc.
 
+#![allow(unsafe_code)]
+
 use std::fs;
 use std::time::Duration;
 
@@ -56,7 +58,6 @@ fn build(context: &Context, cuda: &Cuda, source: &str, flags: &[&str]) -> Result
 }
 
 /// Of those that have ended, with their own children.
-#[allow(unsafe_code)]
 fn cpu_time_of_children() -> Duration {
     // SAFETY: `rusage` holds only integers.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };

@@ -53,17 +53,21 @@ fn the_example_for_hip_needs_none_of_its_host_calls() {
 fn formats_come_out_as_from_glibc_through_any_ring() {
     let folder = Folder::with(&[]);
     let arguments = format!("-Xcompiler -Wno-format {}", source("programs/formats.cu"));
-    folder.succeed(&nvcc("printf.h", &arguments));
     let sorted = |line| {
         let output = run(&folder, line).expect(0, &[]);
         let mut lines: Vec<_> = output.lines().map(str::to_owned).collect();
         lines.sort();
         lines
     };
-    let expected = sorted("./a.out host");
-    assert_eq!(expected.len(), 7 * 40);
-    assert_eq!(sorted("./a.out"), expected);
-    assert_eq!(sorted("GPUC_MAILBOX=4K ./a.out"), expected);
+    // The first lacks `redux`, and the last has the writer in line.
+    for chip in ["75", "90", "90a"] {
+        let target = format!("-gencode arch=compute_{chip},code=compute_{chip} ");
+        folder.succeed(&nvcc("printf.h", &arguments).replace("-arch=sm_90 ", &target));
+        let expected = sorted("./a.out host");
+        assert_eq!(expected.len(), 7 * 40);
+        assert_eq!(sorted("./a.out"), expected, "sm_{chip}");
+        assert_eq!(sorted("GPUC_MAILBOX=4K ./a.out"), expected, "sm_{chip}");
+    }
 }
 
 /// The three share one build.

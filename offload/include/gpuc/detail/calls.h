@@ -22,9 +22,25 @@ namespace __gpuc {
 
 #ifdef __HIP__
 
-template <class T> using on_stack = T *;
+typedef __attribute__((address_space(5))) char stack_byte;
+
+__GPUC_INLINE unsigned to_stack(void *pointer) {
+    unsigned address = unsigned(word((stack_byte *)pointer));
+    asm("" : "+v"(address));
+    return address;
+}
+
+__GPUC_INLINE void *from_stack(unsigned address) {
+    stack_byte *pointer = (stack_byte *)word(address);
+    return (void *)pointer;
+}
 
 #else
+
+__GPUC_INLINE unsigned to_stack(void *pointer) { return unsigned(__cvta_generic_to_local(pointer)); }
+__GPUC_INLINE void *from_stack(unsigned address) { return __cvta_local_to_generic(address); }
+
+#endif
 
 /* A pointer to the thread's own stack. It takes one register where a generic one takes two, and the compiler
  * leaves what it points to in memory.
@@ -34,15 +50,13 @@ template <class T> class on_stack {
 
   public:
     on_stack() = default;
-    __device__ __forceinline__ on_stack(T *pointer) : address(unsigned(__cvta_generic_to_local(pointer))) {}
+    __device__ __forceinline__ on_stack(T *pointer) : address(to_stack(pointer)) {}
 
-    __device__ __forceinline__ T *operator->() const { return static_cast<T *>(__cvta_local_to_generic(address)); }
+    __device__ __forceinline__ T *operator->() const { return static_cast<T *>(from_stack(address)); }
     __device__ __forceinline__ T &operator*() const { return *operator->(); }
     __device__ __forceinline__ void operator+=(int count) { address += count * int(sizeof(T)); }
     __device__ __forceinline__ T &operator[](int index) const { return operator->()[index]; }
 };
-
-#endif
 
 } // namespace __gpuc
 

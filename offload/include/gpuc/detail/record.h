@@ -25,9 +25,9 @@ __GPUC_INLINE run_header this_warp() {
     header.set(__GPUC_HEADER_BLOCK_X, blockIdx.x);
     header.set(__GPUC_HEADER_BLOCK_Y, blockIdx.y);
     header.set(__GPUC_HEADER_BLOCK_Z, blockIdx.z);
-    header.set(__GPUC_HEADER_FIRST_THREAD, (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x - lane());
-    header.set(__GPUC_HEADER_THREADS_X, blockDim.x);
-    header.set(__GPUC_HEADER_THREADS_Y, blockDim.y);
+    header.set(__GPUC_HEADER_FIRST_THREAD, (threadIdx.z * block_height() + threadIdx.y) * block_width() + threadIdx.x - lane());
+    header.set(__GPUC_HEADER_THREADS_X, block_width());
+    header.set(__GPUC_HEADER_THREADS_Y, block_height());
     return header;
 }
 

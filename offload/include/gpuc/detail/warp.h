@@ -11,6 +11,12 @@ namespace __gpuc {
 typedef word mask;
 
 __GPUC_INLINE unsigned lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
+/* Outside a kernel, blockDim reads the implicit arguments at a variable offset. The kernel then asks for the buffer of
+ * HIP's host calls, and is refused without PCIe atomics.
+ */
+__GPUC_INLINE unsigned block_width() { return __builtin_amdgcn_workgroup_size_x(); }
+__GPUC_INLINE unsigned block_height() { return __builtin_amdgcn_workgroup_size_y(); }
+
 __GPUC_INLINE unsigned count(mask lanes) { return __builtin_popcountll(lanes); }
 __GPUC_INLINE unsigned lowest(mask lanes) { return __builtin_ctzll(lanes); }
 __GPUC_INLINE mask this_lane() { return mask(1) << lane(); }
@@ -77,6 +83,8 @@ __GPUC_INLINE mask this_lane() {
  */
 __GPUC_INLINE mask active() { return __activemask() | this_lane(); }
 
+__GPUC_INLINE unsigned block_width() { return blockDim.x; }
+__GPUC_INLINE unsigned block_height() { return blockDim.y; }
 __GPUC_INLINE unsigned count(mask lanes) { return __popc(lanes); }
 __GPUC_INLINE unsigned lowest(mask lanes) { return __ffs(lanes) - 1; }
 __GPUC_INLINE mask ballot(mask lanes, bool condition) { return __ballot_sync(lanes, condition); }
