@@ -1,4 +1,4 @@
-/* An inlined printf and assert for CUDA and HIP, which need no device link and attach by themselves.
+/* A printf and an assert for CUDA and HIP, which need no device link and attach by themselves.
  *
  * Give it to the compiler with -include, and link libgpuc_host. It does nothing in other languages, and the host's
  * printf and assert stay as they are. docs/linking-header.md has its limits.
@@ -33,10 +33,8 @@ static table printf_table(printf_addresses, printf_names, sizeof printf_names / 
 
 /* As CUDA's does, it returns the number of its arguments, or -1 for a null format. */
 template <class... Values> __host__ __device__ __forceinline__ int __gpuc_printf(const char *format, Values... values) {
-    if (!format)
-        return -1;
     __gpuc::print(format, values...);
-    return sizeof...(values);
+    return format ? int(sizeof...(values)) : -1;
 }
 
 namespace std {
