@@ -27,8 +27,26 @@ pub struct Config {
     /// Whether [`Schedule::Random`] also looks for data races in global and host memory. The host
     /// is then taken to read every store that it is sent.
     pub checks_all_races: bool,
-    /// Each holds 1,024 threads in at most 16 blocks. Further blocks wait for one to end.
     pub multiprocessors: u32,
+    /// What each of them holds at once. Further blocks wait for one to end.
+    pub threads_per_multiprocessor: u32,
+    pub blocks_per_multiprocessor: u32,
+    /// Cycles for a fence, or for an atomic or volatile read of global memory, during which other
+    /// warps run. With 0 these are instructions like any other.
+    pub memory_latency: u32,
+}
+
+impl Config {
+    /// A chip of an H100's size, on which warps race for shared words.
+    pub fn h100() -> Self {
+        Self {
+            multiprocessors: 132,
+            threads_per_multiprocessor: 2048,
+            blocks_per_multiprocessor: 32,
+            memory_latency: 400,
+            ..Self::default()
+        }
+    }
 }
 
 impl Default for Config {
@@ -38,6 +56,9 @@ impl Default for Config {
             seed: 0,
             checks_all_races: false,
             multiprocessors: 4,
+            threads_per_multiprocessor: 1024,
+            blocks_per_multiprocessor: 16,
+            memory_latency: 0,
         }
     }
 }
@@ -83,4 +104,9 @@ pub struct Stats {
     pub device_atomics: u64,
     /// Loads of host memory, once for each group of lanes.
     pub host_reads: u64,
+    /// The most atomics on any one word of global memory. Counted only with a
+    /// [`memory_latency`](Config::memory_latency).
+    pub busiest_word_atomics: u64,
+    /// The latest time that any warp has reached.
+    pub cycles: u64,
 }

@@ -1,6 +1,7 @@
 //! What an instruction sees: the lanes that run it, their registers, and memory.
 
 use crate::config::{Config, Progress, Stats};
+use crate::contention::Contention;
 use crate::memory::{DeviceMemory, LocalMemory, SharedMemory, WeakMemory};
 use crate::op::{Guard, Slot};
 use crate::vector::Vectors;
@@ -36,6 +37,7 @@ pub struct Chip {
     pub weak: Option<Box<WeakMemory>>,
     pub stats: Stats,
     pub activity: Activity,
+    pub contention: Contention,
     pub grid: GridShape,
     /// The latest time that any warp has reached, in cycles.
     pub clock: u64,
@@ -72,6 +74,8 @@ pub struct Activity {
     pub outside_reads: u64,
     /// Set when the running lanes have polled an address again and nothing has changed.
     pub spinning: bool,
+    /// Set when the running lanes wait for memory, so that other warps run.
+    pub stalled: bool,
     /// Recent polls: the line of the PTX, the address and `changes` at the time.
     polls: [(u32, u64, u64); 4],
 }

@@ -12,6 +12,7 @@
 //! | `run` | Warps, blocks, schedules, deadlock detection and reports |
 
 mod config;
+mod contention;
 mod error;
 mod isa;
 mod lanes;
@@ -32,4 +33,3 @@ pub use error::{MemoryError, ParseError, StopKind, Stopped, ThreadId};
 pub use launcher::Launcher;
 pub use machine::Machine;
 pub use module::{MAX_SHARED, Module, StackNeed};
-pub use run::THREADS_PER_MULTIPROCESSOR;

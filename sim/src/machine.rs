@@ -30,6 +30,7 @@ impl Machine {
                 .then(|| Box::new(WeakMemory::new(config.checks_all_races))),
             stats: Stats::default(),
             activity: Default::default(),
+            contention: Default::default(),
             grid: Default::default(),
             clock: 0,
             params: Vec::new(),
@@ -100,7 +101,10 @@ impl Machine {
     }
 
     pub fn stats(&self) -> Stats {
-        self.chip.stats
+        Stats {
+            cycles: self.chip.clock,
+            ..self.chip.stats
+        }
     }
 }
 

@@ -170,6 +170,9 @@ impl Atomic {
             lanes.set(slots[1], lane, (old >> 64) as u64);
             lanes.chip.activity.changes += u64::from(new != newest);
             lanes.chip.stats.device_atomics += 1;
+            if !is_shared {
+                lanes.queue_atomic(target);
+            }
         }
         Ok(())
     }

@@ -253,6 +253,9 @@ impl Lanes<'_> {
     pub fn note_poll(&mut self, line: u32, access: Access, address: u64) {
         if access.space != Space::Local && resolve(address).0 != Space::Local {
             self.chip.activity.poll(line, address);
+            if access.resolve(address).0 != Space::Shared {
+                self.wait_for_memory();
+            }
         }
     }
 }

@@ -62,6 +62,7 @@ pub fn fence(d: &mut Decoder) -> Decoded {
             weak.fence(lanes.seat, lanes.mask, order, is_sequential);
         }
         atomic::fence(for_host);
+        lanes.wait_for_memory();
         Ok(())
     });
     d.exactly::<0>().map(drop)

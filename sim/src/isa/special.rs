@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::{Decoded, Decoder};
 use crate::lanes::{Lanes, WARP_SIZE, coordinates};
 use crate::op::Slot;
-use crate::run::{THREADS_PER_MULTIPROCESSOR, multiprocessor_and_warp};
+use crate::run::multiprocessor_and_warp;
 
 type Vector = fn(&Lanes, usize) -> [u32; 3];
 type Scalar = fn(&mut Lanes, usize) -> u64;
@@ -65,7 +65,9 @@ fn scalar(name: &str) -> Option<Scalar> {
         "%smid" => |lanes, _| multiprocessor_and_warp(lanes.chip, lanes.seat).0.into(),
         "%nsmid" => |lanes, _| lanes.chip.config.multiprocessors.into(),
         "%warpid" => |lanes, _| multiprocessor_and_warp(lanes.chip, lanes.seat).1.into(),
-        "%nwarpid" => |_, _| u64::from(THREADS_PER_MULTIPROCESSOR) / WARP_SIZE as u64,
+        "%nwarpid" => {
+            |lanes, _| u64::from(lanes.chip.config.threads_per_multiprocessor) / WARP_SIZE as u64
+        }
         "%gridid" => |lanes, _| lanes.chip.grid.serial,
         "%dynamic_smem_size" => |lanes, _| lanes.chip.grid.dynamic_shared.into(),
         "%cluster_ctarank" | "%is_explicit_cluster" => |_, _| 0,

@@ -19,8 +19,7 @@ use crate::lanes::{Chip, GridShape, Seat, WARP_SIZE};
 use crate::module::{Function, Kernel, MAX_SHARED, Module};
 use crate::{Launch, MAX_STACK, StopKind, Stopped};
 
-pub const THREADS_PER_MULTIPROCESSOR: u32 = 1024;
-const BLOCKS_PER_MULTIPROCESSOR: u32 = 16;
+const MAX_BLOCK_THREADS: u32 = 1024;
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 
@@ -44,8 +43,9 @@ fn volume(extents: [u32; 3]) -> u64 {
 
 /// How many blocks the chip holds at once.
 fn berths(chip: &Chip) -> u64 {
-    let each = THREADS_PER_MULTIPROCESSOR / WARP_SIZE as u32 / chip.grid.warps_per_block();
-    u64::from(chip.config.multiprocessors) * u64::from(each.min(BLOCKS_PER_MULTIPROCESSOR))
+    let config = chip.config;
+    let each = config.threads_per_multiprocessor / WARP_SIZE as u32 / chip.grid.warps_per_block();
+    u64::from(config.multiprocessors) * u64::from(each.min(config.blocks_per_multiprocessor))
 }
 
 /// A warp's multiprocessor, and its number there.
@@ -106,9 +106,6 @@ fn prepare<'a>(
         ..
     } = *launch;
     check_shape(kernel, blocks, threads)?;
-    if chip.config.multiprocessors == 0 {
-        return Err("the chip has no multiprocessors".into());
-    }
     if stack > MAX_STACK {
         return Err(format!(
             "a thread can have at most {MAX_STACK} bytes of stack, not {stack}"
@@ -142,6 +139,9 @@ fn prepare<'a>(
         stack,
         serial: chip.grid.serial + 1,
     };
+    if berths(chip) == 0 {
+        return Err("the chip has no room for a block".into());
+    }
     Ok(function)
 }
 
@@ -160,7 +160,7 @@ fn check_shape(kernel: &Kernel, blocks: [u32; 3], threads: [u32; 3]) -> Result<(
     let most = kernel
         .max_threads
         .unwrap_or(u64::MAX)
-        .min(THREADS_PER_MULTIPROCESSOR.into());
+        .min(MAX_BLOCK_THREADS.into());
     if volume(threads) > most {
         return Err(format!(
             "its blocks can have at most {most} threads, not {}",

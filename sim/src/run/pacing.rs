@@ -10,8 +10,9 @@ use crate::Schedule;
 const SLICE: u64 = 2048;
 /// A warp that runs this many instructions without waiting is taken to have work.
 const BUSY: u64 = 256;
-/// Under `converged`, one in this many full slices is shared between all of a warp's groups.
-const SLICES_PER_FAIR_TURN: u32 = 256;
+/// Under `converged`, a divided warp shares a turn between all its groups after this many
+/// instructions.
+const FAIR_TURN_INTERVAL: u64 = 256 * SLICE;
 /// A warp that keeps waiting in vain falls behind by this many cycles, doubled each time up to
 /// the limit, so that the warps that have work get the host's core.
 const FIRST_BACKOFF: u64 = 64;
@@ -29,8 +30,8 @@ fn has_work(outcome: Outcome) -> bool {
 /// What one warp has lately done with its turns.
 #[derive(Clone, Copy, Default)]
 pub struct Pace {
-    /// Full slices in a row while it was divided.
-    full_slices: u32,
+    /// Instructions in the turns that were cut short since it was last undivided.
+    divided_work: u64,
     vain_waits: u32,
 }
 
@@ -39,9 +40,7 @@ impl Pace {
     pub fn plan(self, schedule: Schedule, rng: &mut fastrand::Rng) -> (Policy, u64) {
         match schedule {
             Schedule::Lockstep => (Policy::Strict, SLICE),
-            Schedule::Converged if self.full_slices == SLICES_PER_FAIR_TURN => {
-                (Policy::Fair, SLICE)
-            }
+            Schedule::Converged if self.divided_work >= FAIR_TURN_INTERVAL => (Policy::Fair, SLICE),
             Schedule::Converged => (Policy::Yielding, SLICE),
             Schedule::Random => {
                 let scale = rng.u32(2..10);
@@ -52,10 +51,10 @@ impl Pace {
 
     /// Takes note of a turn, and sets the warp back if it only waited.
     pub fn note(&mut self, warp: &mut Warp, outcome: Outcome) {
-        if warp.groups.0.len() > 1 && self.full_slices < SLICES_PER_FAIR_TURN {
-            self.full_slices += u32::from(outcome.preempted);
+        if warp.groups.0.len() > 1 && self.divided_work < FAIR_TURN_INTERVAL {
+            self.divided_work += u64::from(outcome.preempted) * outcome.instructions.min(SLICE);
         } else {
-            self.full_slices = 0;
+            self.divided_work = 0;
         }
         if has_work(outcome) {
             self.vain_waits = 0;

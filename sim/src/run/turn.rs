@@ -159,6 +159,10 @@ impl Turn<'_> {
                 self.lanes.mask = active;
                 compute(&mut self.lanes, &op.slots)?;
                 group.pc += 1;
+                if self.lanes.chip.activity.stalled {
+                    self.lanes.chip.activity.stalled = false;
+                    return Ok(Pause::Preempted(*group));
+                }
             } else if let Action::Jump(target) = op.action {
                 let repeats = target <= group.pc;
                 let diverges = active != group.mask;

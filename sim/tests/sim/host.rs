@@ -125,6 +125,7 @@ fn counters_count_groups_or_lanes_as_documented() {
         warp_instructions,
         device_atomics,
         host_reads,
+        ..
     } = stats(body);
     assert_eq!(
         (

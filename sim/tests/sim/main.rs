@@ -4,6 +4,7 @@ mod barriers;
 mod calls;
 mod faults;
 mod floats;
+mod full_size;
 mod harness;
 mod hints;
 mod host;

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_uint};
 use std::sync::OnceLock;
 
-use gpuc_sim::{Config, THREADS_PER_MULTIPROCESSOR};
+use gpuc_sim::Config;
 
 use crate::context::{self, CURRENT, Context};
 use crate::streams::forbid_while_any_captures;
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn cuDeviceGetAttribute(
     let known = match attribute {
         WARP_SIZE => Ok(32),
         MULTIPROCESSORS => Ok(Config::default().multiprocessors as c_int),
-        MULTIPROCESSOR_THREADS => Ok(THREADS_PER_MULTIPROCESSOR as c_int),
+        MULTIPROCESSOR_THREADS => Ok(Config::default().threads_per_multiprocessor as c_int),
         CAPABILITY_MAJOR => Ok(9),
         CAPABILITY_MINOR => Ok(0),
         _ => Err(Status::NotSupported),
