@@ -101,6 +101,9 @@ pub struct Options {
     /// Report data races in global memory too, under the random schedule; sim only
     #[arg(long)]
     pub race_check: bool,
+    /// The size of the simulated chip; sim only [default: small]
+    #[arg(long, value_enum, value_name = "CHIP")]
+    pub sim_chip: Option<SimChip>,
     /// Write counters and times as JSON
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
@@ -127,6 +130,14 @@ pub enum Schedule {
     Converged,
     Lockstep,
     Random,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SimChip {
+    #[default]
+    Small,
+    H100,
 }
 
 /// The shape of a launch.

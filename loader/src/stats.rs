@@ -47,6 +47,8 @@ impl Stats {
             sum.warp_instructions += earlier.warp_instructions;
             sum.device_atomics += earlier.device_atomics;
             sum.host_reads += earlier.host_reads;
+            sum.busiest_word_atomics = sum.busiest_word_atomics.max(earlier.busiest_word_atomics);
+            sum.cycles = sum.cycles.map(|own| own + earlier.cycles.unwrap_or(0));
         }
     }
 }

@@ -38,6 +38,11 @@ pub struct SimCounters {
     pub warp_instructions: u64,
     pub device_atomics: u64,
     pub host_reads: u64,
+    /// These two only on a chip whose memory has a latency.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub busiest_word_atomics: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cycles: Option<u64>,
 }
 
 /// Why a kernel did not run to its end. Each has a report for the user.
@@ -98,9 +103,14 @@ pub fn open(options: &Options, image: &Image) -> Result<Box<dyn Device>> {
     };
     let gpu = match backend {
         Backend::Auto | Backend::Sim => return Ok(Box::new(sim::Sim::open(options, image)?)),
-        _ if options.schedule.is_some() || options.seed.is_some() || options.race_check => {
+        _ if options.schedule.is_some()
+            || options.seed.is_some()
+            || options.race_check
+            || options.sim_chip.is_some() =>
+        {
             anyhow::bail!(
-                "--schedule, --seed and --race-check are for the simulator; add --backend sim"
+                "--schedule, --seed, --race-check and --sim-chip are for the simulator; add \
+                 --backend sim"
             )
         }
         Backend::Cuda => cuda::open(options, image),

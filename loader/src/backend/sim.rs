@@ -13,11 +13,12 @@ use gpuc_sim::{Config, Fill, MAX_STACK, Machine, Module, StopKind};
 
 use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, SimCounters, Stop};
 use crate::image::Image;
-use crate::options::{Backend, Options, Schedule};
+use crate::options::{Backend, Options, Schedule, SimChip};
 
 pub struct Sim {
     machine: Machine,
     description: Description,
+    has_latency: bool,
     stack: Option<u64>,
     default_stacks: HashMap<String, u64>,
 }
@@ -39,7 +40,10 @@ impl Sim {
             },
             seed,
             checks_all_races: options.race_check,
-            ..Config::default()
+            ..match options.sim_chip.unwrap_or_default() {
+                SimChip::Small => Config::default(),
+                SimChip::H100 => Config::h100(),
+            }
         };
         let mut machine = Machine::new(module, config)?;
         if std::io::stderr().is_terminal() {
@@ -62,6 +66,7 @@ impl Sim {
                 schedule: Some(schedule),
                 seed: Some(seed),
             },
+            has_latency: config.memory_latency != 0,
             stack: options.stack,
             default_stacks: HashMap::new(),
         })
@@ -168,6 +173,8 @@ impl Device for Sim {
             warp_instructions: stats.warp_instructions,
             device_atomics: stats.device_atomics,
             host_reads: stats.host_reads,
+            busiest_word_atomics: self.has_latency.then_some(stats.busiest_word_atomics),
+            cycles: self.has_latency.then_some(stats.cycles),
         })
     }
 }
