@@ -33,14 +33,21 @@ pub struct HeapFault {
 pub(crate) fn note(state: &mut State, mut message: Message) -> Result<(), BadRecord> {
     let report = Report::from_detail(message.head.detail());
     let report = report.ok_or(BadRecord::Unknown("heap report"))?;
-    let words: [u64; 4] = std::array::from_fn(|_| message.body.word());
+    let mut next_words = || -> [u64; 4] { std::array::from_fn(|_| message.body.word()) };
+    let words = next_words();
     let block: Block = bytemuck::cast(words);
     let heap = &mut state.heap;
     match report {
         Report::Exhausted => heap.exhausted = Some((message.sender(), block.bytes)),
         Report::Usage => heap.usage = Some(bytemuck::cast(words)),
-        Report::Leak if heap.leaks.len() as u64 == MOST_LEAKS_LISTED => {}
-        Report::Leak => heap.leaks.push(Leak(block)),
+        Report::Leaks => {
+            // Past its end, a message reads as zeros.
+            heap.leaks = std::iter::successors(Some(block), |_| Some(bytemuck::cast(next_words())))
+                .take(MOST_LEAKS_LISTED as usize)
+                .take_while(|block| block.address != 0)
+                .map(Leak)
+                .collect();
+        }
         Report::DoubleFree | Report::ForeignPointer | Report::Overrun => {
             state.ending.get_or_insert(Ending::Heap(HeapFault {
                 report,

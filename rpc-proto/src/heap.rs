@@ -4,8 +4,8 @@
 //! host writes, is bounded whatever the size of the heap. The rest starts as garbage.
 //!
 //! ```text
-//! | counters | states | granules | summaries | hints | refusals | ledgers | segments...
-//! |<------------------------- header ------------------------->|
+//! | counters | states | granules | summaries | hints | bounds | ledgers | segments...
+//! |<------------------------ header ------------------------>|
 //! ```
 
 use bytemuck::{Pod, Zeroable};
@@ -23,6 +23,13 @@ pub const GRANULE_BITS: u32 = 5;
 /// The states of this many neighbouring segments lie in different rows, and so in different cache
 /// lines, because neighbours tend to be busy at the same time.
 pub const STATE_ROWS: u32 = 64;
+
+/// The bounds on holes are a root and a word for each of at most 64 regions.
+pub const HOLE_BOUNDS: u32 = 1 + 64;
+/// A tree that lists room in slabs has this many leaves under its root, with as many bits in each.
+pub const ROOM_FAN_OUT: u32 = 16;
+/// A bound is two values of this many bits, below a version.
+pub const BOUND_BITS: u32 = 20;
 
 /// Every block is aligned to this, and is a multiple of it.
 pub const ALIGNMENT: u32 = 16;
@@ -67,13 +74,16 @@ pub struct Counters {
     /// Not zero once [`Report::Exhausted`] has been sent.
     pub was_exhausted: u64,
     _own_line: [u64; 12],
-    /// Zero until the heap first looks full. From then on it counts the events that make room.
-    pub openings: u64,
+    /// Not zero once a search has lowered a bound. Until then no free needs to raise one.
+    pub keeps_bounds: u64,
     _own_line_too: [u64; 15],
-    /// Held by the one lane that is placing large blocks.
-    pub large_lock: u64,
-    /// Where the next search for a large block may start.
-    pub large_rover: u64,
+    /// Where the next large blocks go, and how many groups are claiming theirs.
+    pub large_cursor: u64,
+    _third_line: [u64; 15],
+    /// What is known of the holes below the cursor.
+    pub large_advice: u64,
+    /// Where a checked heap gathers its [`Report::Leaks`].
+    pub leaks: [Block; MOST_LEAKS_LISTED as usize],
 }
 
 /// Where the parts of a heap are. All zeros is a heap with no room.
@@ -95,8 +105,8 @@ pub struct Descriptor {
     pub summaries: u64,
     /// A `u32` for each segment, with a bit for each granule that a large block covers.
     pub granules: u64,
-    /// A `u64` for large blocks and one for each class: the last search that found no room.
-    pub refusals: u64,
+    /// [`HOLE_BOUNDS`] words, a tree of room for vacant segments, and then one for each class.
+    pub bounds: u64,
     /// Requests below this size are served from slabs.
     pub slab_limit: u32,
     /// The largest request that may take the common path, or zero if none may.
@@ -145,7 +155,7 @@ impl Descriptor {
         let granules = place(4 * most);
         let summaries = place(summary_bytes * classes);
         let hints = place(8 * streams * classes);
-        let refusals = place(8 * classes);
+        let bounds = place(8 * (u64::from(HOLE_BOUNDS) + u64::from(1 + ROOM_FAN_OUT) * classes));
         let ledgers = place(most << ledger_bits);
         let segments = end.next_multiple_of(1 << segment_bits);
         Some(Self {
@@ -157,7 +167,7 @@ impl Descriptor {
             ledgers,
             summaries,
             granules,
-            refusals,
+            bounds,
             slab_limit: largest_in_slab + 1,
             quick_limit: if is_checked { 0 } else { largest_in_slab },
             segment_count: ((base + bytes - segments) >> segment_bits) as u32,
@@ -174,12 +184,16 @@ impl Descriptor {
     }
 
     /// What the host must write at `base` before the first launch: zeros, but for a summary that
-    /// lists every segment as vacant.
+    /// lists every segment as vacant, and for bounds that allow any hole and any vacancy.
     pub fn header(&self) -> impl Iterator<Item = u64> {
         let ones = |count: u64| u64::MAX.unbounded_shr(64u64.saturating_sub(count) as u32);
         let segments = u64::from(self.segment_count);
         let vacant = self.summaries;
+        let unbounded = self.bounds..self.bounds + 8 * u64::from(HOLE_BOUNDS + 1 + ROOM_FAN_OUT);
         (self.base..self.ledgers).step_by(8).map(move |address| {
+            if unbounded.contains(&address) {
+                return ones(2 * u64::from(BOUND_BITS));
+            }
             match address.checked_sub(vacant).map(|offset| offset / 8) {
                 None => 0,
                 Some(0) => ones(segments.div_ceil(64)),
@@ -198,7 +212,7 @@ fn segment_bits(bytes: u64) -> u32 {
 }
 
 /// The detail of an [`Opcode::Heap`](crate::message::Opcode::Heap) message. It carries a
-/// [`Usage`] if it is named so, and a [`Block`] otherwise.
+/// [`Usage`] if it is named so, and a [`Block`] or several otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Report {
@@ -206,8 +220,8 @@ pub enum Report {
     Exhausted,
     /// The program is ending.
     Usage,
-    /// One of the first [`MOST_LEAKS_LISTED`] blocks that are live at the end.
-    Leak,
+    /// The first [`MOST_LEAKS_LISTED`] blocks that are live at the end.
+    Leaks,
     /// This and the next two end the program. The block's thread is the one that freed it first.
     DoubleFree,
     ForeignPointer,
@@ -221,7 +235,7 @@ impl Report {
         let all = [
             Self::Exhausted,
             Self::Usage,
-            Self::Leak,
+            Self::Leaks,
             Self::DoubleFree,
             Self::ForeignPointer,
             Self::Overrun,

@@ -161,11 +161,12 @@ impl Heap<'_> {
                 continue;
             };
             if usage.leaked_blocks < MOST_LEAKS_LISTED {
-                self.report(Report::Leak, bytemuck::cast(block));
+                self.list_leak(usage.leaked_blocks as u32, block);
             }
             usage.leaked_blocks += 1;
             usage.leaked_bytes += block.bytes;
         }
+        self.post_leaks(usage.leaked_blocks.min(MOST_LEAKS_LISTED) as u32);
     }
 
     /// The first live block at or after `address`, which is not inside one. Threads that are still

@@ -14,6 +14,9 @@ use crate::link_time;
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_heap"))]
 static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
 
+/// Granules in a segment.
+pub(super) const GRANULES: u32 = 1 << GRANULE_BITS;
+
 /// A heap that the host has laid out.
 #[derive(Clone, Copy)]
 pub struct Heap<'a>(pub(super) Fields<'a>);
@@ -88,6 +91,11 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
+    pub(super) fn granule_count(self) -> u32 {
+        self.0.segment_count * GRANULES
+    }
+
+    #[inline]
     pub(super) fn granule_bits(self) -> u32 {
         self.0.segment_bits - GRANULE_BITS
     }
@@ -138,10 +146,9 @@ impl<'a> Heap<'a> {
         self.wide(self.0.summaries, summary * self.0.summary_bytes + word * 8)
     }
 
-    /// Number 0 is for large blocks, and the others for classes.
     #[inline]
-    pub(super) fn refusal(self, number: u32) -> &'a Atomic64 {
-        self.wide(self.0.refusals, number * 8)
+    pub(super) fn bound_word(self, number: u32) -> &'a Atomic64 {
+        self.wide(self.0.bounds, number * 8)
     }
 
     #[inline]
@@ -165,18 +172,24 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
-    pub(super) fn openings(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, openings))
+    pub(super) fn keeps_bounds(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, keeps_bounds))
     }
 
     #[inline]
-    pub(super) fn large_lock(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_lock))
+    pub(super) fn large_cursor(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, large_cursor))
     }
 
     #[inline]
-    pub(super) fn large_rover(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_rover))
+    pub(super) fn large_advice(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, large_advice))
+    }
+
+    /// One word of the blocks that are to be reported as leaks.
+    #[inline]
+    pub(super) fn leak_word(self, index: u32) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, leaks) + index as usize * 8)
     }
 
     #[inline]

@@ -6,13 +6,16 @@
 //!
 //! [`gpuc_proto::heap`] has the layout.
 
+mod bound;
 mod check;
 mod contents;
+mod holes;
 mod large;
 mod memory;
-mod pressure;
+mod placement;
 mod quick;
 mod report;
+mod room;
 mod search;
 mod slab;
 mod state;
@@ -151,7 +154,7 @@ impl Heap<'_> {
         let class = self.state(segment).class();
         let in_slabs = active.those(class != State::LARGE);
         if class == State::LARGE {
-            self.free_run(self.large_run(segment, offset));
+            self.free_large(self.large_run(segment, offset));
         } else {
             self.free_in_slab(in_slabs, segment, offset, class);
         }

@@ -9,7 +9,8 @@ use crate::exit;
 use crate::rpc::{Client, Message, SharedText};
 
 /// Both kinds of report, as they travel.
-type Words = [u64; 4];
+type Words = [u64; WORDS as usize];
+const WORDS: u32 = 4;
 
 impl Heap<'_> {
     /// Collective: counts the group's requests as failed.
@@ -54,8 +55,30 @@ impl Heap<'_> {
         self.report(Report::Usage, bytemuck::cast(usage));
     }
 
+    /// Keeps a leak for [`post_leaks`](Self::post_leaks). Posting it at once would put warp
+    /// collectives in a loop that may sleep.
     #[inline]
-    pub(super) fn report(self, report: Report, [a, b, c, d]: Words) {
+    pub(super) fn list_leak(self, number: u32, block: Block) {
+        let words: Words = bytemuck::cast(block);
+        for (index, word) in (number * WORDS..).zip(words) {
+            self.leak_word(index).store(word);
+        }
+    }
+
+    #[inline]
+    pub(super) fn post_leaks(self, count: u32) {
+        if count != 0 {
+            let message = Message {
+                opcode: Opcode::Heap,
+                detail: Report::Leaks as u32,
+                words: (0..count * WORDS).map(|index| self.leak_word(index).load()),
+            };
+            Client::attached().post(Group::alone(), SharedText::NONE, message);
+        }
+    }
+
+    #[inline]
+    fn report(self, report: Report, [a, b, c, d]: Words) {
         if self.0.reports != 0 {
             post(report, a, b, c, d);
         }

@@ -11,6 +11,9 @@ use super::slab::{Grant, Request, scatter, stream};
 use super::state::{State, roomy_limit};
 use crate::arch::{self, Rmw};
 
+/// A request fails once others have beaten it to the last room this often.
+const MOST_SCRAMBLES: u32 = 64;
+
 /// What has gone wrong so far in one search.
 #[derive(Clone, Copy, Default)]
 struct Setbacks {
@@ -30,27 +33,25 @@ fn this_warp() -> u32 {
 // of the deepest chain of calls, and inlining would keep each step's constants live in the others.
 impl Heap<'_> {
     /// Reserves at least one block of `request`, unless the heap has no room for it.
-    #[inline]
-    pub(super) fn search(self, request: Request) -> Grant {
-        let grant = self.search_summaries(request);
-        if grant.is_none() {
-            self.search_everywhere(request)
-        } else {
-            grant
-        }
-    }
-
     #[inline(never)]
-    fn search_summaries(self, request: Request) -> Grant {
+    pub(super) fn search(self, request: Request) -> Grant {
         let mut setbacks = Setbacks::default();
-        while let Some(segment) = self.choose(request, setbacks) {
+        let mut scrambles = 0;
+        loop {
+            let mut chosen = self.choose(request, setbacks);
+            if chosen.is_none() && scrambles < MOST_SCRAMBLES {
+                chosen = self.choose_last_room(request, scrambles);
+                scrambles += 1;
+            }
+            let Some(segment) = chosen else {
+                return Grant::NONE;
+            };
             let grant = self.adopt(segment, request);
             if !grant.is_none() {
                 return grant;
             }
             setbacks = self.pass_over(segment, request.class, setbacks);
         }
-        Grant::NONE
     }
 
     /// A segment that looks as if it has room for `request`.
@@ -153,36 +154,12 @@ impl Heap<'_> {
         }
     }
 
+    #[cold]
     #[inline(never)]
-    fn search_everywhere(self, request: Request) -> Grant {
-        let search = || {
-            // Each warp starts elsewhere, and elsewhere again once it has used up what it found.
-            let origin = this_warp() ^ scatter(self.hint_for(request).load());
-            let count = self.0.segment_count;
-            let mut steps = (origin >> 1)..(origin >> 1) + count;
-            loop {
-                steps.start = self.next_with_room(request.class, steps.start, steps.end)? + 1;
-                let grant = self.adopt(
-                    Segment((steps.start - 1) % self.0.segment_count.max(1)),
-                    request,
-                );
-                if !grant.is_none() {
-                    return Some(grant);
-                }
-            }
-        };
-        self.search_until_sure(request.class.0, 0..=0, search)
-            .unwrap_or(Grant::NONE)
-    }
-
-    /// The first of these numbers that, modulo the count of segments, is one with room for `class`.
-    #[inline(never)]
-    fn next_with_room(self, class: Class, start: u32, end: u32) -> Option<u32> {
-        let (count, capacity) = (self.0.segment_count.max(1), self.capacity(class));
-        (start..end).find(|number| {
-            let state = self.state(Segment(number % count));
-            state.is_vacant() || state.class() == class && state.live() < capacity
-        })
+    fn choose_last_room(self, request: Request, scrambles: u32) -> Option<Segment> {
+        // Each warp starts elsewhere, and elsewhere again once it has used up what it found.
+        let origin = this_warp() ^ scatter(self.hint_for(request).load() << 8 | scrambles);
+        self.find_room(request.class, origin >> 1)
     }
 
     /// Takes blocks from `segment`, making it a slab if it is vacant, and points the stream at it.
@@ -203,7 +180,6 @@ impl Heap<'_> {
             }
             let grant = self.take(segment, state, request);
             if forms {
-                self.note_opening();
                 self.strike_off(segment);
             } else if !grant.is_none() {
                 self.point_stream(segment, request);

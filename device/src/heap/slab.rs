@@ -151,11 +151,8 @@ impl<'a> Heap<'a> {
     #[cold]
     #[inline(never)]
     pub(super) fn give_back(self, segment: Segment, old: State, excess: u32, strayed: u32) {
-        if old.class() == State::LARGE {
-            return self.release(segment, excess, 0);
-        }
-        let capacity = self.capacity(old.class());
-        if strayed != 0 && !old.is_forming() {
+        if strayed != 0 && !old.is_forming() && old.class() != State::LARGE {
+            let capacity = self.capacity(old.class());
             for index in old.cursor()..capacity.min(old.cursor() + strayed) {
                 self.ledger(segment, index / 32)
                     .fetch(Rmw::Or, 1 << (index % 32));
@@ -163,7 +160,7 @@ impl<'a> Heap<'a> {
         }
         // As in `free_in_slab`.
         arch::fence_device();
-        self.release(segment, excess, capacity);
+        self.release(segment, excess);
     }
 
     /// Collective: the index of a freed block for each lane. The grant has reserved them, so the
@@ -253,7 +250,7 @@ impl<'a> Heap<'a> {
         group.sync();
         arch::fence_device();
         if sharing_slab.is_leader() {
-            self.release_at(state, segment, sharing_slab.size(), capacity);
+            self.release_at(state, segment, sharing_slab.size(), Some(capacity));
         }
     }
 }

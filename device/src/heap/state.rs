@@ -2,10 +2,11 @@
 
 use gpuc_proto::heap::Class;
 
-use super::memory::{Heap, Segment};
+use super::memory::{GRANULES, Heap, Segment};
+use super::room::VACANCIES;
 use crate::arch::{self, Atomic64, Rmw};
 
-/// From the lowest bit: a class (8 bits), two flags, `live` (27) and `cursor` (27).
+/// From the lowest bit: a class (8 bits), three flags, `live` (26) and `cursor` (27).
 ///
 /// A segment changes class only by a compare-and-swap while it is vacant. So a thread that has
 /// added to `live` knows that the class in the old value stays until it subtracts again.
@@ -15,19 +16,22 @@ pub(super) struct State(pub u64);
 const CLASS_MASK: u64 = 0xff;
 const FOR_WHOLE_WARPS: u64 = 1 << 8;
 const FORMING: u64 = 1 << 9;
-const LIVE_SHIFT: u32 = 10;
+const LIVE_SHIFT: u32 = 11;
 const CURSOR_SHIFT: u32 = 37;
 const LIVE_MASK: u64 = (1 << CURSOR_SHIFT) - (1 << LIVE_SHIFT);
 
-const FIRST_NAP_NANOSECONDS: u32 = 250;
-const LAST_NAP_NANOSECONDS: u32 = 100_000;
+/// Some hundreds of microseconds, as each is a trip to the memory that all warps share.
+const MOST_POLLS: u32 = 1024;
 
 impl State {
     /// The class of a segment that holds large blocks.
     pub const LARGE: Class = Class(CLASS_MASK as u32);
 
+    /// Set in a slab whose frees must [list it](super::room).
+    pub const WATCHED: u64 = 1 << 10;
+
     /// ANDed into a forming slab to open it. It also undoes what was added to the cursor meanwhile.
-    pub const OPEN: u64 = LIVE_MASK | FOR_WHOLE_WARPS | CLASS_MASK;
+    pub const OPEN: u64 = LIVE_MASK | Self::WATCHED | FOR_WHOLE_WARPS | CLASS_MASK;
 
     /// A slab whose bitmap is being cleared.
     #[inline]
@@ -47,30 +51,18 @@ impl State {
     }
 
     /// Loads a segment's word, and waits a while if a slab is being formed there.
+    ///
+    /// Waiting only saves memory and time. It is bounded because the lane that forms the slab may
+    /// be of the same wave, and so not running. It does not sleep, because callers have warp
+    /// collectives in their loops.
     #[inline]
     pub fn once_formed(word: &Atomic64) -> Self {
-        let state = Self(word.load());
-        if state.is_forming() {
-            Self::wait(word)
-        } else {
-            state
+        let (mut state, mut polls) = (Self(word.load()), 0);
+        while state.is_forming() && polls < MOST_POLLS {
+            arch::keep_loop_rolled();
+            (state, polls) = (Self(word.load()), polls + 1);
         }
-    }
-
-    /// Waiting only saves memory and time. It is bounded because the lane that forms the slab may
-    /// be of the same wave, and so not running.
-    #[cold]
-    #[inline(never)]
-    fn wait(word: &Atomic64) -> Self {
-        let mut nap = FIRST_NAP_NANOSECONDS;
-        loop {
-            arch::sleep(nap);
-            nap += nap / 4;
-            let state = Self(word.load());
-            if !state.is_forming() || nap > LAST_NAP_NANOSECONDS {
-                return state;
-            }
-        }
+        state
     }
 
     /// Raises the counts in a segment's word, and returns the state from before.
@@ -99,6 +91,17 @@ impl State {
     #[inline]
     pub fn is_for_whole_warps(self) -> bool {
         self.0 & FOR_WHOLE_WARPS != 0
+    }
+
+    #[inline]
+    pub fn is_watched(self) -> bool {
+        self.0 & Self::WATCHED != 0
+    }
+
+    /// Whether this slab has fewer live blocks than it holds.
+    #[inline]
+    pub fn has_free_block(self, heap: Heap) -> bool {
+        u64::from(self.live() + 1) * u64::from(self.class().bytes()) <= heap.0.segment_bytes.into()
     }
 
     #[inline]
@@ -131,30 +134,45 @@ impl Heap<'_> {
         State(self.state_word(segment).load())
     }
 
-    /// Lowers a segment's `live`, and lets searches know of the room that this makes. `capacity`
-    /// is the slab's, or 0 for a segment of large blocks.
-    #[inline]
-    pub(super) fn release(self, segment: Segment, count: u32, capacity: u32) {
-        self.release_at(self.state_word(segment), segment, count, capacity);
+    /// Lowers a segment's `live`, and lets searches know of the room that this makes.
+    #[inline(never)]
+    pub(super) fn release(self, segment: Segment, count: u32) {
+        self.release_at(self.state_word(segment), segment, count, None);
     }
 
-    /// The same, for a caller that has the segment's `word`.
-    #[inline]
-    pub(super) fn release_at(self, word: &Atomic64, segment: Segment, count: u32, capacity: u32) {
+    /// The same, for a caller that has the segment's `word`, and perhaps the slab's capacity.
+    #[inline(always)]
+    pub(super) fn release_at(
+        self,
+        word: &Atomic64,
+        segment: Segment,
+        count: u32,
+        capacity: Option<u32>,
+    ) {
         let old = State(word.fetch(Rmw::Add, State::step(count, 0).wrapping_neg()));
         let (before, after) = (old.live(), old.live() - count);
-        let limit = roomy_limit(capacity);
+        let is_slab = capacity.is_some() || old.class() != State::LARGE;
+        let capacity = || capacity.unwrap_or_else(|| self.capacity(old.class()));
         if after == 0 {
             self.list_as_vacant(segment);
             // A slab that is still fresh is seldom listed, and a search drops it if it is.
-            if capacity != 0 && old.cursor() >= capacity {
+            if is_slab && old.cursor() >= capacity() {
                 self.roomy(old.class()).remove(segment);
             }
-        } else if before > limit && after <= limit {
-            self.roomy(old.class()).insert(segment);
-        }
-        if after == 0 || before >= capacity {
-            self.note_opening();
+            if self.must_raise_bounds() {
+                self.list_room(VACANCIES, segment);
+                if is_slab {
+                    self.note_hole(segment.0 * GRANULES..(segment.0 + 1) * GRANULES);
+                }
+            }
+        } else if is_slab {
+            let limit = roomy_limit(capacity());
+            if before > limit && after <= limit {
+                self.roomy(old.class()).insert(segment);
+            }
+            if old.is_watched() {
+                self.list_room(old.class(), segment);
+            }
         }
     }
 }

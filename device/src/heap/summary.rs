@@ -1,7 +1,7 @@
 //! Sets of segments that lead a search to room in two loads.
 //!
 //! They are only advice. A thread checks a member's state before it relies on it, and no request
-//! fails before the states themselves have been searched, so races here need no fences.
+//! fails on their word, so races here need no fences.
 
 use gpuc_proto::heap::Class;
 

@@ -17,7 +17,7 @@ fn the_header_is_bounded_and_the_segments_are_most_of_the_heap() {
     let mut bytes = MIN_BYTES;
     while bytes <= MAX_BYTES {
         let heap = Descriptor::new(0x7f00_0000_0100, bytes, false).unwrap();
-        assert!(heap.header().count() * 8 <= 144 << 10, "{bytes}");
+        assert!(heap.header().count() * 8 <= 168 << 10, "{bytes}");
         assert!(heap.segment_count <= MAX_SEGMENTS);
         let usable = u64::from(heap.segment_count) << heap.segment_bits;
         assert!(heap.segments + usable <= heap.base + bytes);

@@ -1,0 +1,200 @@
+//! Finds a run of free granules, or shows in one load that there is none.
+//!
+//! The heap is cut into at most 64 regions. Each has a [`Bound`] on the length of the free runs that
+//! start in it, and a root bounds them all. Positions and lengths are in granules.
+
+use core::ops::Range;
+
+use super::bound::{ANY, Bound, Measure};
+use super::memory::{GRANULES, Heap, Segment};
+use super::state::State;
+use crate::arch;
+
+/// A free measures its hole only this far, so a region's bound for a longer one is [`ANY`].
+const REACH: u32 = 16 * GRANULES;
+
+struct Length;
+
+impl Measure for Length {
+    #[inline]
+    fn join(one: u32, other: u32) -> u32 {
+        one.max(other)
+    }
+}
+
+/// What a large block needs: a length, and an alignment that divides it.
+#[derive(Clone, Copy)]
+pub(super) struct Shape(pub u32);
+
+impl Shape {
+    #[inline]
+    pub fn new(length: u32, alignment: u32) -> Self {
+        Self(length << 5 | (alignment.trailing_zeros() % 32))
+    }
+
+    #[inline]
+    pub fn length(self) -> u32 {
+        self.0 >> 5
+    }
+
+    #[inline]
+    fn alignment(self) -> u32 {
+        1 << (self.0 % 32)
+    }
+}
+
+impl<'a> Heap<'a> {
+    /// False if no hole is this long.
+    #[inline]
+    pub(super) fn may_have_hole(self, length: u32) -> bool {
+        self.hole_root().read().value() >= length
+    }
+
+    /// The first place for a block that starts in `from..limit`. It lowers the bounds of what it
+    /// passes over.
+    #[inline(never)]
+    pub(super) fn find_hole(self, shape: Shape, mut from: u32, limit: u32) -> Option<u32> {
+        let review = self.hole_root().read().review();
+        // Only a search of everything can lower the root.
+        let is_whole = from == 0 && limit == self.granule_count();
+        let mut longest = if is_whole { 0 } else { ANY };
+        while from < limit {
+            let region = from >> self.region_bits();
+            let end = ((region + 1) << self.region_bits()).min(self.granule_count());
+            let reading = self.hole_bound(region).read();
+            if reading.value() < shape.length() {
+                (longest, from) = (longest.max(reading.value()), end);
+                continue;
+            }
+            let review = reading.review();
+            let mut bound = if from == region << self.region_bits() {
+                0
+            } else {
+                ANY
+            };
+            loop {
+                let start = self.used_until(from, end);
+                if start >= limit.min(end) {
+                    bound = if start < end { ANY } else { bound };
+                    break;
+                }
+                let place = self.aligned(start, shape);
+                from = self.free_until(start, place + shape.length());
+                if from == place + shape.length() {
+                    return Some(place);
+                }
+                longest = longest.max(from - start);
+                bound = bound.max(bound_for(from - start));
+            }
+            if bound == ANY {
+                // This passes over the rest of a long hole, however many regions it covers.
+                from = from.max(end);
+            } else {
+                self.hole_bound(region).lower(review, bound);
+                from = end;
+            }
+        }
+        if longest != ANY {
+            self.hole_root().lower(review, longest);
+        }
+        None
+    }
+
+    /// Raises the bounds for granules that were freed, once [`must_raise_bounds`] has said so.
+    ///
+    /// [`must_raise_bounds`]: Self::must_raise_bounds
+    #[cold]
+    #[inline(never)]
+    pub(super) fn note_hole(self, freed: Range<u32>) {
+        // Of two frees that make one hole, the later in the order of their fences sees all of it.
+        let start = self.free_since(freed.start, REACH);
+        let bound = bound_for(self.free_until(freed.end, start + REACH) - start);
+        for region in start >> self.region_bits()..((freed.end - 1) >> self.region_bits()) + 1 {
+            self.hole_bound(region).raise(bound);
+        }
+        // Pairs with the fence in the `review` of the root.
+        arch::fence_sequential();
+        self.hole_root().raise(bound);
+    }
+
+    /// The first position at or after `start` where a block of this shape may begin.
+    #[inline]
+    pub(super) fn aligned(self, start: u32, shape: Shape) -> u32 {
+        let origin = (self.0.segments >> self.granule_bits()) as u32;
+        start + (origin.wrapping_add(start).wrapping_neg() & (shape.alignment() - 1))
+    }
+
+    /// Where the free granules from `start` on end, but no further than `limit`, or `start` if that
+    /// is more.
+    #[inline]
+    pub(super) fn free_until(self, start: u32, limit: u32) -> u32 {
+        self.run_until(start, limit.min(self.granule_count()), 0)
+    }
+
+    #[inline]
+    fn used_until(self, start: u32, limit: u32) -> u32 {
+        self.run_until(start, limit, u32::MAX)
+    }
+
+    /// Passes over the granules whose bits in [`unavailable`](Self::unavailable) equal `fill`'s.
+    #[inline(never)]
+    fn run_until(self, mut position: u32, limit: u32, fill: u32) -> u32 {
+        while position < limit {
+            let offset = position % GRANULES;
+            let others = (self.unavailable(Segment(position / GRANULES)) ^ fill) >> offset;
+            position = limit.min(position + others.trailing_zeros().min(GRANULES - offset));
+            if others != 0 {
+                break;
+            }
+        }
+        position
+    }
+
+    /// Where the free granules before `end` start, or a place at least `reach` before it.
+    #[inline]
+    pub(super) fn free_since(self, end: u32, reach: u32) -> u32 {
+        let mut position = end;
+        while position != 0 && end - position < reach {
+            let below = (position - 1) % GRANULES + 1;
+            let used = self.unavailable(Segment((position - 1) / GRANULES)) << (GRANULES - below);
+            position -= used.leading_zeros().min(below);
+            if used != 0 {
+                break;
+            }
+        }
+        position
+    }
+
+    /// A bit for each granule that a large block or a slab covers.
+    #[inline]
+    fn unavailable(self, segment: Segment) -> u32 {
+        let (state, used) = (self.state(segment), self.used_granules(segment).load());
+        if state.is_vacant() || state.class() == State::LARGE {
+            used
+        } else {
+            u32::MAX
+        }
+    }
+
+    /// The logarithm of a region's length. There are about as many regions as segments in one.
+    #[inline]
+    fn region_bits(self) -> u32 {
+        let segment_bits = u32::BITS - self.0.segment_count.wrapping_sub(1).leading_zeros();
+        segment_bits.div_ceil(2) + GRANULES.ilog2()
+    }
+
+    #[inline]
+    fn hole_root(self) -> Bound<'a, Length> {
+        Bound::at(self, 0)
+    }
+
+    #[inline]
+    fn hole_bound(self, region: u32) -> Bound<'a, Length> {
+        Bound::at(self, 1 + region)
+    }
+}
+
+#[inline]
+fn bound_for(length: u32) -> u32 {
+    if length < REACH { length } else { ANY }
+}

@@ -1,0 +1,273 @@
+//! Chooses where a group's large blocks go. It is all advice: each lane then claims its own granules.
+//!
+//! A group that is alone gets the first hole that fits. Groups that come together would all choose
+//! that one, so a long hole is handed out through a *cursor*, which one atomic add moves on. While
+//! others use the cursor, a group looks for a shorter hole from a random place below it.
+
+use super::bound::ANY;
+use super::holes::Shape;
+use super::memory::{GRANULES, Heap};
+use super::slab::scatter;
+use crate::arch::{self, Rmw};
+
+/// A hole is long if this much of it is left after a group's blocks.
+const LONG: u32 = 4 * GRANULES;
+/// A request fails after this many searches, even if other threads keep making and taking room.
+const MOST_SEARCHES: u32 = 8;
+/// From this round on, a group takes it that others want the first hole too.
+const FIRST_CROWDED_ROUND: u32 = 2;
+/// From this round on, it prefers the cursor to the holes below it.
+const FIRST_HURRIED_ROUND: u32 = 4;
+/// After this many places from the cursor that were not free, it takes no more.
+const MOST_TICKETS: u32 = 2;
+
+/// One group's tries at placing its blocks, packed to take one register.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt(u32);
+
+impl Attempt {
+    pub const FIRST: Self = Self(0);
+    const TICKET: u32 = 1 << 8;
+    const SEARCH: u32 = 1 << 12;
+    const ROUND: u32 = 1 << 16;
+
+    /// The next try, for the lanes that `offer` did not serve.
+    #[inline]
+    pub fn after(self, offer: Offer) -> Self {
+        Self(
+            self.0
+                .wrapping_add(Self::ROUND + u32::from(offer.is_ticket()) * Self::TICKET),
+        )
+    }
+
+    #[inline]
+    pub fn for_blocks(self, count: u32) -> Self {
+        Self(self.0 | count)
+    }
+
+    #[inline]
+    pub fn is_crowded(self) -> bool {
+        self.round() >= FIRST_CROWDED_ROUND
+    }
+
+    #[inline]
+    fn count(self) -> u32 {
+        self.0 % Self::TICKET
+    }
+
+    #[inline]
+    fn tickets(self) -> u32 {
+        self.0 % Self::SEARCH / Self::TICKET
+    }
+
+    #[inline]
+    fn searches(self) -> u32 {
+        self.0 % Self::ROUND / Self::SEARCH
+    }
+
+    #[inline]
+    fn round(self) -> u32 {
+        self.0 / Self::ROUND
+    }
+}
+
+/// Places for blocks side by side, packed to be broadcast.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Offer(pub u32);
+
+impl Offer {
+    pub const NONE: Self = Self(0);
+    const TICKET: u32 = 1 << 7;
+
+    #[inline]
+    fn new(start: u32, blocks: u32) -> Self {
+        Self(start << 8 | blocks)
+    }
+
+    #[inline]
+    pub fn start(self) -> u32 {
+        self.0 >> 8
+    }
+
+    #[inline]
+    pub fn blocks(self) -> u32 {
+        self.0 % Self::TICKET
+    }
+
+    /// Whether the group counts as a user of the cursor.
+    #[inline]
+    pub fn is_ticket(self) -> bool {
+        self.0 & Self::TICKET != 0
+    }
+}
+
+/// A position, above the number of groups that have taken places and not yet claimed them.
+#[derive(Clone, Copy)]
+struct Cursor(u64);
+
+impl Cursor {
+    const USER_BITS: u32 = 24;
+
+    /// What one group adds to it.
+    #[inline]
+    fn step(length: u32) -> u64 {
+        u64::from(length) << Self::USER_BITS | 1
+    }
+
+    #[inline]
+    fn position(self) -> u32 {
+        (self.0 >> Self::USER_BITS).min(ANY.into()) as u32
+    }
+
+    #[inline]
+    fn is_busy(self) -> bool {
+        !self.0.is_multiple_of(1 << Self::USER_BITS)
+    }
+}
+
+/// What is known of the holes below the cursor.
+#[derive(Clone, Copy)]
+struct Advice(u64);
+
+impl Advice {
+    #[inline]
+    fn new(too_long: u32, settled: u32) -> Self {
+        Self(u64::from(too_long) << 32 | u64::from(settled))
+    }
+
+    /// A length that none of them has.
+    #[inline]
+    fn too_long(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// Above this, what looks like a hole may be a place that a user of the cursor is about to claim.
+    #[inline]
+    fn settled(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+impl Heap<'_> {
+    /// Places that look free, or [`Offer::NONE`] if the heap has none.
+    #[inline]
+    pub(super) fn offer(self, shape: Shape, mut attempt: Attempt) -> Offer {
+        while attempt.searches() < MOST_SEARCHES && self.may_have_hole(shape.length()) {
+            let cursor = Cursor(self.large_cursor().load());
+            let is_open = attempt.tickets() < MOST_TICKETS && self.has_room_at(cursor, shape);
+            let advice = Advice(self.large_advice().load());
+            let mut limit = self.granule_count();
+            if is_open {
+                let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
+                if shape.length() >= advice.too_long() || is_hurried {
+                    return self.take_ticket(shape, attempt.count());
+                }
+                if cursor.is_busy() {
+                    limit = advice.settled().min(cursor.position());
+                }
+            }
+            let mut from = 0;
+            if cursor.is_busy() || attempt.is_crowded() {
+                let used = advice.settled().max(cursor.position());
+                from = self.random_origin(shape, attempt, used, limit);
+            }
+            let found = loop {
+                match self.find_hole(shape, from, limit) {
+                    None if from != 0 => from = 0,
+                    found => break found,
+                }
+            };
+            if let Some(start) = found {
+                let offer = self.offer_hole(shape, attempt.count(), start, cursor, from == 0);
+                if offer != Offer::NONE {
+                    return offer;
+                }
+            } else if limit != self.granule_count() {
+                let known = Advice::new(shape.length(), advice.settled());
+                self.large_advice().compare_swap(advice.0, known.0);
+                return self.take_ticket(shape, attempt.count());
+            } else {
+                attempt.0 += Attempt::SEARCH;
+            }
+        }
+        Offer::NONE
+    }
+
+    /// Ends a group's use of the cursor, once its lanes have claimed their places.
+    #[inline]
+    pub(super) fn leave_cursor(self) {
+        self.large_cursor().fetch(Rmw::Add, u64::MAX);
+    }
+
+    /// Notes that a block that ended at `end` was freed.
+    #[inline]
+    pub(super) fn advise_of_hole(self, end: u32) {
+        let advice = Advice::new(ANY, end).0;
+        if self.large_advice().load() < advice {
+            self.large_advice().fetch(Rmw::Max, advice);
+        }
+    }
+
+    #[inline]
+    fn has_room_at(self, cursor: Cursor, shape: Shape) -> bool {
+        let (start, end) = (cursor.position(), cursor.position() + shape.length());
+        // A busy cursor has moved on by the time that its place could be looked at.
+        end <= self.granule_count()
+            && self.aligned(start, shape) == start
+            && (cursor.is_busy() || self.free_until(start, end) == end)
+    }
+
+    #[inline]
+    fn take_ticket(self, shape: Shape, count: u32) -> Offer {
+        let step = Cursor::step(shape.length() * count);
+        let start = Cursor(self.large_cursor().fetch(Rmw::Add, step)).position();
+        let is_aligned = self.aligned(start, shape) == start;
+        Offer::new(start, Offer::TICKET | if is_aligned { count } else { 0 })
+    }
+
+    /// Where a search starts that should not end where those beside it do.
+    #[inline]
+    fn random_origin(self, shape: Shape, attempt: Attempt, used: u32, limit: u32) -> u32 {
+        let wanted = shape.length() * attempt.count();
+        // Blocks stay low in a heap that is mostly free, so that a long hole remains.
+        let held = (self.held_segments().load() as u32).saturating_mul(2 * GRANULES);
+        let least = (wanted.min(ANY >> 2)) << attempt.round().min(12);
+        let range = used.min(held).max(least).min(limit).max(1);
+        let random = scatter(scatter(arch::warp_index() << 6 | arch::lane_id()) ^ attempt.0);
+        // Equal groups that start inside a hole choose the same places or ones that do not overlap.
+        let origin = random % range / wanted.max(1) * wanted;
+        let start = self.free_since(origin, LONG);
+        if origin - start < LONG { start } else { origin }
+    }
+
+    /// Offers the hole at `start`, and moves the cursor there if it is long and the cursor is idle.
+    /// [`Offer::NONE`] means that another group was quicker.
+    #[inline]
+    fn offer_hole(
+        self,
+        shape: Shape,
+        count: u32,
+        start: u32,
+        seen: Cursor,
+        is_first: bool,
+    ) -> Offer {
+        let limit = start + shape.length() * count + if seen.is_busy() { 0 } else { LONG };
+        let end = self.free_until(start, limit);
+        let blocks = ((end - start) / shape.length().max(1)).min(count);
+        if seen.is_busy() || end - start < LONG + shape.length() {
+            return Offer::new(start, blocks);
+        }
+        if self.large_cursor().load() != seen.0 {
+            return Offer::NONE;
+        }
+        // First, since the groups that lose the race below read it at once.
+        let too_long = if is_first { shape.length() } else { ANY };
+        self.large_advice().store(Advice::new(too_long, start).0);
+        let moved = Cursor::step(start + blocks * shape.length());
+        if self.large_cursor().compare_swap(seen.0, moved) == seen.0 {
+            Offer::new(start, Offer::TICKET | blocks)
+        } else {
+            Offer::NONE
+        }
+    }
+}
