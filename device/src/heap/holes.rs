@@ -7,7 +7,6 @@ use core::ops::Range;
 
 use super::bound::{ANY, Bound, Measure};
 use super::memory::{GRANULES, Heap, Segment};
-use super::state::State;
 use crate::arch;
 
 /// A free measures its hole only this far, so a region's bound for a longer one is [`ANY`].
@@ -168,8 +167,8 @@ impl<'a> Heap<'a> {
     /// A bit for each granule that a large block or a slab covers.
     #[inline]
     fn unavailable(self, segment: Segment) -> u32 {
-        let (state, used) = (self.state(segment), self.used_granules(segment).load());
-        if state.is_vacant() || state.class() == State::LARGE {
+        let used = self.used_granules(segment).load();
+        if used != 0 || self.state(segment).is_free_of_slab() {
             used
         } else {
             u32::MAX

@@ -52,8 +52,7 @@ impl Heap<'_> {
                 return self.0.segments + (u64::from(start) << self.granule_bits());
             }
             attempt = attempt.after(offer);
-            // Short holes serve one lane at a time, so each looks for its own.
-            waiting = if attempt.is_crowded() {
+            waiting = if attempt.splits_group() {
                 Group::alone()
             } else {
                 losers

@@ -40,6 +40,11 @@ impl Deref for Fields<'_> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Segment(pub u32);
 
+impl Segment {
+    /// In place of an `Option`, which a function that is not inlined returns in two registers.
+    pub const NONE: Self = Self(u32::MAX);
+}
+
 impl<'a> Heap<'a> {
     /// The program's own heap.
     #[inline]

@@ -7,17 +7,21 @@
 use super::bound::ANY;
 use super::holes::Shape;
 use super::memory::{GRANULES, Heap};
-use super::slab::scatter;
+use super::slab::{scatter, this_warp};
 use crate::arch::{self, Rmw};
 
-/// A hole is long if this much of it is left after a group's blocks.
+/// A hole is long if this much of it is left after one block.
 const LONG: u32 = 4 * GRANULES;
+/// How many random places a group tries before it searches.
+const PROBES: u32 = 8;
+/// How far it then searches, if the cursor has room.
+const NEARBY: u32 = 16 * GRANULES;
+/// From this round on, each lane of a group looks for its own hole, as short ones serve only one.
+const FIRST_LONE_ROUND: u32 = 2;
+/// From this round on, a group prefers the cursor to the holes below it.
+const FIRST_HURRIED_ROUND: u32 = 3;
 /// A request fails after this many searches, even if other threads keep making and taking room.
 const MOST_SEARCHES: u32 = 8;
-/// From this round on, a group takes it that others want the first hole too.
-const FIRST_CROWDED_ROUND: u32 = 2;
-/// From this round on, it prefers the cursor to the holes below it.
-const FIRST_HURRIED_ROUND: u32 = 4;
 /// After this many places from the cursor that were not free, it takes no more.
 const MOST_TICKETS: u32 = 2;
 
@@ -46,8 +50,8 @@ impl Attempt {
     }
 
     #[inline]
-    pub fn is_crowded(self) -> bool {
-        self.round() >= FIRST_CROWDED_ROUND
+    pub fn splits_group(self) -> bool {
+        self.round() >= FIRST_LONE_ROUND
     }
 
     #[inline]
@@ -156,35 +160,41 @@ impl Heap<'_> {
             let cursor = Cursor(self.large_cursor().load());
             let is_open = attempt.tickets() < MOST_TICKETS && self.has_room_at(cursor, shape);
             let advice = Advice(self.large_advice().load());
+            let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
+            if is_open && (shape.length() >= advice.too_long() || is_hurried) {
+                return self.take_ticket(shape, attempt.count());
+            }
+            let is_alone = !cursor.is_busy() && attempt.round() == 0;
             let mut limit = self.granule_count();
-            if is_open {
-                let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
-                if shape.length() >= advice.too_long() || is_hurried {
-                    return self.take_ticket(shape, attempt.count());
-                }
-                if cursor.is_busy() {
-                    limit = advice.settled().min(cursor.position());
-                }
+            if is_open && !is_alone {
+                limit = advice.settled().min(cursor.position());
             }
             let mut from = 0;
-            if cursor.is_busy() || attempt.is_crowded() {
-                let used = advice.settled().max(cursor.position());
-                from = self.random_origin(shape, attempt, used, limit);
+            if !is_alone {
+                from = self.probe(
+                    shape,
+                    attempt,
+                    advice.settled().max(cursor.position()),
+                    limit,
+                );
+            }
+            if is_open && !is_alone {
+                limit = limit.min(from + NEARBY);
             }
             let found = loop {
                 match self.find_hole(shape, from, limit) {
-                    None if from != 0 => from = 0,
+                    None if from != 0 && !is_open => from = 0,
                     found => break found,
                 }
             };
             if let Some(start) = found {
-                let offer = self.offer_hole(shape, attempt.count(), start, cursor, from == 0);
+                let may_move = !cursor.is_busy() && (is_alone || !is_open && from == 0);
+                let offer =
+                    self.offer_hole(shape, attempt.count(), start, may_move.then_some(cursor));
                 if offer != Offer::NONE {
                     return offer;
                 }
             } else if limit != self.granule_count() {
-                let known = Advice::new(shape.length(), advice.settled());
-                self.large_advice().compare_swap(advice.0, known.0);
                 return self.take_ticket(shape, attempt.count());
             } else {
                 attempt.0 += Attempt::SEARCH;
@@ -225,44 +235,68 @@ impl Heap<'_> {
         Offer::new(start, Offer::TICKET | if is_aligned { count } else { 0 })
     }
 
-    /// Where a search starts that should not end where those beside it do.
-    #[inline]
-    fn random_origin(self, shape: Shape, attempt: Attempt, used: u32, limit: u32) -> u32 {
-        let wanted = shape.length() * attempt.count();
+    /// Tries a few random places, which spreads a crowd over the holes by their lengths. It returns
+    /// one where a block fits, or else the last.
+    #[inline(never)]
+    fn probe(self, shape: Shape, attempt: Attempt, used: u32, limit: u32) -> u32 {
+        let wanted = (shape.length() * attempt.count()).clamp(1, ANY >> 2);
         // Blocks stay low in a heap that is mostly free, so that a long hole remains.
         let held = (self.held_segments().load() as u32).saturating_mul(2 * GRANULES);
-        let least = (wanted.min(ANY >> 2)) << attempt.round().min(12);
-        let range = used.min(held).max(least).min(limit).max(1);
-        let random = scatter(scatter(arch::warp_index() << 6 | arch::lane_id()) ^ attempt.0);
-        // Equal groups that start inside a hole choose the same places or ones that do not overlap.
-        let origin = random % range / wanted.max(1) * wanted;
-        let start = self.free_since(origin, LONG);
-        if origin - start < LONG { start } else { origin }
+        let (usual, round) = (used.min(held), attempt.round().min(12));
+        let range = (usual + usual / 8 * round).max(wanted << round).min(limit);
+        let places = (range / wanted).max(1);
+        let mut random = this_warp() ^ scatter(attempt.0 | arch::lane_id() << 24);
+        let mut origin = 0;
+        for _ in 0..PROBES {
+            arch::keep_loop_rolled();
+            random = scatter(random) + 1;
+            // Equal groups choose the same places or ones that do not overlap.
+            origin = random % places * wanted;
+            if self.free_until(origin, origin + 1) != origin {
+                // A gap that is too short for such a block is not left before it.
+                let start = self.free_since(origin, shape.length());
+                let start = self.aligned(
+                    if origin - start < shape.length() {
+                        start
+                    } else {
+                        origin
+                    },
+                    shape,
+                );
+                if self.free_until(start, start + shape.length()) == start + shape.length() {
+                    return start;
+                }
+            }
+        }
+        origin
     }
 
-    /// Offers the hole at `start`, and moves the cursor there if it is long and the cursor is idle.
-    /// [`Offer::NONE`] means that another group was quicker.
-    #[inline]
-    fn offer_hole(
-        self,
-        shape: Shape,
-        count: u32,
-        start: u32,
-        seen: Cursor,
-        is_first: bool,
-    ) -> Offer {
-        let limit = start + shape.length() * count + if seen.is_busy() { 0 } else { LONG };
-        let end = self.free_until(start, limit);
-        let blocks = ((end - start) / shape.length().max(1)).min(count);
-        if seen.is_busy() || end - start < LONG + shape.length() {
+    /// Offers the hole at `start`. If it is long, it also moves an `idle` cursor there, or returns
+    /// [`Offer::NONE`] if another group was quicker.
+    #[inline(never)]
+    fn offer_hole(self, shape: Shape, count: u32, start: u32, idle: Option<Cursor>) -> Offer {
+        let end = start + shape.length();
+        let reach = if count == 1 && idle.is_none() {
+            0
+        } else {
+            LONG
+        };
+        let rest = self.free_until(end, end + reach) - end;
+        // The lanes find out side by side how far a long hole goes.
+        let blocks = if rest == LONG {
+            count
+        } else {
+            (1 + rest / shape.length().max(1)).min(count)
+        };
+        let Some(seen) = idle.filter(|_| rest == LONG) else {
             return Offer::new(start, blocks);
-        }
+        };
         if self.large_cursor().load() != seen.0 {
             return Offer::NONE;
         }
         // First, since the groups that lose the race below read it at once.
-        let too_long = if is_first { shape.length() } else { ANY };
-        self.large_advice().store(Advice::new(too_long, start).0);
+        self.large_advice()
+            .store(Advice::new(shape.length(), start).0);
         let moved = Cursor::step(start + blocks * shape.length());
         if self.large_cursor().compare_swap(seen.0, moved) == seen.0 {
             Offer::new(start, Offer::TICKET | blocks)

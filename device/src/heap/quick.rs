@@ -3,7 +3,7 @@
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::slab::{Request, scatter};
+use super::slab::{scatter, stream};
 use super::state::State;
 use crate::arch::{self, Group, Rmw};
 
@@ -16,17 +16,16 @@ impl Heap<'_> {
     /// Collective, for lanes that all pass one class and its `bytes`: a block for each, or 0 for all.
     #[inline]
     pub(super) fn allocate_side_by_side(self, group: Group, class: Class, bytes: u32) -> u64 {
-        let request = Request {
-            class,
-            count: group.size(),
-        };
+        let count = group.size();
         // The descriptor is read before the acquire, which empties the cache that holds it.
         let (segments, segment_bytes) = (self.0.segments, self.0.segment_bytes);
         let (rank, mut segment, mut first) = (group.rank(), 0, NO_RUN);
         if rank == 0 {
-            segment = self.hint_for(request).load();
+            segment = self
+                .hint(class, stream(self), count.is_multiple_of(32))
+                .load();
             let capacity = segment_bytes / bytes.max(1);
-            first = (self.take_run(Segment(segment), request, capacity)).unwrap_or(NO_RUN);
+            first = (self.take_run(Segment(segment), class, count, capacity)).unwrap_or(NO_RUN);
         }
         let (segment, first) = (group.broadcast(segment), group.broadcast(first));
         // Passes on what the leader has acquired.
@@ -40,13 +39,12 @@ impl Heap<'_> {
 
     /// The index of the first block.
     #[inline]
-    fn take_run(self, segment: Segment, request: Request, capacity: u32) -> Option<u32> {
-        let Request { class, count } = request;
+    fn take_run(self, segment: Segment, class: Class, count: u32, capacity: u32) -> Option<u32> {
         let fits = |state: State| state.is_open_for(class) && state.cursor() + count <= capacity;
         let word = self.state_word(segment);
         let seen = State::once_formed(word);
         if !fits(seen) {
-            return self.take_freed_run(segment, seen, request, capacity);
+            return self.take_freed_run(segment, seen, class, count, capacity);
         }
         // An empty slab among vacant segments is better left to large blocks.
         if seen.live() == 0 && self.vacant().has_any_before(segment) {
@@ -65,10 +63,10 @@ impl Heap<'_> {
         self,
         segment: Segment,
         seen: State,
-        request: Request,
+        class: Class,
+        count: u32,
         capacity: u32,
     ) -> Option<u32> {
-        let Request { class, count } = request;
         let fits = |state: State| {
             state.is_open_for(class)
                 && state.cursor() >= capacity

@@ -100,8 +100,7 @@ impl<'a> Heap<'a> {
     #[inline]
     fn inspect(self, segment: Segment, tree: Class, class: Class) -> bool {
         let mut state = self.state(segment);
-        let is_slab = !state.is_vacant() && state.class() != State::LARGE;
-        if tree == VACANCIES && is_slab && !state.is_watched() {
+        if tree == VACANCIES && !state.is_free_of_slab() && !state.is_watched() {
             state = State(self.state_word(segment).fetch(Rmw::Or, State::WATCHED));
         }
         // A slab that is being formed is vacant again once it opens.

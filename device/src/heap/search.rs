@@ -7,103 +7,150 @@
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::slab::{Grant, Request, scatter, stream};
+use super::slab::{Grant, Request, scatter, stream, this_warp};
 use super::state::{State, roomy_limit};
 use crate::arch::{self, Rmw};
 
 /// A request fails once others have beaten it to the last room this often.
 const MOST_SCRAMBLES: u32 = 64;
+/// From this many full slabs on, a group no longer follows its stream.
+const CROWDED: u32 = 2;
 
-/// What has gone wrong so far in one search.
+/// What has gone wrong so far for one group, packed to take one register.
 #[derive(Clone, Copy, Default)]
-struct Setbacks {
-    /// How often others filled the chosen slab.
-    crowded: u32,
+pub(super) struct Setbacks(u32);
+
+impl Setbacks {
+    const MOST: u32 = 15;
+    const BEATEN: u32 = 1 << 4;
+    const SCRAMBLE: u32 = 1 << 8;
+
+    /// What a later search for the same group starts from.
+    #[inline]
+    pub fn from_crowded(crowded: u32) -> Self {
+        Self(crowded)
+    }
+
+    /// How often others filled the chosen slab, or the logarithm to base 4 of their crowd if more.
+    #[inline]
+    fn crowded(self) -> u32 {
+        self.0 % Self::BEATEN
+    }
+
     /// How often another class got the chosen segment.
-    beaten: u32,
+    #[inline]
+    fn beaten(self) -> u32 {
+        self.0 % Self::SCRAMBLE / Self::BEATEN
+    }
+
+    /// How often the summaries led nowhere.
+    #[inline]
+    fn scrambles(self) -> u32 {
+        self.0 / Self::SCRAMBLE
+    }
+
+    /// Counts a slab that others filled, by asking for `demand` times what it holds.
+    #[inline]
+    fn after_crowd(self, demand: u32) -> Self {
+        let crowded = (self.crowded() + 1).max((demand | 1).ilog2() / 2 + 1);
+        Self(self.0 - self.crowded() + crowded.min(Self::MOST))
+    }
+
+    #[inline]
+    fn after_defeat(self) -> Self {
+        Self(self.0 + u32::from(self.beaten() < Self::MOST) * Self::BEATEN)
+    }
 }
 
-/// A number that tells the calling warp from those that run beside it.
-#[inline]
-fn this_warp() -> u32 {
-    scatter(arch::warp_index())
+/// How a try at making a slab ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Forming {
+    Done,
+    /// The segment was not vacant.
+    Needless,
+    /// Another lane is forming a slab there, which is worth waiting for.
+    Joined,
+    Lost,
 }
 
-// The steps are kept as separate functions, since every kernel that allocates needs the registers
-// of the deepest chain of calls, and inlining would keep each step's constants live in the others.
+// Every kernel that allocates needs the registers of the deepest chain of calls. So `search` calls
+// each step itself, and the steps stay out of line, where their constants are not live in the others.
 impl Heap<'_> {
     /// Reserves at least one block of `request`, unless the heap has no room for it.
-    #[inline(never)]
-    pub(super) fn search(self, request: Request) -> Grant {
-        let mut setbacks = Setbacks::default();
-        let mut scrambles = 0;
+    #[inline]
+    pub(super) fn search(self, request: Request, mut setbacks: Setbacks) -> Grant {
         loop {
-            let mut chosen = self.choose(request, setbacks);
-            if chosen.is_none() && scrambles < MOST_SCRAMBLES {
-                chosen = self.choose_last_room(request, scrambles);
-                scrambles += 1;
+            let mut segment = self.choose(request, setbacks);
+            if segment == Segment::NONE && setbacks.scrambles() < MOST_SCRAMBLES {
+                setbacks.0 += Setbacks::SCRAMBLE;
+                segment = self.choose_last_room(request, setbacks);
             }
-            let Some(segment) = chosen else {
+            if segment == Segment::NONE {
                 return Grant::NONE;
-            };
-            let grant = self.adopt(segment, request);
-            if !grant.is_none() {
-                return grant;
             }
-            setbacks = self.pass_over(segment, request.class, setbacks);
+            let outcome = self.form(segment, request);
+            if outcome != Forming::Lost {
+                let grant = self.take(segment, request);
+                if outcome == Forming::Done {
+                    self.strike_off(segment);
+                } else if !grant.is_none() && setbacks.crowded() < CROWDED {
+                    // Groups that have fanned out would only displace each other's slabs.
+                    self.point_stream(segment, request);
+                }
+                if !grant.is_none() {
+                    return grant.after(setbacks.crowded());
+                }
+            }
+            // The lane that forms a slab strikes it off, so that all those it beat need not.
+            if outcome == Forming::Needless {
+                self.strike_off(segment);
+            }
+            setbacks = self.pass_over(segment, request.class(), setbacks);
         }
     }
 
-    /// A segment that looks as if it has room for `request`.
+    /// A segment that looks as if it has room for `request`, or one that a summary lists in error.
     #[inline(never)]
-    fn choose(self, request: Request, mut setbacks: Setbacks) -> Option<Segment> {
-        let follows_stream = setbacks.crowded < 2;
+    fn choose(self, request: Request, setbacks: Setbacks) -> Segment {
+        let follows_stream = setbacks.crowded() < CROWDED;
         loop {
             let hinted = Segment(self.hint_for(request).load());
             let (state, recycles) = (self.state(hinted), !self.is_nearly_empty());
-            let is_fit = recycles || self.is_fresh(state, request.class);
+            let is_fit = recycles || self.is_fresh(state, request.class());
             if follows_stream && is_fit && self.has_room(state, request) {
-                return Some(hinted);
+                return hinted;
             }
-            if recycles && let Some(segment) = self.pick_roomy(request) {
-                return Some(segment);
+            if recycles && let Some(segment) = self.pick_roomy(request, setbacks) {
+                return segment;
             }
-            let segment = self.pick_vacant(request, setbacks)?;
-            let state = self.state(segment);
-            if follows_stream && Segment(self.hint_for(request).load()) != hinted {
-                continue;
+            let Some(segment) = self.pick_vacant(request, setbacks) else {
+                return Segment::NONE;
+            };
+            if !follows_stream || Segment(self.hint_for(request).load()) == hinted {
+                return segment;
             }
-            let joinable = self.is_fresh(state, request.class)
-                && state.is_for_whole_warps() == request.is_whole_warp()
-                && self.has_room(state, request);
-            if state.is_vacant() || joinable {
-                return Some(segment);
-            }
-            self.strike_off(segment);
-            setbacks.beaten += 1;
         }
     }
 
     /// Keeps a segment that has let a search down from being chosen again.
     #[inline(never)]
-    fn pass_over(self, segment: Segment, class: Class, mut setbacks: Setbacks) -> Setbacks {
+    fn pass_over(self, segment: Segment, class: Class, setbacks: Setbacks) -> Setbacks {
         self.roomy(class).remove(segment);
-        if self.state(segment).class() == class {
-            setbacks.crowded += 1;
+        let state = self.state(segment);
+        if state.class() == class {
+            setbacks.after_crowd(state.cursor() / self.capacity(class).max(1))
         } else {
-            setbacks.beaten += 1;
+            setbacks.after_defeat()
         }
-        self.strike_off(segment);
-        setbacks
     }
 
     /// Whether this is a slab in use that has, or is about to have, a block for `request`.
     #[inline]
     fn has_room(self, state: State, request: Request) -> bool {
         // A slab that has just opened is vacant, but its cursor tells it from one that emptied.
-        state.class() == request.class
+        state.class() == request.class()
             && (!state.is_vacant() || state.cursor() == 0)
-            && state.live() < self.capacity(request.class)
+            && state.live() < self.capacity(request.class())
     }
 
     /// Whether a slab has blocks that were never handed out.
@@ -115,14 +162,22 @@ impl Heap<'_> {
     #[inline]
     fn is_roomy(self, segment: Segment, request: Request) -> bool {
         let state = self.state(segment);
-        self.has_room(state, request) && state.live() <= roomy_limit(self.capacity(request.class))
+        self.has_room(state, request) && state.live() <= roomy_limit(self.capacity(request.class()))
     }
 
     #[inline]
-    fn pick_roomy(self, request: Request) -> Option<Segment> {
-        let (roomy, warp) = (self.roomy(request.class), this_warp());
+    fn pick_roomy(self, request: Request, setbacks: Setbacks) -> Option<Segment> {
+        let (roomy, random) = (
+            self.roomy(request.class()),
+            scatter(this_warp() + setbacks.0),
+        );
+        let leaves = self.0.segment_count.div_ceil(64).max(1);
         loop {
-            let segment = roomy.pick(warp >> 26, warp % 64)?;
+            let (segment, distance) = roomy.pick((random >> 8) % leaves, random)?;
+            // The larger the crowd, the smaller the share of it that any one slab should draw.
+            if distance > 255 >> (2 * setbacks.crowded()).min(8) {
+                return None;
+            }
             if self.is_roomy(segment, request) {
                 return Some(segment);
             }
@@ -130,20 +185,30 @@ impl Heap<'_> {
         }
     }
 
+    /// Each setback widens the choice, so a crowd of any size spreads out in a few rounds, and few
+    /// warps keep their slabs together at the top of the heap.
     #[inline]
     fn pick_vacant(self, request: Request, setbacks: Setbacks) -> Option<Segment> {
-        let Setbacks { crowded, beaten } = setbacks;
-        let streams = self.0.streams;
-        let kind = request.class.0 * 2 + u32::from(request.is_whole_warp());
-        let variant = this_warp() & ((1 << (2 * crowded).min(8)) - 1);
-        let key = scatter(kind << 8 | variant);
-        let turn = (stream(self) * 4 + key) & (streams * 4 - 1);
-        let reach = (1 << (crowded + beaten).min(4)).min(streams);
-        let hop = ((key >> 8) + stream(self)) & (reach - 1);
-        self.vacant().pick(hop, turn)
+        let (crowded, beaten) = (setbacks.crowded(), setbacks.beaten());
+        let kind = request.class().0 * 2 + u32::from(request.is_whole_warp());
+        let variant = this_warp() & ((1 << (2 * crowded).min(12)) - 1);
+        let key = scatter((kind << 12 | variant) << 4 | beaten);
+        let doublings = crowded.max((2 * crowded).saturating_sub(2)) + beaten;
+        let span = ((self.0.streams * 4) << doublings.min(12))
+            .min(self.0.segment_count.next_power_of_two());
+        // Streams lie four apart at first, and then also in different leaves.
+        let place = key.wrapping_add(stream(self) * 68) & (span - 1);
+        let mut hop = place / 64;
+        loop {
+            let (segment, distance) = self.vacant().pick(hop, place)?;
+            if distance < 4 || span <= 64 || hop > place / 64 {
+                return Some(segment);
+            }
+            hop += 1;
+        }
     }
 
-    /// Takes a segment that was seen in use out of the vacant ones.
+    /// Takes a segment that is in use out of the vacant ones.
     #[inline(never)]
     fn strike_off(self, segment: Segment) {
         if self.vacant().remove(segment) {
@@ -156,69 +221,61 @@ impl Heap<'_> {
 
     #[cold]
     #[inline(never)]
-    fn choose_last_room(self, request: Request, scrambles: u32) -> Option<Segment> {
+    fn choose_last_room(self, request: Request, setbacks: Setbacks) -> Segment {
         // Each warp starts elsewhere, and elsewhere again once it has used up what it found.
-        let origin = this_warp() ^ scatter(self.hint_for(request).load() << 8 | scrambles);
-        self.find_room(request.class, origin >> 1)
+        let origin = this_warp() ^ scatter(self.hint_for(request).load() << 16 | setbacks.0);
+        (self.find_room(request.class(), origin >> 1)).unwrap_or(Segment::NONE)
     }
 
-    /// Takes blocks from `segment`, making it a slab if it is vacant, and points the stream at it.
+    /// Makes an empty slab of `segment` if it is vacant.
     #[inline(never)]
-    fn adopt(self, segment: Segment, request: Request) -> Grant {
-        loop {
-            let mut state = State::once_formed(self.state_word(segment));
-            let is_new = state.class() == request.class && state.cursor() == 0;
-            let forms = state.is_vacant() && !is_new;
-            if forms {
-                if !self.form(segment, state, request) {
-                    continue;
-                }
-                state = State(u64::from(request.class.0));
-            }
-            if !state.is_open_for(request.class) || state.live() >= self.capacity(request.class) {
-                return Grant::NONE;
-            }
-            let grant = self.take(segment, state, request);
-            if forms {
-                self.strike_off(segment);
-            } else if !grant.is_none() {
-                self.point_stream(segment, request);
-            }
-            if !grant.is_none() {
-                return grant;
-            }
-        }
-    }
-
-    /// Makes an empty slab of a segment that was `seen` vacant, unless it has changed since.
-    #[inline(never)]
-    fn form(self, segment: Segment, seen: State, request: Request) -> bool {
-        let forming = State::forming(request.class, request.is_whole_warp());
+    fn form(self, segment: Segment, request: Request) -> Forming {
+        let forming = State::forming(request.class(), request.is_whole_warp());
         let word = self.state_word(segment);
-        if word.compare_swap(seen.0, forming.0) != seen.0 {
-            return false;
+        let seen = State(word.load());
+        let is_new = seen.class() == request.class() && seen.cursor() == 0;
+        if seen.is_forming() {
+            return Forming::Joined;
+        }
+        if !seen.is_vacant() || is_new {
+            return Forming::Needless;
+        }
+        let found = State(word.compare_swap(seen.0, forming.0));
+        if found != seen {
+            let is_alike = found.class() == request.class()
+                && found.is_for_whole_warps() == request.is_whole_warp();
+            return if is_alike {
+                Forming::Joined
+            } else {
+                Forming::Lost
+            };
         }
         // At once, so that the stream's other warps wait for this slab and do not form their own.
-        self.point_stream(segment, request);
+        let displaced = Segment(self.hint_for(request).fetch(Rmw::Swap, segment.0));
         // Acquires from the last fence of each free in the segment, so their writes come first.
         word.load_acquire();
-        self.clear_ledger(segment, self.capacity(request.class));
+        self.clear_ledger(segment, self.capacity(request.class()));
         // Releases the bitmap to `State::reserve`.
         arch::fence_device();
         word.fetch(Rmw::And, State::OPEN);
-        true
+        self.displace(displaced, segment, request);
+        Forming::Done
     }
 
     #[inline(never)]
     fn point_stream(self, segment: Segment, request: Request) {
         let hint = self.hint_for(request);
-        if hint.load() == segment.0 {
-            return;
+        if hint.load() != segment.0 {
+            self.displace(Segment(hint.fetch(Rmw::Swap, segment.0)), segment, request);
         }
-        let displaced = Segment(hint.fetch(Rmw::Swap, segment.0));
-        // Frees list a slab only as it becomes roomy, and this one may never have been fuller.
+    }
+
+    /// Frees list a slab only as it becomes roomy, and one that a stream has left for `segment` may
+    /// never have been fuller.
+    #[inline]
+    fn displace(self, displaced: Segment, segment: Segment, request: Request) {
         if displaced != segment && self.is_roomy(displaced, request) {
-            self.roomy(request.class).insert(displaced);
+            self.roomy(request.class()).insert(displaced);
         }
     }
 }

@@ -9,28 +9,42 @@ use core::ops::Range;
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment, blocks_in};
+use super::search::Setbacks;
 use super::state::State;
 use crate::arch::{self, Atomic32, Group, Rmw};
 
-/// What the lanes of a group ask for together.
+/// What the lanes of a group ask for together, packed to take one register.
 #[derive(Clone, Copy)]
-pub(super) struct Request {
-    pub class: Class,
-    pub count: u32,
-}
+pub(super) struct Request(u32);
 
 impl Request {
+    #[inline]
+    pub fn new(class: Class, count: u32) -> Self {
+        Self(class.0 << 8 | count)
+    }
+
+    #[inline]
+    pub fn class(self) -> Class {
+        Class(self.0 >> 8)
+    }
+
+    #[inline]
+    pub fn count(self) -> u32 {
+        self.0 & 0xff
+    }
+
     /// Whole warps have slabs of their own, so that their blocks fill words of the bitmap.
     #[inline]
     pub fn is_whole_warp(self) -> bool {
-        self.count.is_multiple_of(32)
+        self.0.is_multiple_of(32)
     }
 }
 
 /// Blocks of one slab that a leader has reserved, packed to be broadcast.
 #[derive(Clone, Copy)]
 pub(super) struct Grant {
-    segment_and_count: u32,
+    /// From the lowest bit: how many (8 bits), the segment (16), and how crowded the search was.
+    summary: u32,
     /// The index of the first block; or [`Self::RECYCLED`], and a number to start looking from.
     first: u32,
 }
@@ -39,7 +53,7 @@ impl Grant {
     const RECYCLED: u32 = 1 << 31;
 
     pub const NONE: Self = Self {
-        segment_and_count: 0,
+        summary: 0,
         first: 0,
     };
 
@@ -50,12 +64,21 @@ impl Grant {
 
     #[inline]
     fn count(self) -> u32 {
-        self.segment_and_count & 0xff
+        self.summary & 0xff
     }
 
     #[inline]
     fn segment(self) -> Segment {
-        Segment(self.segment_and_count >> 8)
+        Segment(self.summary >> 8 & 0xffff)
+    }
+
+    /// Notes how crowded the search was, for the lanes that this grant leaves waiting.
+    #[inline]
+    pub fn after(self, crowded: u32) -> Self {
+        Self {
+            summary: self.summary | crowded << 24,
+            ..self
+        }
     }
 }
 
@@ -64,6 +87,13 @@ impl Grant {
 pub(super) fn stream(heap: Heap) -> u32 {
     let ([x, y, _], [width, _, _]) = (arch::block_id(), arch::block_size());
     ((x.wrapping_mul(width) >> 10) + y) & (heap.0.streams - 1)
+}
+
+/// A number that tells the calling warp from those that run beside it.
+#[inline]
+pub(super) fn this_warp() -> u32 {
+    let [x, y, z] = arch::block_id();
+    scatter(x << 5 ^ y << 16 ^ z << 24 ^ arch::thread_index() >> 5)
 }
 
 /// Spreads nearby numbers over all the bits.
@@ -77,18 +107,15 @@ impl<'a> Heap<'a> {
     /// Collective, for lanes that all pass one class: the address of a block, or 0.
     #[inline]
     pub(super) fn allocate_in_slab(self, mut waiting: Group, class: Class) -> u64 {
+        let mut setbacks = Setbacks::default();
         loop {
-            let request = Request {
-                class,
-                count: waiting.size(),
-            };
-            let rank = waiting.rank();
             let mut grant = Grant::NONE;
-            if rank == 0 {
-                grant = self.search(request);
+            if waiting.is_leader() {
+                grant = self.search(Request::new(class, waiting.size()), setbacks);
             }
+            let rank = waiting.rank();
             let grant = Grant {
-                segment_and_count: waiting.broadcast(grant.segment_and_count),
+                summary: waiting.broadcast(grant.summary),
                 first: waiting.broadcast(grant.first),
             };
             if grant.is_none() {
@@ -106,19 +133,23 @@ impl<'a> Heap<'a> {
                 finishing.sync();
                 return self.start_of(grant.segment()) + u64::from(index * class.bytes());
             }
-            waiting = rest;
+            (waiting, setbacks) = (rest, Setbacks::from_crowded(grant.summary >> 24));
         }
     }
 
     #[inline]
     pub(super) fn hint_for(self, request: Request) -> &'a Atomic32 {
-        self.hint(request.class, stream(self), request.is_whole_warp())
+        self.hint(request.class(), stream(self), request.is_whole_warp())
     }
 
-    /// Reserves what it can of `request`, in a slab that was `seen` open for its class.
+    /// Reserves what it can of `request`, if `segment` is or is becoming a slab of its class.
     #[inline(never)]
-    pub(super) fn take(self, segment: Segment, seen: State, request: Request) -> Grant {
-        let capacity = self.capacity(request.class);
+    pub(super) fn take(self, segment: Segment, request: Request) -> Grant {
+        let seen = State::once_formed(self.state_word(segment));
+        if !seen.is_open_for(request.class()) {
+            return Grant::NONE;
+        }
+        let capacity = self.capacity(request.class());
         let in_order = seen.cursor() < capacity;
         let used = |state: State| {
             if in_order {
@@ -127,13 +158,13 @@ impl<'a> Heap<'a> {
                 state.live()
             }
         };
-        let asked = request.count.min(capacity.saturating_sub(used(seen)));
+        let asked = request.count().min(capacity.saturating_sub(used(seen)));
         if asked == 0 {
             return Grant::NONE;
         }
         let advance = if in_order { asked } else { 0 };
         let old = State::reserve(self.state_word(segment), asked, advance);
-        let unchanged = old.is_open_for(request.class) && (in_order || old.cursor() >= capacity);
+        let unchanged = old.is_open_for(request.class()) && (in_order || old.cursor() >= capacity);
         let room = capacity.saturating_sub(used(old));
         let count = if unchanged { asked.min(room) } else { 0 };
         if count != asked {
@@ -141,7 +172,7 @@ impl<'a> Heap<'a> {
             self.give_back(segment, old, asked - count, strayed);
         }
         Grant {
-            segment_and_count: segment.0 << 8 | count,
+            summary: segment.0 << 8 | count,
             first: used(old) | if in_order { 0 } else { Grant::RECYCLED },
         }
     }

@@ -109,6 +109,11 @@ impl State {
         self.0 & (LIVE_MASK | FORMING) == 0
     }
 
+    #[inline]
+    pub fn is_free_of_slab(self) -> bool {
+        self.is_vacant() || self.class() == Self::LARGE
+    }
+
     /// Blocks or granules in use, and for a moment also those that were asked for in vain.
     #[inline]
     pub fn live(self) -> u32 {

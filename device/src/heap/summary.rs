@@ -98,9 +98,10 @@ impl<'a> Summary<'a> {
         leaf != 0 && self.root().load() << (64 - leaf) != 0
     }
 
-    /// A member: in the leaf that is `hop` past the first, the one at or after bit `turn`.
+    /// A member: in the leaf that is `hop` past the first, the one at or after bit `turn`. It also
+    /// returns how far after, by which a crowd can avoid piling onto the last members of a leaf.
     #[inline]
-    pub fn pick(self, hop: u32, turn: u32) -> Option<Segment> {
+    pub fn pick(self, hop: u32, turn: u32) -> Option<(Segment, u32)> {
         loop {
             let root = self.root().load();
             if root == 0 {
@@ -109,8 +110,9 @@ impl<'a> Summary<'a> {
             let leaf = next_set_bit(root, root.trailing_zeros() + hop);
             let members = self.leaf(leaf).load();
             if members != 0 {
-                let position = leaf * 64 + next_set_bit(members, turn);
-                return Some(Segment(self.heap.0.segment_count - 1 - position));
+                let bit = next_set_bit(members, turn);
+                let segment = Segment(self.heap.0.segment_count - 1 - (leaf * 64 + bit));
+                return Some((segment, bit.wrapping_sub(turn) % 64));
             }
             self.prune(leaf);
         }
