@@ -64,6 +64,58 @@ pub fn cost(context: &Context) -> Result<Table> {
     Ok(table)
 }
 
+/// The name, the threads, the heap, and the rounds and sizes for `heap_crowd.c`.
+const CROWDS: [(&str, u32, &str, u32, &str); 9] = [
+    ("64 B", 102_400, "4G", 1, "64 0"),
+    ("64 B", 270_336, "4G", 1, "64 0"),
+    ("16 B to 8 KB", 102_400, "4G", 1, "16 9"),
+    ("1 MiB", 3072, "4G", 1, "1048576 0"),
+    ("1 MiB, by turns", 3072, "4G", 4, "1048576 0"),
+    ("128 KiB to 1 MiB", 5120, "4G", 1, "131072 3"),
+    ("128 KiB to 1 MiB, by turns", 5120, "4G", 4, "131072 3"),
+    ("256 B by turns, 90% full", 102_400, "28M", 4, "256 0"),
+    ("3,000 B by turns, too many", 12_800, "32M", 2, "3000 0"),
+];
+
+/// What the calls cost when a whole chip makes them at once, counted in the simulator.
+pub fn contention(context: &Context) -> Result<Table> {
+    let image = context.image("heap_crowd.c", 0);
+    let mut table = Table::new(&[
+        "Blocks",
+        "Threads",
+        "Atomics",
+        "Warp instructions",
+        "Atomics on the busiest word",
+        "Modelled cycles",
+        "Failed",
+    ]);
+    for (name, threads, heap, rounds, sizes) in CROWDS {
+        let options = format!(
+            "--sim-chip h100 --threads 256 --blocks {} --heap {heap}",
+            threads / 256
+        );
+        let run = |rounds| context.simulate(&image, &options, &format!("{rounds} {sizes}"));
+        let (without, with) = (run(0)?, run(rounds)?);
+        let added = |key| -> Result<f64> { Ok(with.stat(key)? - without.stat(key)?) };
+        let calls = f64::from(threads / 32 * (2 * rounds - 1));
+        table.row(&[
+            &name,
+            &threads,
+            &format!("{:.1}", added("device_atomics")? / calls),
+            &format!("{:.0}", added("warp_instructions")? / calls),
+            &with.stat("busiest_word_atomics")?,
+            &added("cycles")?,
+            &with.stat("heap_failed_requests")?,
+        ]);
+    }
+    table.note(
+        "On the simulator's chip of an H100's size, from an empty heap. Atomics and instructions are \
+         means for a full warp's call, and the rest is for the whole run. By turns, each thread \
+         frees its block and asks for another.",
+    );
+    Ok(table)
+}
+
 #[derive(Clone, Copy)]
 struct Workload {
     name: &'static str,
@@ -82,14 +134,22 @@ const fn workload(name: &'static str, kind: char, bytes: u64, most_threads: u64)
 }
 
 /// The first is the one that the target is stated for, so it is the last to lose its peer.
-const WORKLOADS: [Workload; 7] = [
+const WORKLOADS: [Workload; 8] = [
     workload("64 B", 's', 64, 1_000_000),
     workload("16 B", 's', 16, 1_000_000),
     workload("1 KB", 's', 1024, 1_000_000),
     workload("8 KB", 's', 8192, 400_000),
     workload("16 B to 8 KB", 's', 0, 1_000_000),
+    workload("1 MB", 's', 1 << 20, 3000),
     workload("Graph", 'g', 16, 1_000_000),
     workload("256 B, 90% full", 'f', 256, 100_000),
+];
+
+/// How many times CUDA's rate `malloc` should reach, with a workload and a number of threads.
+const TARGETS: [(&str, u64, f64); 3] = [
+    ("64 B", 100_000, 1000.0),
+    ("16 B to 8 KB", 100_000, 100.0),
+    ("1 MB", 3000, 10.0),
 ];
 
 impl Workload {
@@ -205,6 +265,7 @@ pub fn rate(context: &Context) -> Result<Table> {
         "free",
         "Churn",
         "Failed",
+        "Target for malloc",
     ]);
     for (index, threads, ours, theirs) in rows {
         add_row(
@@ -247,6 +308,17 @@ fn add_row(
         Some(theirs) => format!("{} / {}", ours.failures, theirs.failures),
         None => ours.failures.to_string(),
     };
+    let target = TARGETS
+        .iter()
+        .find(|target| (target.0, target.1) == (workload.name, threads));
+    let verdict = target.map_or_else(String::new, |&(.., least)| {
+        let word = match theirs.map(|theirs| theirs.seconds[2] / ours.seconds[2]) {
+            Some(ratio) if ratio >= least => "met",
+            Some(_) => "missed",
+            None => "not measured",
+        };
+        format!("{least}x, {word}")
+    });
     table.row(&[
         &workload.name,
         &threads,
@@ -255,5 +327,6 @@ fn add_row(
         &free,
         &churn,
         &failed,
+        &verdict,
     ]);
 }

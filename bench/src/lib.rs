@@ -32,6 +32,7 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("offload-throughput", offload::throughput),
     ("offload-last-words", offload::last_words),
     ("heap-cost", heap::cost),
+    ("heap-cost-contended", heap::contention),
     ("heap-rate", heap::rate),
     ("files", c_library::files),
     ("strings", c_library::strings),

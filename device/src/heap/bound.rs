@@ -80,6 +80,7 @@ impl<'a, M: Measure> Bound<'a, M> {
     pub fn raise(&self, value: u32) {
         let mut seen = self.read();
         loop {
+            arch::keep_loop_rolled();
             let added = M::join(seen.freed(), value) ^ seen.freed();
             if added == 0 {
                 return;

@@ -12,6 +12,8 @@ use crate::arch;
 /// A free measures its hole only this far, so a region's bound for a longer one is [`ANY`].
 const REACH: u32 = 16 * GRANULES;
 
+pub(super) const NO_HOLE: u32 = u32::MAX;
+
 struct Length;
 
 impl Measure for Length {
@@ -49,10 +51,10 @@ impl<'a> Heap<'a> {
         self.hole_root().read().value() >= length
     }
 
-    /// The first place for a block that starts in `from..limit`. It lowers the bounds of what it
-    /// passes over.
+    /// The first place for a block that starts in `from..limit`, or [`NO_HOLE`]. It lowers the bounds
+    /// of what it passes over.
     #[inline(never)]
-    pub(super) fn find_hole(self, shape: Shape, mut from: u32, limit: u32) -> Option<u32> {
+    pub(super) fn find_hole(self, shape: Shape, mut from: u32, limit: u32) -> u32 {
         let review = self.hole_root().read().review();
         // Only a search of everything can lower the root.
         let is_whole = from == 0 && limit == self.granule_count();
@@ -80,7 +82,7 @@ impl<'a> Heap<'a> {
                 let place = self.aligned(start, shape);
                 from = self.free_until(start, place + shape.length());
                 if from == place + shape.length() {
-                    return Some(place);
+                    return place;
                 }
                 longest = longest.max(from - start);
                 bound = bound.max(bound_for(from - start));
@@ -96,7 +98,7 @@ impl<'a> Heap<'a> {
         if longest != ANY {
             self.hole_root().lower(review, longest);
         }
-        None
+        NO_HOLE
     }
 
     /// Raises the bounds for granules that were freed, once [`must_raise_bounds`] has said so.

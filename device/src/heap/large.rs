@@ -52,11 +52,9 @@ impl Heap<'_> {
                 return self.0.segments + (u64::from(start) << self.granule_bits());
             }
             attempt = attempt.after(offer);
-            waiting = if attempt.splits_group() {
-                Group::alone()
-            } else {
-                losers
-            };
+            // Where the holes are short, each lane is quicker to look for its own.
+            let splits = attempt.is_crowded() && offer.blocks() < losers.size() / 4;
+            waiting = if splits { Group::alone() } else { losers };
         }
     }
 

@@ -5,9 +5,9 @@
 //! others use the cursor, a group looks for a shorter hole from a random place below it.
 
 use super::bound::ANY;
-use super::holes::Shape;
+use super::holes::{NO_HOLE, Shape};
 use super::memory::{GRANULES, Heap};
-use super::slab::{scatter, this_warp};
+use super::slab::{scale, scatter, this_warp};
 use crate::arch::{self, Rmw};
 
 /// A hole is long if this much of it is left after one block.
@@ -16,8 +16,8 @@ const LONG: u32 = 4 * GRANULES;
 const PROBES: u32 = 8;
 /// How far it then searches, if the cursor has room.
 const NEARBY: u32 = 16 * GRANULES;
-/// From this round on, each lane of a group looks for its own hole, as short ones serve only one.
-const FIRST_LONE_ROUND: u32 = 2;
+/// From this round on, a group takes it that a crowd wants the same holes.
+const FIRST_CROWDED_ROUND: u32 = 2;
 /// From this round on, a group prefers the cursor to the holes below it.
 const FIRST_HURRIED_ROUND: u32 = 3;
 /// A request fails after this many searches, even if other threads keep making and taking room.
@@ -50,8 +50,21 @@ impl Attempt {
     }
 
     #[inline]
-    pub fn splits_group(self) -> bool {
-        self.round() >= FIRST_LONE_ROUND
+    pub fn is_crowded(self) -> bool {
+        self.round() >= FIRST_CROWDED_ROUND
+    }
+
+    /// A number that differs between lanes and between rounds.
+    #[inline]
+    fn random(self) -> u32 {
+        scatter(this_warp() ^ scatter(self.0 | arch::lane_id() << 24))
+    }
+
+    /// How many blocks to go on by. Each order of magnitude is as likely, and later rounds have more.
+    #[inline]
+    fn random_blocks(self) -> u32 {
+        let bits = scale(self.random(), (self.round() + 4).min(10)) + 3;
+        self.random() % (1 << bits)
     }
 
     #[inline]
@@ -154,50 +167,50 @@ impl Advice {
 
 impl Heap<'_> {
     /// Places that look free, or [`Offer::NONE`] if the heap has none.
-    #[inline]
+    #[inline(never)]
     pub(super) fn offer(self, shape: Shape, mut attempt: Attempt) -> Offer {
         while attempt.searches() < MOST_SEARCHES && self.may_have_hole(shape.length()) {
             let cursor = Cursor(self.large_cursor().load());
             let is_open = attempt.tickets() < MOST_TICKETS && self.has_room_at(cursor, shape);
+            let is_alone = !cursor.is_busy() && attempt.round() == 0;
             let advice = Advice(self.large_advice().load());
             let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
             if is_open && (shape.length() >= advice.too_long() || is_hurried) {
                 return self.take_ticket(shape, attempt.count());
             }
-            let is_alone = !cursor.is_busy() && attempt.round() == 0;
-            let mut limit = self.granule_count();
-            if is_open && !is_alone {
+            // A crowd that can fall back on the cursor looks only below it, and not for long.
+            let is_brief = is_open && !is_alone;
+            let (mut from, mut limit) = (0, self.granule_count());
+            if is_brief {
                 limit = advice.settled().min(cursor.position());
             }
-            let mut from = 0;
-            if !is_alone {
-                from = self.probe(
-                    shape,
-                    attempt,
-                    advice.settled().max(cursor.position()),
-                    limit,
-                );
+            if !is_alone && limit != 0 {
+                from = self.probe(shape, attempt, limit);
             }
-            if is_open && !is_alone {
+            if is_brief {
                 limit = limit.min(from + NEARBY);
             }
-            let found = loop {
-                match self.find_hole(shape, from, limit) {
-                    None if from != 0 && !is_open => from = 0,
-                    found => break found,
+            let mut start = self.find_hole(shape, from, limit);
+            if start == NO_HOLE && from != 0 && !is_brief {
+                (start, from) = (self.find_hole(shape, 0, limit), 0);
+            }
+            if start == NO_HOLE {
+                if is_brief {
+                    return self.take_ticket(shape, attempt.count());
                 }
-            };
-            if let Some(start) = found {
-                let may_move = !cursor.is_busy() && (is_alone || !is_open && from == 0);
-                let offer =
-                    self.offer_hole(shape, attempt.count(), start, may_move.then_some(cursor));
-                if offer != Offer::NONE {
-                    return offer;
-                }
-            } else if limit != self.granule_count() {
-                return self.take_ticket(shape, attempt.count());
-            } else {
                 attempt.0 += Attempt::SEARCH;
+                continue;
+            }
+            if start != from && attempt.is_crowded() {
+                // The whole crowd may have come to this hole, if all the holes lie together.
+                let further = start + attempt.random_blocks() * shape.length().min(ANY >> 8);
+                let other = self.find_hole(shape, further, limit);
+                start = if other == NO_HOLE { start } else { other };
+            }
+            let may_move = !cursor.is_busy() && !is_brief && from == 0;
+            let offer = self.offer_hole(shape, attempt.count(), start, may_move.then_some(cursor));
+            if offer != Offer::NONE {
+                return offer;
             }
         }
         Offer::NONE
@@ -238,20 +251,20 @@ impl Heap<'_> {
     /// Tries a few random places, which spreads a crowd over the holes by their lengths. It returns
     /// one where a block fits, or else the last.
     #[inline(never)]
-    fn probe(self, shape: Shape, attempt: Attempt, used: u32, limit: u32) -> u32 {
+    fn probe(self, shape: Shape, attempt: Attempt, limit: u32) -> u32 {
         let wanted = (shape.length() * attempt.count()).clamp(1, ANY >> 2);
         // Blocks stay low in a heap that is mostly free, so that a long hole remains.
-        let held = (self.held_segments().load() as u32).saturating_mul(2 * GRANULES);
-        let (usual, round) = (used.min(held), attempt.round().min(12));
-        let range = (usual + usual / 8 * round).max(wanted << round).min(limit);
-        let places = (range / wanted).max(1);
-        let mut random = this_warp() ^ scatter(attempt.0 | arch::lane_id() << 24);
+        let held = (self.held_segments().load() as u32).min(self.0.segment_count) * GRANULES;
+        let round = attempt.round().min(12);
+        let range = (held + held / 4 * round).max(wanted << round).min(limit);
+        let places = range / wanted;
+        let mut random = attempt.random();
         let mut origin = 0;
         for _ in 0..PROBES {
             arch::keep_loop_rolled();
-            random = scatter(random) + 1;
+            random = scatter(random ^ 1);
             // Equal groups choose the same places or ones that do not overlap.
-            origin = random % places * wanted;
+            origin = scale(random, places) * wanted;
             if self.free_until(origin, origin + 1) != origin {
                 // A gap that is too short for such a block is not left before it.
                 let start = self.free_since(origin, shape.length());

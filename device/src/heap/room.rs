@@ -66,7 +66,8 @@ impl<'a> Heap<'a> {
         let (review, mut left, mut kept) = (root.review(), root.value() & ALL_CHILDREN, 0);
         while left != 0 {
             let leaf = next_child(left, origin);
-            if let Some(segment) = self.walk_leaf(tree, leaf, class, origin / ROOM_FAN_OUT) {
+            let segment = self.walk_leaf(tree, leaf, class, origin / ROOM_FAN_OUT);
+            if segment != Segment::NONE {
                 return Some(segment);
             }
             left ^= 1 << leaf;
@@ -76,8 +77,8 @@ impl<'a> Heap<'a> {
         None
     }
 
-    #[inline]
-    fn walk_leaf(self, tree: Class, leaf: u32, class: Class, origin: u32) -> Option<Segment> {
+    #[inline(never)]
+    fn walk_leaf(self, tree: Class, leaf: u32, class: Class, origin: u32) -> Segment {
         let reading = self.leaf(tree, leaf).read();
         let (review, mut left) = (reading.review(), reading.value() & ALL_CHILDREN);
         while left != 0 {
@@ -87,13 +88,13 @@ impl<'a> Heap<'a> {
                 arch::keep_loop_rolled();
                 let segment = Segment(first + ((origin / ROOM_FAN_OUT + step) & ((1 << bits) - 1)));
                 if segment.0 < self.0.segment_count && self.inspect(segment, tree, class) {
-                    return Some(segment);
+                    return segment;
                 }
             }
             left ^= 1 << cell;
         }
         self.leaf(tree, leaf).lower(review, 0);
-        None
+        Segment::NONE
     }
 
     /// Whether a segment may have room for `class`. If not, `tree` need not list it any more.
@@ -123,6 +124,7 @@ impl<'a> Heap<'a> {
         let cell = segment.0 >> self.cell_bits();
         let (mut node, mut child) = (1 + cell / ROOM_FAN_OUT, cell % ROOM_FAN_OUT);
         loop {
+            arch::keep_loop_rolled();
             // Pairs with the fence in `review`, for the leaf and then for the root.
             arch::fence_sequential();
             self.node(tree, node).raise(1 << child);

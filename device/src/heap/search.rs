@@ -1,13 +1,13 @@
 //! Finding a slab when the one that a warp tries first is full. One lane does this for its group.
 //!
-//! The order is: a slab with much room, a vacant segment, and last any slab with any room. Warps
+//! The order is: a slab with much room, a vacant segment, and last [any room](super::room). Warps
 //! of one stream choose alike, so that a crowd of them starts one slab and not one each. Only warps
 //! that keep finding their choice filled by others fan out.
 
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::slab::{Grant, Request, scatter, stream, this_warp};
+use super::slab::{Grant, Request, scale, scatter, stream, this_warp};
 use super::state::{State, roomy_limit};
 use crate::arch::{self, Rmw};
 
@@ -91,19 +91,19 @@ impl Heap<'_> {
             let outcome = self.form(segment, request);
             if outcome != Forming::Lost {
                 let grant = self.take(segment, request);
-                if outcome == Forming::Done {
+                // The lane that forms a slab strikes it off, so that all those it beat need not. But
+                // that lane may be of this wave, and so not running.
+                if outcome != Forming::Joined || grant.is_none() && self.state(segment).is_forming()
+                {
                     self.strike_off(segment);
-                } else if !grant.is_none() && setbacks.crowded() < CROWDED {
-                    // Groups that have fanned out would only displace each other's slabs.
-                    self.point_stream(segment, request);
                 }
                 if !grant.is_none() {
+                    // Groups that have fanned out would only displace each other's slabs.
+                    if outcome != Forming::Done && setbacks.crowded() < CROWDED {
+                        self.point_stream(segment, request);
+                    }
                     return grant.after(setbacks.crowded());
                 }
-            }
-            // The lane that forms a slab strikes it off, so that all those it beat need not.
-            if outcome == Forming::Needless {
-                self.strike_off(segment);
             }
             setbacks = self.pass_over(segment, request.class(), setbacks);
         }
@@ -120,14 +120,18 @@ impl Heap<'_> {
             if follows_stream && is_fit && self.has_room(state, request) {
                 return hinted;
             }
-            if recycles && let Some(segment) = self.pick_roomy(request, setbacks) {
-                return segment;
+            if recycles {
+                let roomy = self.pick_roomy(request, setbacks);
+                if roomy != Segment::NONE {
+                    return roomy;
+                }
             }
-            let Some(segment) = self.pick_vacant(request, setbacks) else {
-                return Segment::NONE;
-            };
-            if !follows_stream || Segment(self.hint_for(request).load()) == hinted {
-                return segment;
+            let vacant = self.pick_vacant(request, setbacks);
+            if vacant == Segment::NONE
+                || !follows_stream
+                || Segment(self.hint_for(request).load()) == hinted
+            {
+                return vacant;
             }
         }
     }
@@ -165,47 +169,45 @@ impl Heap<'_> {
         self.has_room(state, request) && state.live() <= roomy_limit(self.capacity(request.class()))
     }
 
-    #[inline]
-    fn pick_roomy(self, request: Request, setbacks: Setbacks) -> Option<Segment> {
+    #[inline(never)]
+    fn pick_roomy(self, request: Request, setbacks: Setbacks) -> Segment {
         let (roomy, random) = (
             self.roomy(request.class()),
-            scatter(this_warp() + setbacks.0),
+            scatter(this_warp() ^ setbacks.0),
         );
-        let leaves = self.0.segment_count.div_ceil(64).max(1);
-        loop {
-            let (segment, distance) = roomy.pick((random >> 8) % leaves, random)?;
+        while let Some((segment, distance)) = roomy.pick(scale(random, self.0.segment_count.div_ceil(64)), random)
             // The larger the crowd, the smaller the share of it that any one slab should draw.
-            if distance > 255 >> (2 * setbacks.crowded()).min(8) {
-                return None;
-            }
+            && distance <= 255 >> (2 * setbacks.crowded()).min(8)
+        {
             if self.is_roomy(segment, request) {
-                return Some(segment);
+                return segment;
             }
             roomy.remove(segment);
         }
+        Segment::NONE
     }
 
     /// Each setback widens the choice, so a crowd of any size spreads out in a few rounds, and few
     /// warps keep their slabs together at the top of the heap.
-    #[inline]
-    fn pick_vacant(self, request: Request, setbacks: Setbacks) -> Option<Segment> {
+    #[inline(never)]
+    fn pick_vacant(self, request: Request, setbacks: Setbacks) -> Segment {
         let (crowded, beaten) = (setbacks.crowded(), setbacks.beaten());
         let kind = request.class().0 * 2 + u32::from(request.is_whole_warp());
         let variant = this_warp() & ((1 << (2 * crowded).min(12)) - 1);
-        let key = scatter((kind << 12 | variant) << 4 | beaten);
-        let doublings = crowded.max((2 * crowded).saturating_sub(2)) + beaten;
+        let key = scatter(kind << 12 | variant);
+        let doublings = crowded.max((2 * crowded).saturating_sub(2)) + beaten.min(4 + beaten / 4);
         let span = ((self.0.streams * 4) << doublings.min(12))
             .min(self.0.segment_count.next_power_of_two());
         // Streams lie four apart at first, and then also in different leaves.
         let place = key.wrapping_add(stream(self) * 68) & (span - 1);
         let mut hop = place / 64;
-        loop {
-            let (segment, distance) = self.vacant().pick(hop, place)?;
+        while let Some((segment, distance)) = self.vacant().pick(hop, place) {
             if distance < 4 || span <= 64 || hop > place / 64 {
-                return Some(segment);
+                return segment;
             }
             hop += 1;
         }
+        Segment::NONE
     }
 
     /// Takes a segment that is in use out of the vacant ones.

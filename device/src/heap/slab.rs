@@ -103,6 +103,12 @@ pub(super) fn scatter(number: u32) -> u32 {
     product ^ product >> 16
 }
 
+/// Turns a scattered number into one below `limit`, or 0, without a division.
+#[inline]
+pub(super) fn scale(scattered: u32, limit: u32) -> u32 {
+    ((u64::from(scattered) * u64::from(limit)) >> 32) as u32
+}
+
 impl<'a> Heap<'a> {
     /// Collective, for lanes that all pass one class: the address of a block, or 0.
     #[inline]

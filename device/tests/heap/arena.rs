@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use gpuc::heap::Heap;
-use gpuc_proto::heap::{Counters, Descriptor};
+use gpuc_proto::heap::{Class, Counters, Descriptor, GRANULE_BITS};
 
 pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;
@@ -94,6 +95,47 @@ impl Arena {
 
     pub fn free_all(&self) {
         self.blocks().into_iter().for_each(|block| self.free(block));
+    }
+
+    /// Whether a request should succeed, judged only by the blocks that are handed out.
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        let heap = &self.descriptor;
+        let segment = heap.segment_bytes as usize;
+        let granule = segment >> GRANULE_BITS;
+        let class_of =
+            |bytes: usize| (bytes < heap.slab_limit as usize).then(|| Class::of(bytes as u32));
+        let holds = |hole: Range<usize>| match class_of(bytes) {
+            Some(_) => hole.start.next_multiple_of(segment) + segment <= hole.end,
+            None => hole.len() >= bytes.next_multiple_of(granule),
+        };
+        let (mut end, mut in_slab) = (heap.segments as usize, 0);
+        let mut slabs_have_room = false;
+        for (&start, &size) in self.live.borrow().iter() {
+            let covered = match class_of(size) {
+                Some(_) => start / segment * segment..(start / segment + 1) * segment,
+                None => start..start + size.next_multiple_of(granule),
+            };
+            if covered.start >= end {
+                if slabs_have_room || holds(end..covered.start) {
+                    return true;
+                }
+                in_slab = 0;
+            }
+            (end, in_slab) = (covered.end, in_slab + 1);
+            slabs_have_room = class_of(size).is_some_and(|class| {
+                Some(class) == class_of(bytes) && in_slab < heap.segment_bytes / class.bytes()
+            });
+        }
+        slabs_have_room
+            || holds(end..heap.segments as usize + heap.segment_count as usize * segment)
+    }
+
+    /// Allocates, and panics unless that succeeds exactly when there is room. No other lane runs.
+    pub fn allocate_if_there_is_room(&self, bytes: usize) -> Option<usize> {
+        let has_room = self.has_room_for(bytes);
+        let block = self.allocate(bytes);
+        assert_eq!(block.is_some(), has_room, "{bytes} bytes");
+        block
     }
 
     /// Panics unless every segment can be had as one block, which shows that nothing was lost.

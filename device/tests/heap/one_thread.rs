@@ -79,6 +79,29 @@ fn a_full_heap_hands_out_exactly_what_is_freed() {
 }
 
 #[test]
+fn a_request_fails_only_if_nothing_fits() {
+    // In the larger heap, a cell of the trees of room and a region of holes have several segments.
+    for (heap_bytes, least, most) in [(MIB, 100, 200 * KIB), (100 * MIB, 6 * KIB, 4 * MIB)] {
+        let arena = Arena::new(heap_bytes);
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut blocks = Vec::new();
+        for _ in 0..6000 {
+            let bytes = (most >> random.u32(..=(most / least).ilog2())) * random.usize(4..8) / 8;
+            match arena.allocate_if_there_is_room(bytes) {
+                Some(block) => blocks.push(block),
+                None if random.bool() => {
+                    arena.free(blocks.swap_remove(random.usize(..blocks.len())))
+                }
+                None => {}
+            }
+        }
+        assert!(arena.counters().failed_requests > 1000);
+        arena.free_all();
+        arena.assert_whole();
+    }
+}
+
+#[test]
 fn blocks_that_outlive_their_neighbours_do_not_spread_over_the_heap() {
     let arena = Arena::new(32 * MIB);
     for _ in 0..2000 {

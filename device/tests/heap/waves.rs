@@ -34,6 +34,11 @@ fn stress(grid: Grid, heap_bytes: usize, size: fn(&mut fastrand::Rng) -> usize) 
         }
     });
     let failed = arena.counters().failed_requests;
+    // No race may have hidden room from later requests.
+    let mut random = fastrand::Rng::with_seed(grid.seed);
+    for _ in 0..200 {
+        arena.allocate_if_there_is_room(size(&mut random));
+    }
     arena.free_all();
     arena.assert_whole();
     failed
@@ -68,6 +73,14 @@ fn classes_that_fight_over_few_segments_stay_sound() {
 }
 
 #[test]
+fn large_blocks_that_fight_over_few_holes_stay_sound() {
+    for (seed, lanes) in (0..8).zip([64, 32].into_iter().cycle()) {
+        let size = |random: &mut fastrand::Rng| 600 << random.u32(..6);
+        assert!(stress(grid(lanes, 8, seed), MIB, size) > 0);
+    }
+}
+
+#[test]
 fn waves_fill_a_heap_as_far_as_one_thread_does() {
     for bytes in [240, 1000, 5000, 70_000] {
         let alone = Arena::new(2 * MIB);
@@ -85,16 +98,18 @@ fn waves_fill_a_heap_as_far_as_one_thread_does() {
 
 #[test]
 fn a_thread_that_frees_a_block_of_a_full_heap_gets_one_back() {
-    let arena = Arena::new(256 * KIB);
-    while arena.allocate(100).is_some() {}
-    let (blocks, shared) = (arena.blocks(), arena.clone());
-    grid(64, 8, 2).run(move |thread| {
-        let mut block = blocks[thread as usize * 3];
-        for _ in 0..4 {
-            shared.free(block);
-            block = shared.allocate(100).expect("room");
-        }
-    });
+    for (heap_bytes, bytes) in [(256 * KIB, 100), (2 * MIB, 1200), (32 * MIB, 20_000)] {
+        let arena = Arena::new(heap_bytes);
+        while arena.allocate(bytes).is_some() {}
+        let (blocks, shared) = (arena.blocks(), arena.clone());
+        grid(64, 8, 2).run(move |thread| {
+            let mut block = blocks[thread as usize * 3];
+            for _ in 0..4 {
+                shared.free(block);
+                block = shared.allocate(bytes).expect("room");
+            }
+        });
+    }
 }
 
 #[test]
