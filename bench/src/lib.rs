@@ -37,6 +37,7 @@ pub const ALL: &[(&str, Benchmark)] = &[
     ("offload-last-words", offload::last_words),
     ("header-build", header_build::time_and_size),
     ("heap-cost", heap::cost),
+    ("heap-cost-contended", heap::contention),
     ("heap-rate", heap::rate),
     ("files", c_library::files),
     ("strings", c_library::strings),

@@ -14,6 +14,9 @@ use crate::link_time;
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_heap"))]
 static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
 
+/// Granules in a segment.
+pub(super) const GRANULES: u32 = 1 << GRANULE_BITS;
+
 /// A heap that the host has laid out.
 #[derive(Clone, Copy)]
 pub struct Heap<'a>(pub(super) Fields<'a>);
@@ -36,6 +39,11 @@ impl Deref for Fields<'_> {
 /// The index of a segment, which is below the heap's count of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Segment(pub u32);
+
+impl Segment {
+    /// In place of an `Option`, which a function that is not inlined returns in two registers.
+    pub const NONE: Self = Self(u32::MAX);
+}
 
 impl<'a> Heap<'a> {
     /// The program's own heap.
@@ -104,6 +112,11 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
+    pub(super) fn granule_count(self) -> u32 {
+        self.0.segment_count * GRANULES
+    }
+
+    #[inline]
     pub(super) fn granule_bits(self) -> u32 {
         self.0.segment_bits - GRANULE_BITS
     }
@@ -154,10 +167,9 @@ impl<'a> Heap<'a> {
         self.wide(self.0.summaries, summary * self.0.summary_bytes + word * 8)
     }
 
-    /// Number 0 is for large blocks, and the others for classes.
     #[inline]
-    pub(super) fn refusal(self, number: u32) -> &'a Atomic64 {
-        self.wide(self.0.refusals, number * 8)
+    pub(super) fn bound_word(self, number: u32) -> &'a Atomic64 {
+        self.wide(self.0.bounds, number * 8)
     }
 
     #[inline]
@@ -181,18 +193,24 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
-    pub(super) fn openings(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, openings))
+    pub(super) fn keeps_bounds(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, keeps_bounds))
     }
 
     #[inline]
-    pub(super) fn large_lock(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_lock))
+    pub(super) fn large_cursor(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, large_cursor))
     }
 
     #[inline]
-    pub(super) fn large_rover(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_rover))
+    pub(super) fn large_advice(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, large_advice))
+    }
+
+    /// One word of the blocks that are to be reported as leaks.
+    #[inline]
+    pub(super) fn leak_word(self, index: u32) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, leaks) + index as usize * 8)
     }
 
     #[inline]
