@@ -213,6 +213,14 @@ impl<'a> Heap<'a> {
         self.counter(offset_of!(Counters, leaks) + index as usize * 8)
     }
 
+    /// The first `count` of them, for the one thread that has written them.
+    #[inline]
+    pub(super) fn leak_words(self, count: u32) -> &'a [u64] {
+        let start = core::ptr::from_ref(self.leak_word(0)).cast();
+        // SAFETY: they lie in the counters, and no other thread uses them.
+        unsafe { core::slice::from_raw_parts(start, count as usize) }
+    }
+
     #[inline]
     fn counter(self, offset: usize) -> &'a Atomic64 {
         self.wide(self.0.base, offset as u32)

@@ -68,12 +68,8 @@ impl Heap<'_> {
     #[inline]
     pub(super) fn post_leaks(self, count: u32) {
         if count != 0 {
-            let message = Message {
-                opcode: Opcode::Heap,
-                detail: Report::Leaks as u32,
-                words: (0..count * WORDS).map(|index| self.leak_word(index).load()),
-            };
-            Client::attached().post(Group::alone(), SharedText::NONE, message);
+            let parts = [Part::words(self.leak_words(count * WORDS))];
+            Client::attached().send(Group::alone(), Opcode::Heap, Report::Leaks as u32, &parts);
         }
     }
 
