@@ -46,6 +46,13 @@ fn a_program_that_writes_and_reads_a_file_has_10000_lines_and_64_registers() {
 }
 
 #[test]
+fn a_kernel_that_allocates_and_frees_has_48_registers() {
+    let folder = linked("a.c", include_str!("../../bench/programs/heap_once.c"));
+    let registers = registers(&folder, "__gpuc_start");
+    assert!(registers <= 48, "{registers}");
+}
+
+#[test]
 fn every_use_of_the_formatter_and_of_the_scanner_shares_one_copy() {
     let source = r#"#include <stdio.h>
         int main(int argc, char **argv) {
@@ -84,6 +91,30 @@ fn only_the_conversions_that_some_format_has_are_linked() {
         "__gpuc_heap",
     ] {
         assert!(!few.contains(name) && more.contains(name), "{name}");
+    }
+}
+
+#[test]
+fn each_scanning_conversion_works_when_it_is_the_only_one() {
+    for (format, input, expected) in [
+        ("%li", "0x1f", "31"),
+        ("%Ilu", "7", "7"),
+        ("%1$ld", "-3", "-3ul"),
+        ("%p", "(nil)", "0"),
+        ("%lG", "2", "1ul << 62"),
+        ("%[]a]", "a]b", "'a' | ']' << 8"),
+        ("%%%C", "%b", "'b'"),
+    ] {
+        let source = format!(
+            r#"#include <stdio.h>
+            int main(void) {{
+                unsigned long got = 1;
+                return sscanf("{input}", "{format}", &got) != 1 || got != ({expected});
+            }}"#
+        );
+        let folder = Folder::with(&[("a.c", &source)]);
+        folder.succeed("gpuc-cc -w a.c -o a.elf");
+        folder.succeed("gpu-loader a.elf");
     }
 }
 

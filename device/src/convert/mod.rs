@@ -52,18 +52,20 @@ pub trait Source {
         self.symbol()?.try_into().ok()
     }
 
-    /// Reads the next byte if it is in `set`.
+    /// Reads the next byte if it is `wanted`.
     #[inline]
-    fn one_of(&mut self, set: &[u8]) -> Option<u8> {
-        self.take(|byte| set.iter().copied().find(|&member| member == byte))
+    fn take_if(&mut self, wanted: impl FnOnce(u8) -> bool) -> Option<u8> {
+        self.take(|byte| wanted(byte).then_some(byte))
     }
 
     /// Reads a width or a position, which is 0 if there is no digit.
-    #[inline]
+    #[inline(never)]
     fn count(&mut self) -> u32 {
         let mut value = 0u32;
-        while let Some(digit) = self.digit(10) {
-            value = value.saturating_mul(10).saturating_add(digit);
+        while let Some(digit) = self.take_if(|byte| byte.is_ascii_digit()) {
+            value = value
+                .saturating_mul(10)
+                .saturating_add((digit - b'0').into());
         }
         value
     }
@@ -79,8 +81,7 @@ pub trait Source {
     /// Reads the next byte if it is `lower`, in either case.
     #[inline]
     fn eat(&mut self, lower: u8) -> bool {
-        self.take(|byte| is_letter(byte, lower).then_some(()))
-            .is_some()
+        self.take_if(|byte| is_letter(byte, lower)).is_some()
     }
 
     #[inline]

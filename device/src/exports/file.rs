@@ -26,10 +26,11 @@ pub(super) fn status<T>(outcome: Option<T>) -> i32 {
     outcome.map_or(EOF, |_| 0)
 }
 
+#[inline(never)]
 fn install(opened: u64, mode: Mode) -> &'static File {
     link_time::files::mark();
     closed::note_opened(opened as u32);
-    table::install(Stream::new(opened, mode))
+    table::install(opened, mode)
 }
 
 fn open_path(path: Option<Str>, mode: Str) -> Option<(u64, Mode)> {

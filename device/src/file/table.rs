@@ -5,6 +5,7 @@ use core::cell::UnsafeCell;
 use gpuc_proto::system::{MAX_HANDLES, STDIN};
 
 use super::lock::{Lock, Standing};
+use super::mode::Mode;
 use super::{Stream, held};
 use crate::arch::{Atomic32, Group, HostVisible, Rmw};
 use crate::stdio::stream::File;
@@ -41,12 +42,12 @@ fn entry(handle: u32) -> &'static Entry {
 }
 
 /// Puts a new stream under its handle, and returns its `FILE`.
-pub fn install(stream: Stream) -> &'static File {
-    let number = stream.handle;
+pub fn install(opened: u64, mode: Mode) -> &'static File {
+    let number = opened as u32;
     HIGHEST_HANDLE.fetch(Rmw::Max, number);
     with(number, |own| {
         own.release();
-        *own = stream;
+        *own = Stream::new(opened, mode);
     });
     let file = entry(number).file.get();
     // SAFETY: no other thread has this handle yet.
@@ -108,12 +109,10 @@ unsafe fn next_turn(handle: u32, group: Group, standing: Standing, patient: bool
 
 /// Calls `body` with the stream locked.
 #[inline(never)]
-pub fn with<R: Default>(handle: u32, body: impl FnOnce(&mut Stream) -> R) -> R {
-    let (mut body, mut result) = (Some(body), R::default());
+pub fn with<R: Default>(handle: u32, mut body: impl FnMut(&mut Stream) -> R) -> R {
+    let mut result = R::default();
     turns(handle, true, |_, stream| {
-        if let Some(stream) = stream
-            && let Some(body) = body.take()
-        {
+        if let Some(stream) = stream {
             result = body(stream);
         }
     });

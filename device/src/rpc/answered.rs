@@ -22,18 +22,14 @@ impl<'a> ReplySlot<'a> {
     /// Collective.
     #[inline(always)]
     pub fn claim(client: Client<'a>, group: Group) -> Self {
-        let mut index = first_choice();
-        if group.is_leader() && !try_lock(client, index) {
-            index = lock_another(client, index);
+        #[inline(never)]
+        fn one_copy(client: Client, group: Group) -> u32 {
+            lock_slot(client, group)
         }
-        let index = group.broadcast(index);
-        // Keeps the last owner's answers from landing on this one's marks. No test misses it, since
-        // the simulated host's stores are never late.
-        group.sync();
         Self {
             client,
             group,
-            index,
+            index: one_copy(client, group),
         }
     }
 
@@ -63,6 +59,29 @@ impl<'a> ReplySlot<'a> {
             (answer != REPLY_PENDING).then_some(answer as i64)
         })
     }
+}
+
+/// Collective: calls `body` with the index of a slot that the group owns. Unlike [`ReplySlot`], it is
+/// inlined, for callers whose every instruction counts.
+#[inline(always)]
+pub(super) fn with_slot<T>(client: Client, group: Group, body: impl FnOnce(u32) -> T) -> T {
+    let index = lock_slot(client, group);
+    let result = body(index);
+    unlock_slot(client, group, index);
+    result
+}
+
+#[inline(always)]
+fn lock_slot(client: Client, group: Group) -> u32 {
+    let mut index = first_choice();
+    if group.is_leader() && !try_lock(client, index) {
+        index = lock_another(client, index);
+    }
+    let index = group.broadcast(index);
+    // Keeps the last owner's answers from landing on this one's marks. No test misses it, since
+    // the simulated host's stores are never late.
+    group.sync();
+    index
 }
 
 /// Spreads the warps of a grid over the slots, in fewer instructions than their index takes.
@@ -127,17 +146,26 @@ impl Drop for ReplySlot<'_> {
     /// Collective.
     #[inline(always)]
     fn drop(&mut self) {
-        // Keeps each lane's last poll from seeing the next owner's mark. No test misses it, since no
-        // simulated load sees a later store.
-        self.group.sync();
-        if self.group.is_leader() {
-            arch::fence_device();
-            self.client.reply_lock(self.index).store(0);
+        #[inline(never)]
+        fn one_copy(client: Client, group: Group, index: u32) {
+            unlock_slot(client, group, index);
         }
-        // No test misses this, as only a compiler could sink the unlocking store below a later
-        // wait of the other lanes.
-        self.group.sync();
+        one_copy(self.client, self.group, self.index);
     }
+}
+
+#[inline(always)]
+fn unlock_slot(client: Client, group: Group, index: u32) {
+    // Keeps each lane's last poll from seeing the next owner's mark. No test misses it, since no
+    // simulated load sees a later store.
+    group.sync();
+    if group.is_leader() {
+        arch::fence_device();
+        client.reply_lock(index).store(0);
+    }
+    // No test misses this, as only a compiler could sink the unlocking store below a later
+    // wait of the other lanes.
+    group.sync();
 }
 
 #[inline(always)]

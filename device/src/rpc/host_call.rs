@@ -3,7 +3,7 @@
 use gpuc_proto::call::{MAX_BACKLOG, MAX_BUFFER_BYTES, ROWS, Request, TOO_LARGE, cost};
 use gpuc_proto::message::Opcode;
 
-use super::answered::ReplySlot;
+use super::answered::with_slot;
 use super::call_slot::{Callers, earlier_tickets};
 use super::staged_call::call_staged;
 use super::{Client, Part};
@@ -56,20 +56,21 @@ fn take_credit(client: Client, cost: u64) {
 pub unsafe fn call(client: Client, staging: u64, id: u32, buffer: &mut [u8]) -> i32 {
     let group = Group::active();
     let ticket = earlier_tickets(client, group);
-    let owned = ReplySlot::claim(client, group);
-    let (slot, bytes) = (owned.index(), buffer.len() as u32);
-    let callers = Callers {
-        client,
-        group,
-        slot,
-        ticket,
-    };
-    if !group.any(buffer.len() > 8) {
-        callers.ask_with_word(id, buffer)
-    } else if !group.any(buffer.len() > 8 * ROWS as usize) {
-        callers.ask(Request { id, bytes }, buffer).result
-    } else {
-        // SAFETY: the caller's promise.
-        unsafe { call_staged(client, group, slot, ticket, staging, id, buffer) }
-    }
+    let bytes = buffer.len() as u32;
+    with_slot(client, group, |slot| {
+        let callers = Callers {
+            client,
+            group,
+            slot,
+            ticket,
+        };
+        if !group.any(buffer.len() > 8) {
+            callers.ask_with_word(id, buffer)
+        } else if !group.any(buffer.len() > 8 * ROWS as usize) {
+            callers.ask(Request { id, bytes }, buffer).result
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { call_staged(client, group, slot, ticket, staging, id, buffer) }
+        }
+    })
 }

@@ -80,7 +80,8 @@ unsafe fn target<U>(spec: &Spec<U>, mut first: VaList, next: &mut VaList) -> *mu
     }
     // SAFETY: the caller knows that the list holds this argument, and only pointers before it.
     unsafe {
-        (0..spec.position)
+        let has_positions = link_time::conversions().has(Conversions::SCAN_POSITION);
+        (0..if has_positions { spec.position } else { 0 })
             .map(|_| first.wide())
             .last()
             .unwrap_or_else(|| next.wide()) as *mut u8
@@ -147,7 +148,8 @@ impl<S: Source> Field<S> {
     #[inline(never)]
     fn integer(&mut self, conversion: u8) -> Result<u64, Stop> {
         self.symbol().ok_or(Stop::Input)?;
-        if conversion == b'p' && self.left >= 5 && self.eat(b'(') {
+        let has_pointers = link_time::conversions().has(Conversions::SCAN_POINTER);
+        if has_pointers && conversion == b'p' && self.left >= 5 && self.eat(b'(') {
             let null = b"nil)".iter().all(|&letter| self.eat(letter));
             return if null { Ok(0) } else { Err(Stop::Mismatch) };
         }

@@ -1,8 +1,9 @@
 //! The grammar of a `scanf` conversion: `%[n$][*][width][m][length]conversion`.
 
-use gpuc_proto::format::Length;
+use gpuc_proto::format::{Conversions, Length};
 
 use crate::convert::{Reader, Source};
+use crate::link_time;
 use crate::string::{Str, Unit};
 
 pub struct Spec<'a, U> {
@@ -25,22 +26,25 @@ impl<'a, U: Unit> Spec<'a, U> {
         let mut width = format.count();
         if width == 0 || format.eat(b'$') {
             position = width;
-            while let Some(flag) = format.one_of(b"*'I") {
+            while let Some(flag) = format.take_if(|it| matches!(it, b'*' | b'\'' | b'I')) {
                 assigns &= flag != b'*';
             }
             width = format.count();
         }
-        let allocates = format.one_of(b"m").is_some();
-        let length = match format.one_of(b"hlLqjzt") {
-            None => Length::Int,
-            Some(b'h') if format.one_of(b"h").is_some() => Length::Char,
-            Some(b'h') => Length::Short,
-            Some(b'l') if format.one_of(b"l").is_some() => Length::Long,
-            Some(_) => Length::Long,
-        };
+        let allocates = format.take_if(|it| it == b'm').is_some();
+        let is_length = |it| matches!(it, b'h' | b'l' | b'L' | b'q' | b'j' | b'z' | b't');
+        let length = format.take_if(is_length).map_or(Length::Int, |first| {
+            let is_doubled =
+                matches!(first, b'h' | b'l') && format.take_if(|it| it == first).is_some();
+            match first {
+                b'h' if is_doubled => Length::Char,
+                b'h' => Length::Short,
+                _ => Length::Long,
+            }
+        });
         let conversion = format.take(Some)?;
         let set = format.next;
-        if conversion == b'[' {
+        if link_time::conversions().has(Conversions::SCAN_TEXT) && conversion == b'[' {
             format.eat(b'^');
             format.eat(b']');
             format.next = format.next.rest_from(|unit| unit.symbol() == b']'.into());

@@ -142,7 +142,7 @@ impl<U: Unit> Output<'_, U> {
         let (start, mut written) = (self.len, format.next);
         format.advance();
         let (mut padding, mut upper, mut other_case) = (None, false, false);
-        while let Some(flag) = format.one_of(b"_-0^#") {
+        while let Some(flag) = format.take_if(|it| b"_-0^#".contains(&it)) {
             match flag {
                 b'^' => upper = true,
                 b'#' => other_case = true,
@@ -151,7 +151,7 @@ impl<U: Unit> Output<'_, U> {
         }
         let width = format.count() as usize;
         // The C locale has no eras and no other digits.
-        format.one_of(b"EO");
+        format.take_if(|it| matches!(it, b'E' | b'O'));
         let conversion = format.take(Some).unwrap_or(0);
         if conversion == b'z' && tm.daylight >= 0 {
             self.push(if tm.offset < 0 { b'-' } else { b'+' }.into())?;

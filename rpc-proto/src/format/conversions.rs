@@ -1,6 +1,6 @@
 //! Which kinds of conversion a program's formats have. The code for the others is left out.
 
-use super::spec::{Length, Piece, Pieces, Spec};
+use super::spec::{Length, Piece, Pieces, Spec, flag};
 
 /// A set of those kinds that not every program needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,12 +19,21 @@ impl Conversions {
     pub const POSITION: Self = Self(1 << 4);
     /// `%m`, and what is no conversion.
     pub const UNKNOWN: Self = Self(1 << 5);
+    /// A `*` for a width or a precision.
+    pub const STAR: Self = Self(1 << 6);
+    pub const STRING: Self = Self(1 << 7);
+    /// `%n`.
+    pub const COUNT: Self = Self(1 << 8);
 
-    pub const SCAN_INTEGER: Self = Self(1 << 8);
-    pub const SCAN_FLOAT: Self = Self(1 << 9);
-    pub const SCAN_TEXT: Self = Self(1 << 10);
+    pub const SCAN_INTEGER: Self = Self(1 << 16);
+    pub const SCAN_FLOAT: Self = Self(1 << 17);
+    pub const SCAN_TEXT: Self = Self(1 << 18);
     /// `%ms` and its kin, which need the heap.
-    pub const SCAN_ALLOCATION: Self = Self(1 << 11);
+    pub const SCAN_ALLOCATION: Self = Self(1 << 19);
+    /// `%p`.
+    pub const SCAN_POINTER: Self = Self(1 << 20);
+    /// `%n$`.
+    pub const SCAN_POSITION: Self = Self(1 << 21);
 
     #[inline(always)]
     pub fn has(self, kind: Self) -> bool {
@@ -41,21 +50,24 @@ impl Conversions {
         let Some(format) = format else {
             return Self(Self::SCAN_INTEGER.0 - 1);
         };
-        let positions = if format.contains(&b'$') {
-            Self::POSITION
-        } else {
-            Self::NONE
-        };
+        let positions = Self::POSITION.only_if(format.contains(&b'$'));
         Pieces::new(format).fold(positions, |set, piece| match piece {
-            Piece::Spec(spec) => set.with(Self::of(spec)),
+            Piece::Spec(spec) => (set.with(Self::of(spec)))
+                .with(Self::STAR.only_if(spec.has(flag::STAR_WIDTH | flag::STAR_PRECISION))),
             Piece::Literal { .. } => set,
         })
+    }
+
+    fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
     }
 
     fn of(spec: Spec) -> Self {
         match spec.conversion {
             b'c' | b's' if spec.length == Length::Long => Self::WIDE,
-            b'd' | b'i' | b'u' | b'c' | b's' | b'n' | b'%' => Self::NONE,
+            b'd' | b'i' | b'u' | b'c' | b'%' => Self::NONE,
+            b's' => Self::STRING,
+            b'n' => Self::COUNT,
             b'x' | b'X' | b'o' | b'b' | b'B' | b'p' => Self::BINARY,
             b'f' | b'F' | b'e' | b'E' | b'g' | b'G' => Self::FLOAT,
             b'a' | b'A' => Self::HEX_FLOAT,
@@ -70,14 +82,15 @@ impl Conversions {
         let Some(format) = format else {
             return Self(!(Self::SCAN_INTEGER.0 - 1));
         };
-        let mut set = Self::NONE;
+        let mut set = Self::SCAN_POSITION.only_if(format.contains(&b'$'));
         for rest in format.split(|&byte| byte == b'%').skip(1) {
             for byte in rest.iter().map(u8::to_ascii_lowercase) {
                 let (kind, is_last) = match byte {
                     b'm' => (Self::SCAN_ALLOCATION, false),
                     // An `I` is a flag, so more may follow.
                     b'i' => (Self::SCAN_INTEGER, false),
-                    b'd' | b'o' | b'u' | b'x' | b'p' => (Self::SCAN_INTEGER, true),
+                    b'd' | b'o' | b'u' | b'x' => (Self::SCAN_INTEGER, true),
+                    b'p' => (Self::SCAN_INTEGER.with(Self::SCAN_POINTER), true),
                     b'a' | b'e' | b'f' | b'g' => (Self::SCAN_FLOAT, true),
                     b'c' | b's' | b'[' => (Self::SCAN_TEXT, true),
                     _ => (Self::NONE, byte == b'n' || byte == b' '),

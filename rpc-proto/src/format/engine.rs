@@ -2,14 +2,20 @@
 
 use super::digits::ShortDigits;
 use super::field::{Output, Prefix};
-use super::spec::{Length, Piece, Pieces, Spec, flag};
+use super::spec::{Cursor, Length, Piece, Spec, flag};
 use super::{ArgKind, Args, Conversions, Error, Sink};
 use crate::errno;
 
 /// Formats `text`, which ends at its first NUL if it has one, and returns the length of the output.
 #[inline]
 pub fn format(text: &[u8], args: &mut impl Args, sink: &mut impl Sink) -> Result<usize, Error> {
-    format_pieces(text, Pieces::new(text), args, sink)
+    let (mut cursor, kinds) = (Cursor::new(text), args.conversions());
+    format_pieces(
+        text,
+        core::iter::from_fn(|| cursor.piece(kinds)),
+        args,
+        sink,
+    )
 }
 
 /// The same for a format that has been parsed already. `pieces` must come from `text`.
@@ -82,10 +88,12 @@ impl<S: Sink> Output<'_, S> {
         if spec.has(flag::OVERFLOW) {
             return Err(Error::Overflow);
         }
-        *echo_cut_off |= spec.is_unusual();
-        let used = spec.value_use();
         let (written, kinds) = (spec, args.conversions());
-        spec.read_stars(args);
+        *echo_cut_off |= kinds.has(Conversions::UNKNOWN) && spec.is_unusual();
+        let used = spec.value_use();
+        if kinds.has(Conversions::STAR) {
+            spec.read_stars(args);
+        }
         let Some(used) = used else {
             return match spec.conversion {
                 b'%' => self.literal(b"%"),
@@ -120,13 +128,17 @@ impl<S: Sink> Output<'_, S> {
                 (_, bits) if kinds.has(Conversions::FLOAT) => self.float(&spec, bits),
                 _ => Err(Error::CutOff),
             },
-            ArgKind::Str => self.string(&spec, args.string(used, spec.precision())),
-            ArgKind::WideStr if !kinds.has(Conversions::WIDE) => Err(Error::CutOff),
-            ArgKind::WideStr => self.wide_string(&spec, args.wide_string(used, spec.precision())),
-            ArgKind::Count => {
+            ArgKind::Str if kinds.has(Conversions::STRING) => {
+                self.string(&spec, args.string(used, spec.precision()))
+            }
+            ArgKind::WideStr if kinds.has(Conversions::WIDE) => {
+                self.wide_string(&spec, args.wide_string(used, spec.precision()))
+            }
+            ArgKind::Count if kinds.has(Conversions::COUNT) => {
                 args.store_count(used, spec.length, self.total);
                 Ok(())
             }
+            _ => Err(Error::CutOff),
         }
     }
 

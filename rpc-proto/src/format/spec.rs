@@ -1,6 +1,6 @@
 //! The grammar of a format: `%[n$][flags][width][.precision][length]conversion`.
 
-use super::Text;
+use super::{Conversions, Text};
 
 pub(super) const INT_MAX: u32 = i32::MAX as u32;
 
@@ -139,8 +139,8 @@ impl<T: Text> Cursor<T> {
     /// Reads a width or a precision: digits, `*` or `*n$`.
     #[cfg_attr(gpu, inline(never))]
     #[cfg_attr(not(gpu), inline(always))]
-    fn amount(&mut self, flags: &mut u16, star: u16) -> u32 {
-        if self.eat(b'*') {
+    fn amount(&mut self, flags: &mut u16, star: u16, kinds: Conversions) -> u32 {
+        if kinds.has(Conversions::STAR) && self.eat(b'*') {
             *flags |= star;
             return self.position(flags);
         }
@@ -189,16 +189,18 @@ impl<T: Text> Cursor<T> {
 
     /// Parses what follows a `%`. It is inlined so that a caller pays only for the fields it reads.
     #[inline(always)]
-    pub fn spec(&mut self) -> Spec {
+    pub fn spec(&mut self, kinds: Conversions) -> Spec {
         let mut spec = Spec::EMPTY;
         // Most conversions start with a letter, and `I` is the only letter that is a flag.
         if self.peek() <= b'I' {
-            spec.position = self.position(&mut spec.flags);
+            if kinds.has(Conversions::POSITION) {
+                spec.position = self.position(&mut spec.flags);
+            }
             spec.flags |= self.flags();
-            spec.width = self.amount(&mut spec.flags, flag::STAR_WIDTH);
+            spec.width = self.amount(&mut spec.flags, flag::STAR_WIDTH, kinds);
             if self.eat(b'.') {
                 spec.flags |= flag::PRECISION;
-                spec.precision = self.amount(&mut spec.flags, flag::STAR_PRECISION);
+                spec.precision = self.amount(&mut spec.flags, flag::STAR_PRECISION, kinds);
             }
         }
         spec.length = self.length();
@@ -212,8 +214,20 @@ impl<T: Text> Cursor<T> {
     /// The same, for a caller that reads all the fields.
     #[cfg_attr(gpu, inline(never))]
     #[cfg_attr(not(gpu), inline(always))]
-    fn whole_spec(&mut self) -> Spec {
-        self.spec()
+    fn whole_spec(&mut self, kinds: Conversions) -> Spec {
+        self.spec(kinds)
+    }
+
+    /// The next piece of a format that has only these kinds of conversion.
+    #[inline(always)]
+    pub fn piece(&mut self, kinds: Conversions) -> Option<Piece> {
+        if self.eat(b'%') {
+            return Some(Piece::Spec(self.whole_spec(kinds)));
+        }
+        let start = self.index as usize;
+        self.skip_literal();
+        let end = self.index as usize;
+        (end != start).then_some(Piece::Literal { start, end })
     }
 }
 
@@ -240,13 +254,6 @@ impl<T: Text> Iterator for Pieces<T> {
 
     #[inline]
     fn next(&mut self) -> Option<Piece> {
-        let cursor = &mut self.0;
-        if cursor.eat(b'%') {
-            return Some(Piece::Spec(cursor.whole_spec()));
-        }
-        let start = cursor.index as usize;
-        cursor.skip_literal();
-        let end = cursor.index as usize;
-        (end != start).then_some(Piece::Literal { start, end })
+        self.0.piece(Conversions::ALL)
     }
 }

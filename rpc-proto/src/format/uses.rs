@@ -2,8 +2,8 @@
 
 use core::num::NonZeroU16;
 
-use super::Text;
 use super::spec::{Cursor, Length, Piece, Pieces, Spec, flag};
+use super::{Conversions, Text};
 
 /// What a conversion takes from the argument list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,7 +142,7 @@ impl<T: Text> Iterator for ArgUses<T> {
                 if !self.cursor.eat(b'%') {
                     return None;
                 }
-                self.spec = self.cursor.spec();
+                self.spec = self.cursor.spec(Conversions::ALL);
                 self.pending = self.spec.flags & STARS | VALUE;
             }
             if self.spec.has(flag::OVERFLOW) {

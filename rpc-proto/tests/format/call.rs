@@ -4,7 +4,7 @@
 
 use std::ffi::{CString, c_char, c_int, c_void};
 
-use gpuc_proto::format::{self, ArgUse, ArgUses, Args, Error, Length, Sink};
+use gpuc_proto::format::{self, ArgUse, ArgUses, Args, Conversions, Error, Length, Sink};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -24,6 +24,8 @@ pub struct Values<'a> {
     next: usize,
     asked: Vec<ArgUse>,
     pub counts: Vec<(Length, usize)>,
+    /// What a linker would leave of the engine.
+    linked: Option<Conversions>,
 }
 
 impl<'a> Values<'a> {
@@ -67,6 +69,10 @@ impl Args for Values<'_> {
         self.take(used);
         self.counts.push((length, count));
     }
+
+    fn conversions(&self) -> Conversions {
+        self.linked.unwrap_or(Conversions::ALL)
+    }
 }
 
 struct Collect(Vec<u8>);
@@ -81,9 +87,18 @@ impl Sink for Collect {
     }
 }
 
-/// Also checks the length, and that the arguments were asked for as `ArgUses` says.
+/// Also checks that the result is the same with only the conversions that the format is said to have.
 pub fn ours(text: &[u8], values: &[Value]) -> Result<String, Error> {
+    let whole = format_with(text, values, Conversions::ALL);
+    let lean = format_with(text, values, Conversions::printed_by(Some(text)));
+    assert_eq!(whole, lean, "{}", text.escape_ascii());
+    whole
+}
+
+/// Also checks the length, and that the arguments were asked for as `ArgUses` says.
+fn format_with(text: &[u8], values: &[Value], linked: Conversions) -> Result<String, Error> {
     let mut args = Values::new(values);
+    args.linked = Some(linked);
     let mut sink = Collect(Vec::new());
     let result = format::format(text, &mut args, &mut sink);
     let promised: Vec<_> = ArgUses::new(text).collect();

@@ -94,7 +94,7 @@ impl Sender {
 
     /// `fflush`, from one thread. It returns the answer.
     pub fn flush(&mut self) -> i64 {
-        let cell = self.mailbox.layout().reply(0);
+        let cell = Layout::reply(0);
         self.mailbox.store(cell, REPLY_PENDING, Relaxed);
         self.post(0, None, &[message(Opcode::Flush, 0, &[0])]);
         wait_until(|| self.mailbox.load(cell, Acquire) != REPLY_PENDING);
