@@ -7,6 +7,7 @@ mod fatbin;
 mod merge;
 mod nvcc;
 mod offload;
+mod register_limit;
 mod wire;
 
 use std::collections::HashSet;

@@ -217,7 +217,9 @@ fn an_access_ends_before_the_invalidate_that_follows_it() {
                 } else {
                     chip.awaits_stores
                 };
-                let waits = code[start..at].iter().any(|it| it.starts_with(wait));
+                // Every function starts with a wait for loads.
+                let is_call = |it: &str| wait == AWAITS_LOADS && it.starts_with("s_swappc");
+                let waits = (code[start..at].iter()).any(|it| it.starts_with(wait) || is_call(it));
                 assert!(waits, "{}: {name}: {:#?}", chip.name, &code[start..=at]);
                 checked += 1;
             }

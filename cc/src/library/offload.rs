@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, ensure};
 use gpuc_proto::symbols;
 
-use super::{Build, wire};
+use super::{Build, register_limit, wire};
 use crate::link::{assume_any_program, lower_in_library};
 use crate::llvm::{Context, Linkage, Machine, Module, Value};
 use crate::target::{Target, Vendor};
@@ -64,6 +64,9 @@ pub fn for_clang(build: &Build, vendor: Vendor, bitcode: &[u8]) -> Result<Vec<u8
         &["printf.c", "glibc.c", "math.c"],
     )?;
     define_thread_pool(build, vendor, &mut library)?;
+    if vendor == Vendor::Nvidia {
+        register_limit::add_kernels(&mut library)?;
+    }
     for symbol in exports(&library) {
         if is_for_the_host(symbol) {
             symbol.expose_to_host();

@@ -2,7 +2,7 @@
 
 use crate::convert::Reader;
 use crate::file::table;
-use crate::link_time::__gpuc_note_scan_format;
+use crate::link_time::{__gpuc_note_scan_format, foreign_linker, scanning_streams};
 use crate::scan::{Narrow, scan};
 use crate::stdio::stream::{File, STANDARD_INPUT};
 use crate::string::Str;
@@ -13,8 +13,17 @@ use crate::varargs::VaList;
 #[inline(always)]
 unsafe fn scan_string(input: Str, format: Str, list: VaList) -> i32 {
     __gpuc_note_scan_format(format.pointer());
+    let input = Reader::new(input);
+    // The streams' copy of the scanner would bring in files and the heap, so it is shared only
+    // where the linker knows that the program has it anyway.
     // SAFETY: C's contract.
-    unsafe { scan(Narrow::string(Reader::new(input)), format, list) }
+    unsafe {
+        if scanning_streams::is_used() && !foreign_linker::is_used() {
+            scan(Narrow::string(input), format, list)
+        } else {
+            scan(input, format, list)
+        }
+    }
 }
 
 #[inline(always)]

@@ -12,7 +12,7 @@ use crate::arch::{Atomic32, Atomic64, HostVisible};
 use crate::link_time;
 
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_heap"))]
-static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
+pub static HEAP: HostVisible<Descriptor> = HostVisible::new(bytemuck::zeroed());
 
 /// Granules in a segment.
 pub(super) const GRANULES: u32 = 1 << GRANULE_BITS;

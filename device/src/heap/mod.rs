@@ -24,7 +24,7 @@ mod summary;
 use gpuc_proto::heap::{ALIGNMENT, Class};
 
 use crate::arch::Group;
-pub use memory::Heap;
+pub use memory::{HEAP, Heap};
 use state::State;
 
 #[allow(unsafe_code)]

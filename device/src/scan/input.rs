@@ -24,18 +24,12 @@ impl<'a> Narrow<'a> {
             stream: Some(stream),
         }
     }
-
-    #[inline(always)]
-    fn as_stream(&mut self) -> Option<&mut Stream> {
-        let stream = self.stream.as_deref_mut();
-        stream.filter(|_| link_time::scanning_streams::is_used())
-    }
 }
 
 impl Source for Narrow<'_> {
     #[inline]
     fn symbol(&mut self) -> Option<u32> {
-        match self.as_stream() {
+        match &mut self.stream {
             Some(stream) => stream.symbol(),
             None => self.text.symbol(),
         }
@@ -43,7 +37,7 @@ impl Source for Narrow<'_> {
 
     #[inline]
     fn advance(&mut self) {
-        match self.as_stream() {
+        match &mut self.stream {
             Some(stream) => stream.advance(),
             None => self.text.advance(),
         }

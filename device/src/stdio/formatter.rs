@@ -1,4 +1,4 @@
-//! The device's one copy of the format engine, which writes to memory or to a file.
+//! Runs the format engine on the device, to write to memory or to a file.
 
 #![allow(unsafe_code)]
 
@@ -7,7 +7,7 @@ use gpuc_proto::format::{self, Error, Sink};
 use super::arguments::{Arguments, CText, Values};
 use crate::errno::{EILSEQ, EINVAL, EOVERFLOW};
 use crate::file::output::Writer;
-use crate::link_time;
+use crate::link_time::{foreign_linker, printing_to_files};
 use crate::string::Str;
 use crate::string::copy::{copy_short, fill};
 use crate::varargs::VaList;
@@ -29,17 +29,11 @@ impl<'a, 'b> Destination<'a, 'b> {
 
     #[inline]
     pub fn file(writer: &'a mut Writer<'b>) -> Self {
-        link_time::printing_to_files::mark();
+        printing_to_files::mark();
         Self {
             file: Some(writer),
             ..Self::NOWHERE
         }
-    }
-
-    #[inline(always)]
-    fn writer(&mut self) -> Option<&mut Writer<'b>> {
-        let writer = self.file.as_deref_mut();
-        writer.filter(|_| link_time::printing_to_files::is_used())
     }
 
     #[inline]
@@ -50,13 +44,24 @@ impl<'a, 'b> Destination<'a, 'b> {
     }
 }
 
-impl Sink for Destination<'_, '_> {
+/// A destination, for a copy of the engine that can write to files or for one that cannot.
+#[repr(transparent)]
+struct To<'a, 'b, const FILES: bool>(Destination<'a, 'b>);
+
+impl<'b, const FILES: bool> To<'_, 'b, FILES> {
+    #[inline(always)]
+    fn writer(&mut self) -> Option<&mut Writer<'b>> {
+        self.0.file.as_deref_mut().filter(|_| FILES)
+    }
+}
+
+impl<const FILES: bool> Sink for To<'_, '_, FILES> {
     #[inline(never)]
     fn write(&mut self, bytes: &[u8]) {
         if let Some(writer) = self.writer() {
             return writer.write(bytes);
         }
-        let (to, len) = self.take(bytes.len());
+        let (to, len) = self.0.take(bytes.len());
         // SAFETY: `take` gives a part of the buffer, and no more than `bytes` holds.
         unsafe { copy_short(to, bytes.as_ptr(), len) }
     }
@@ -71,14 +76,31 @@ impl Sink for Destination<'_, '_> {
         if let Some(writer) = self.writer() {
             return writer.fill(byte, count);
         }
-        let (to, len) = self.take(count);
+        let (to, len) = self.0.take(count);
         // SAFETY: `take` gives a part of the buffer.
         unsafe { fill(to, byte, len) }
     }
 }
 
-#[inline(never)]
+/// The copy of the engine that writes to files brings in streams and the heap. So other
+/// destinations share it only where the linker knows that the program has it anyway.
+#[inline(always)]
 pub fn format(text: CText, values: &mut Values, to: &mut Destination) -> Result<usize, Error> {
+    if to.file.is_some() || (printing_to_files::is_used() && !foreign_linker::is_used()) {
+        run::<true>(text, values, to)
+    } else {
+        run::<false>(text, values, to)
+    }
+}
+
+#[inline(never)]
+fn run<const FILES: bool>(
+    text: CText,
+    values: &mut Values,
+    to: &mut Destination,
+) -> Result<usize, Error> {
+    // SAFETY: `To` is transparent.
+    let to = unsafe { &mut *core::ptr::from_mut(to).cast::<To<FILES>>() };
     format::format(text.prefix(usize::MAX), values, to)
 }
 
@@ -86,7 +108,7 @@ pub fn format(text: CText, values: &mut Values, to: &mut Destination) -> Result<
 ///
 /// # Safety
 /// `list` holds what `text` asks for.
-#[inline]
+#[inline(always)]
 pub unsafe fn format_list(
     text: Str,
     list: VaList,

@@ -23,9 +23,13 @@ use gpuc::exports::stream::{fflush, fputc, fwrite};
 use gpuc::stdio::stream::File;
 use gpuc::varargs::VaList;
 use gpuc_host::{Layout, Mailbox, Server, StandardStreams};
+use gpuc_proto::heap::Descriptor;
 use gpuc_proto::ring::Counters;
 
-/// Gives the host build a server, as the loader does for a program. It lasts as long as the tests.
+const HEAP_BYTES: u64 = 64 << 20;
+
+/// Gives the host build a server and a heap, as the loader does for a program. They last as long
+/// as the tests.
 fn attach() {
     static ATTACHED: Once = Once::new();
     ATTACHED.call_once(|| {
@@ -37,7 +41,14 @@ fn attach() {
         let (_inside, layout) = (runtime.enter(), Layout::new(4096).unwrap());
         let mailbox = Arc::new(Mailbox::create(layout).unwrap());
         let counters = Box::into_raw(Box::new(unsafe { std::mem::zeroed::<Counters>() }));
+        let memory = vec![0u64; HEAP_BYTES as usize / 8 + 32].leak();
+        let base = (memory.as_mut_ptr() as u64).next_multiple_of(256);
+        let heap = Descriptor::new(base, HEAP_BYTES, false).unwrap();
         unsafe {
+            for (index, word) in heap.header().enumerate() {
+                (base as *mut u64).add(index).write(word);
+            }
+            gpuc::heap::HEAP.set(heap);
             gpuc::rpc::CHANNEL.set(layout.channel(mailbox.start() as u64, counters as u64));
             gpuc::rpc::staging::STAGING.set(mailbox.start() as u64 + layout.bytes() as u64);
         }

@@ -38,8 +38,8 @@ const NONE: [Vec<String>; 2] = [Vec::new(), Vec::new()];
 
 #[test]
 fn the_library_keeps_both_rules() {
-    let folder = Folder::with(&[("a.cpp", include_str!("every_wait.cpp"))]);
-    folder.succeed("gpuc-c++ a.cpp --emit=ptx -o a.ptx");
+    let folder = Folder::with(&[("a.cu", include_str!("every_wait.cu"))]);
+    folder.succeed("gpuc-c++ a.cu --emit=ptx -o a.ptx");
     assert_eq!(breaches(&folder), NONE);
 }
 
@@ -67,8 +67,9 @@ fn the_printf_header_keeps_both_rules() {
 }
 
 #[test]
-fn a_vote_with_a_bare_mask_in_a_loop_that_sleeps_breaks_both() {
-    for inlining in ["__forceinline__", "__noinline__"] {
+fn a_vote_with_a_bare_mask_in_a_loop_that_sleeps_is_found() {
+    // ptxas does not trust a mask that a function is given, so a call breaks only the second rule.
+    for (inlining, is_called) in [("__forceinline__", false), ("__noinline__", true)] {
         let source = format!(
             "__device__ {inlining} void nap(int time) {{ __nanosleep(time); }}
             __device__ {inlining} int vote(unsigned mask, int word) {{ return __ballot_sync(mask, word); }}
@@ -80,7 +81,7 @@ fn a_vote_with_a_bare_mask_in_a_loop_that_sleeps_breaks_both() {
         );
         let [unchecked, mixed] = breaches(&with_nvcc(&source, ""));
         assert!(
-            !unchecked.is_empty() && !mixed.is_empty(),
+            unchecked.is_empty() == is_called && !mixed.is_empty(),
             "{inlining}: {unchecked:?}, {mixed:?}"
         );
     }

@@ -1,0 +1,81 @@
+//! Limits the registers of the library's functions in programs that clang links for NVIDIA.
+//!
+//! clang has `ptxas` assemble relocatable code. There a function may use any number of registers,
+//! and nvlink gives a kernel as many as its greediest callee. But `ptxas` fits a function into the
+//! limit of each kernel in the file that calls it. So each function gets such a kernel, which
+//! nobody launches. The user's own code has no limit.
+
+use std::collections::HashSet;
+
+use anyhow::{Context as _, Result};
+
+use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+use crate::target::Vendor;
+
+/// A caller keeps its own values in registers above these. This leaves it 24 of the 64 that a block
+/// of 1,024 threads may use.
+const REGISTERS: &str = "40";
+/// Refers to a kernel without an instruction, so the link keeps it for as long as the caller.
+const KEEP: &str = r#"define void @keep(ptr %kernel) alwaysinline {
+    call void asm sideeffect "", "X"(ptr %kernel)
+    ret void
+}"#;
+
+pub fn add_kernels(library: &mut Module) -> Result<()> {
+    let (context, machine) = (library.context(), Machine::generic(Vendor::Nvidia)?);
+    let limited = limited_functions(library);
+    let keep = context.parse(KEEP.as_bytes())?;
+    machine.adopt(&keep);
+    library.link(keep)?;
+    let keep = library.function("keep").context("it has been linked")?;
+    keep.internalise();
+
+    let is_limited = |call: Value| {
+        call.parent_function()
+            .is_some_and(|it| limited.contains(&it))
+    };
+    let mut roots = library.functions();
+    roots.retain(|it| {
+        limited.contains(it) && (it.is_exported() || !it.calls().into_iter().all(is_limited))
+    });
+    for function in roots {
+        let parameters = function.content_type().parameters();
+        let name = format!("__gpuc_limit_{}", function.name());
+        let kernel = library.add_function(&name, context.void().function(&parameters, false));
+        let builder = Builder::define(library, kernel);
+        builder.call(function, &kernel.parameters());
+        builder.finish(None);
+        kernel.make_kernel(Vendor::Nvidia);
+        kernel.internalise();
+        kernel.set_text_attribute("nvvm.maxnreg", REGISTERS);
+        // The optimiser would drop the call of a function that only returns a value.
+        for attribute in ["optnone", "noinline", "convergent"] {
+            kernel.add_attribute(attribute);
+        }
+        Builder::at_entry(function).call(keep, &[kernel]);
+    }
+    machine.run(library, "always-inline,globaldce")
+}
+
+/// Those that are never inlined, and cannot reach the user's code through a pointer or through a
+/// name that the user may define.
+fn limited_functions<'c>(library: &Module<'c>) -> HashSet<Value<'c>> {
+    let is_replaceable = |it: Value| it.is_exported() && !it.name().starts_with("__gpuc_");
+    let calls = library
+        .instructions()
+        .filter(|it| it.has_opcode(Opcode::Call));
+    let mut pending: Vec<_> = calls
+        .filter(|call| call.uses_calling_convention())
+        .filter(|call| !call.callee().is_function() || is_replaceable(call.callee()))
+        .collect();
+    let mut reach_user = HashSet::new();
+    while let Some(call) = pending.pop() {
+        if let Some(caller) = call.parent_function().filter(|&it| reach_user.insert(it)) {
+            pending.extend(caller.calls());
+        }
+    }
+    (library.functions().into_iter())
+        .filter(|&it| it.has_attribute("noinline") && !is_replaceable(it))
+        .filter(|it| !it.is_declaration() && !reach_user.contains(it))
+        .collect()
+}
