@@ -13,6 +13,7 @@ use crate::arch;
 const REACH: u32 = 16 * GRANULES;
 
 pub(super) const NO_HOLE: u32 = u32::MAX;
+const NO_FIT: u32 = 1 << 31;
 
 struct Length;
 
@@ -68,37 +69,63 @@ impl<'a> Heap<'a> {
                 continue;
             }
             let review = reading.review();
-            let mut bound = if from == region << self.region_bits() {
-                0
-            } else {
-                ANY
-            };
-            loop {
-                let start = self.used_until(from, end);
-                if start >= limit.min(end) {
-                    bound = if start < end { ANY } else { bound };
-                    break;
-                }
-                let place = self.aligned(start, shape);
-                from = self.free_until(start, place + shape.length());
-                if from == place + shape.length() {
-                    return place;
-                }
-                longest = longest.max(from - start);
-                bound = bound.max(bound_for(from - start));
+            let is_whole_region = from == region << self.region_bits() && end <= limit;
+            let found = self.scan(shape, from, limit.min(end));
+            if found & NO_FIT == 0 {
+                return found;
             }
+            let (length, bound) = (found ^ NO_FIT, bound_for(found ^ NO_FIT));
+            longest = longest.max(length);
             if bound == ANY {
                 // This passes over the rest of a long hole, however many regions it covers.
-                from = from.max(end);
-            } else {
-                self.hole_bound(region).lower(review, bound);
-                from = end;
+                from = end.max(from + length);
+                continue;
             }
+            if is_whole_region {
+                self.hole_bound(region).lower(review, bound);
+            }
+            from = end;
         }
         if longest != ANY {
             self.hole_root().lower(review, longest);
         }
         NO_HOLE
+    }
+
+    /// The first place for a block in the holes that start in `start..stop`, or else [`NO_FIT`] with
+    /// the length of the longest of them. It reads each segment once.
+    #[inline(never)]
+    fn scan(self, shape: Shape, mut start: u32, stop: u32) -> u32 {
+        // The granules from `start` to `end` are free.
+        let (mut end, mut longest) = (start, 0);
+        while start < stop && end < self.granule_count() {
+            let (first, used) = (
+                end & !(GRANULES - 1),
+                self.unavailable(Segment(end / GRANULES)),
+            );
+            let mut ahead = u32::MAX << (end % GRANULES);
+            loop {
+                arch::keep_loop_rolled();
+                end = first + (used & ahead).trailing_zeros();
+                if end - start > longest || end - start >= shape.length() {
+                    longest = longest.max(end - start);
+                    let place = self.aligned(start, shape);
+                    if place + shape.length() <= end {
+                        return place;
+                    }
+                }
+                if used & ahead == 0 {
+                    break;
+                }
+                let free = !used & u32::MAX << (end % GRANULES);
+                start = first + free.trailing_zeros();
+                (end, ahead) = (start, free | free.wrapping_neg());
+                if free == 0 || start >= stop {
+                    break;
+                }
+            }
+        }
+        NO_FIT | longest
     }
 
     /// Raises the bounds for granules that were freed, once [`must_raise_bounds`] has said so.
@@ -125,26 +152,16 @@ impl<'a> Heap<'a> {
         start + (origin.wrapping_add(start).wrapping_neg() & (shape.alignment() - 1))
     }
 
-    /// Where the free granules from `start` on end, but no further than `limit`, or `start` if that
-    /// is more.
-    #[inline]
-    pub(super) fn free_until(self, start: u32, limit: u32) -> u32 {
-        self.run_until(start, limit.min(self.granule_count()), 0)
-    }
-
-    #[inline]
-    fn used_until(self, start: u32, limit: u32) -> u32 {
-        self.run_until(start, limit, u32::MAX)
-    }
-
-    /// Passes over the granules whose bits in [`unavailable`](Self::unavailable) equal `fill`'s.
+    /// Where the free granules from `position` on end, but no further than `limit`, or `position`
+    /// if that is more.
     #[inline(never)]
-    fn run_until(self, mut position: u32, limit: u32, fill: u32) -> u32 {
+    pub(super) fn free_until(self, mut position: u32, limit: u32) -> u32 {
+        let limit = limit.min(self.granule_count());
         while position < limit {
             let offset = position % GRANULES;
-            let others = (self.unavailable(Segment(position / GRANULES)) ^ fill) >> offset;
-            position = limit.min(position + others.trailing_zeros().min(GRANULES - offset));
-            if others != 0 {
+            let used = self.unavailable(Segment(position / GRANULES)) >> offset;
+            position = limit.min(position + used.trailing_zeros().min(GRANULES - offset));
+            if used != 0 {
                 break;
             }
         }

@@ -68,7 +68,7 @@ impl Heap<'_> {
     /// Takes all of `run`, or none of it if any is taken.
     ///
     /// It goes from the end, so that a search never sees a hole that starts inside a block.
-    #[inline]
+    #[inline(never)]
     fn claim(self, run: Range<u32>) -> bool {
         if run.end > self.granule_count() {
             return false;

@@ -94,6 +94,7 @@ pub(super) struct Offer(pub u32);
 
 impl Offer {
     pub const NONE: Self = Self(0);
+    const NOTHING_FOUND: Self = Self(1 << 8);
     const TICKET: u32 = 1 << 7;
 
     #[inline]
@@ -170,50 +171,57 @@ impl Heap<'_> {
     #[inline(never)]
     pub(super) fn offer(self, shape: Shape, mut attempt: Attempt) -> Offer {
         while attempt.searches() < MOST_SEARCHES && self.may_have_hole(shape.length()) {
-            let cursor = Cursor(self.large_cursor().load());
-            let is_open = attempt.tickets() < MOST_TICKETS && self.has_room_at(cursor, shape);
-            let is_alone = !cursor.is_busy() && attempt.round() == 0;
-            let advice = Advice(self.large_advice().load());
-            let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
-            if is_open && (shape.length() >= advice.too_long() || is_hurried) {
-                return self.take_ticket(shape, attempt.count());
-            }
-            // A crowd that can fall back on the cursor looks only below it, and not for long.
-            let is_brief = is_open && !is_alone;
-            let (mut from, mut limit) = (0, self.granule_count());
-            if is_brief {
-                limit = advice.settled().min(cursor.position());
-            }
-            if !is_alone && limit != 0 {
-                from = self.probe(shape, attempt, limit);
-            }
-            if is_brief {
-                limit = limit.min(from + NEARBY);
-            }
-            let mut start = self.find_hole(shape, from, limit);
-            if start == NO_HOLE && from != 0 && !is_brief {
-                (start, from) = (self.find_hole(shape, 0, limit), 0);
-            }
-            if start == NO_HOLE {
-                if is_brief {
-                    return self.take_ticket(shape, attempt.count());
-                }
-                attempt.0 += Attempt::SEARCH;
-                continue;
-            }
-            if start != from && attempt.is_crowded() {
-                // The whole crowd may have come to this hole, if all the holes lie together.
-                let further = start + attempt.random_blocks() * shape.length().min(ANY >> 8);
-                let other = self.find_hole(shape, further, limit);
-                start = if other == NO_HOLE { start } else { other };
-            }
-            let may_move = !cursor.is_busy() && !is_brief && from == 0;
-            let offer = self.offer_hole(shape, attempt.count(), start, may_move.then_some(cursor));
-            if offer != Offer::NONE {
-                return offer;
+            match self.search_once(shape, attempt) {
+                Offer::NOTHING_FOUND => attempt.0 += Attempt::SEARCH,
+                Offer::NONE => {}
+                offer => return offer,
             }
         }
         Offer::NONE
+    }
+
+    /// [`Offer::NONE`] if another group was quicker. It is not inlined, since the values that the
+    /// caller's loop would keep for it would set the registers of every kernel that allocates.
+    #[inline(never)]
+    fn search_once(self, shape: Shape, attempt: Attempt) -> Offer {
+        let cursor = Cursor(self.large_cursor().load());
+        let is_open = attempt.tickets() < MOST_TICKETS && self.has_room_at(cursor, shape);
+        let is_alone = !cursor.is_busy() && attempt.round() == 0;
+        let advice = Advice(self.large_advice().load());
+        let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
+        if is_open && (shape.length() >= advice.too_long() || is_hurried) {
+            return self.take_ticket(shape, attempt.count());
+        }
+        // A crowd that can fall back on the cursor looks only below it, and not for long.
+        let is_brief = is_open && !is_alone;
+        let (mut from, mut limit) = (0, self.granule_count());
+        if is_brief {
+            limit = advice.settled().min(cursor.position());
+        }
+        if !is_alone && limit != 0 {
+            from = self.probe(shape, attempt, limit);
+        }
+        if is_brief {
+            limit = limit.min(from + NEARBY);
+        }
+        let mut start = self.find_hole(shape, from, limit);
+        if start == NO_HOLE && from != 0 && !is_brief {
+            (start, from) = (self.find_hole(shape, 0, limit), 0);
+        }
+        if start == NO_HOLE {
+            if is_brief {
+                return self.take_ticket(shape, attempt.count());
+            }
+            return Offer::NOTHING_FOUND;
+        }
+        if start != from && attempt.is_crowded() {
+            // The whole crowd may have come to this hole, if all the holes lie together.
+            let further = start + attempt.random_blocks() * shape.length().min(ANY >> 8);
+            let other = self.find_hole(shape, further, limit);
+            start = if other == NO_HOLE { start } else { other };
+        }
+        let may_move = !cursor.is_busy() && !is_brief && from == 0;
+        self.offer_hole(shape, attempt.count(), start, may_move.then_some(cursor))
     }
 
     /// Ends a group's use of the cursor, once its lanes have claimed their places.

@@ -73,11 +73,11 @@ enum Forming {
     Lost,
 }
 
-// Every kernel that allocates needs the registers of the deepest chain of calls. So `search` calls
-// each step itself, and the steps stay out of line, where their constants are not live in the others.
+// Every kernel that allocates needs the registers of the greediest of these functions. So the steps
+// stay out of line, where one's values are not live in the others.
 impl Heap<'_> {
     /// Reserves at least one block of `request`, unless the heap has no room for it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn search(self, request: Request, mut setbacks: Setbacks) -> Grant {
         loop {
             let mut segment = self.choose(request, setbacks);

@@ -46,8 +46,15 @@ impl<'a> SharedText<'a> {
         let words = body_start(self.bytes()) - RunHeader::WORDS;
         let mut index = group.rank();
         while index < words {
-            let rest = self.0.get(8 * index as usize..).unwrap_or_default();
-            start.offset(index).write(super::words::pack(rest));
+            // Offsets of 32 bits take fewer registers than a slice, and this loop sets a kernel's count.
+            let (mut word, mut at) = (0, self.bytes().min(8 * index + 8));
+            while at > 8 * index {
+                arch::keep_loop_rolled();
+                at -= 1;
+                // SAFETY: the offset is below the length.
+                word = word << 8 | u64::from(unsafe { *self.0.get_unchecked(at as usize) });
+            }
+            start.offset(index).write(word);
             index += group.size();
         }
     }

@@ -4,17 +4,6 @@ use core::ptr::null;
 
 use crate::arch;
 
-/// The first 8 bytes as a little-endian word, padded with zeros.
-#[inline]
-pub(super) fn pack(bytes: &[u8]) -> u64 {
-    let mut word = 0;
-    for index in (0..bytes.len().min(8) as u32).rev() {
-        arch::keep_loop_rolled();
-        word = word << 8 | u64::from(bytes.get(index as usize).copied().unwrap_or(0));
-    }
-    word
-}
-
 /// A C string as a *text*.
 #[derive(Clone, Copy)]
 pub struct TextWords {

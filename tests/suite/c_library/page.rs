@@ -104,27 +104,34 @@ impl Library {
         Self { exports, mentions }
     }
 
+    /// What a function can reach, but through a name that contains one of `left_out`.
+    fn reached<'a>(&'a self, function: &'a str, left_out: &[&str]) -> BTreeSet<&'a str> {
+        let (mut reached, mut next) = (BTreeSet::new(), vec![function]);
+        while let Some(name) = next.pop() {
+            if !left_out.iter().any(|it| name.contains(it)) && reached.insert(name) {
+                let mentions = self.mentions.get(name).into_iter().flatten();
+                next.extend(mentions.map(String::as_str));
+            }
+        }
+        reached
+    }
+
     fn kind(&self, function: &str) -> &'static str {
         // The first three post only to report a fault. The last has nothing to post unless the call
         // has written, and such a call may wait anyway.
-        let asides = [
+        let mut left_out = vec![
             "4heap",
             "__gpuc_thread_record",
             "warn_of_lost_seed",
             "9hand_over",
         ];
-        let (mut reached, mut next) = (BTreeSet::new(), vec![function]);
-        while let Some(name) = next.pop() {
-            if !asides.iter().any(|it| name.contains(it)) && reached.insert(name) {
-                next.extend(
-                    self.mentions
-                        .get(name)
-                        .into_iter()
-                        .flatten()
-                        .map(String::as_str),
-                );
-            }
+        // A function that locks no stream may share the streams' formatter and scanner, but gives
+        // them no stream.
+        let locks = |name: &&str| name.ends_with("9next_turn");
+        if !self.reached(function, &left_out).iter().any(locks) {
+            left_out.extend(["9formatter3runKb1_", "5input6Narrow"]);
         }
+        let reached = self.reached(function, &left_out);
         // These make every call that waits, and are never inlined.
         let waits = [
             "6system3ask",

@@ -71,19 +71,18 @@ fn a_region_starts_with_fresh_state_and_may_leave_its_file_open() {
     }
 }
 
-#[test]
-fn a_region_that_prints_needs_64_registers() {
-    let source = r#"
-        int main(int argc, char **argv) {
-            int length = 0;
-        #pragma omp target map(length)
-            {
-                printf("%d %f %s\n", argc, 1.0 / argc, "text");
-                length = printf("%d\n", argc);
-            }
-            return length + !argv;
-        }"#;
-    let folder = Folder::with(&[("empty.c", ""), ("region.c", source)]);
+/// What `cuobjdump` says of a region with this body, and the most registers that a kernel has.
+fn usage_of(body: &str) -> (String, u32) {
+    let source = format!(
+        "#include <stdio.h>\n#include <stdlib.h>
+        int main(int argc, char **argv) {{
+            long result = 0;
+        #pragma omp target map(result)
+            {{ {body} }}
+            return result + !argv;
+        }}"
+    );
+    let folder = Folder::with(&[("empty.c", ""), ("region.c", &source)]);
     let (clang, triple) = (clang_for_nvidia(), "nvptx64-nvidia-cuda");
     build_in(&folder, "region-nvidia", &clang, triple, "");
     let cuobjdump = quoted(CUDA.tool("cuobjdump"));
@@ -92,7 +91,30 @@ fn a_region_that_prints_needs_64_registers() {
     ));
     let counts = usage.split(" REG:").skip(1);
     let counts = counts.map(|rest| rest.split(' ').next().unwrap().parse::<u32>().unwrap());
-    assert!(counts.max().unwrap() <= 64, "{usage}");
+    let most = counts.max().unwrap();
+    (usage, most)
+}
+
+#[test]
+fn a_region_that_prints_allocates_or_reads_a_file_uses_at_most_64_registers() {
+    for body in [
+        r#"printf("%d %f %s\n", argc, 1.0 / argc, "text"); result = printf("%d\n", argc);"#,
+        "void *volatile block = malloc(argc); free(block);",
+        r#"FILE *file = fopen("a", "w+"); fprintf(file, "%d", argc); fscanf(file, "%ld", &result);"#,
+    ] {
+        let (usage, registers) = usage_of(body);
+        assert!(registers <= 64, "{body}: {usage}");
+    }
+}
+
+#[test]
+fn a_region_that_formats_and_scans_only_strings_links_no_stream() {
+    let (usage, _) =
+        usage_of(r#"char text[9]; snprintf(text, 9, "%d", argc); sscanf(text, "%ld", &result);"#);
+    assert!(
+        usage.contains("4scan") && !usage.contains("4file"),
+        "{usage}"
+    );
 }
 
 #[test]
