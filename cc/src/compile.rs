@@ -123,7 +123,7 @@ impl Clang<'_> {
     fn mended(&self, job: Job) -> Result<(Vec<u8>, bool)> {
         let (mut command, text) = self.reading(job)?;
         let is_cxx = is_cxx(job.source, self.options.cxx);
-        if is_cxx && job.target.vendor == Vendor::Amd {
+        if is_cxx && job.target.vendor == Vendor::Hip {
             mend::coroutines::preload_into(&mut command, self.prefix);
         }
         command
@@ -220,7 +220,7 @@ impl Clang<'_> {
         let mut command = self.command(job.target, dialect, &flags);
         command.args(["-x", "c++", "-"]);
         let text = dialect::rewrite(&text);
-        let needs_marks = job.is_for_module && job.target.vendor == Vendor::Amd;
+        let needs_marks = job.is_for_module && job.target.vendor == Vendor::Hip;
         Ok((
             command,
             Some(if needs_marks {
@@ -271,7 +271,7 @@ impl Clang<'_> {
         // The simulator's reports on kernels are of little use without lines.
         let debug = self.options.last_flag("-g");
         let debug = debug.map_or(dialect.is_some(), |level| level != "0");
-        if debug && target.vendor == Vendor::Nvidia {
+        if debug && target.vendor == Vendor::Cuda {
             // Full DWARF marks the PTX `debug`, which ptxas cannot combine with optimisation.
             command.arg("-gline-directives-only");
         }

@@ -146,7 +146,7 @@ fn link(clang: &Clang) -> Result<()> {
         targets = Target::parse_all(archs)?;
     }
     if options.emit_ptx {
-        targets.retain(|target| target.vendor == Vendor::Nvidia);
+        targets.retain(|target| target.vendor == Vendor::Cuda);
         ensure!(
             targets.len() == 1,
             "--emit=ptx needs exactly one NVIDIA chip in --offload-arch"
@@ -167,8 +167,8 @@ fn link(clang: &Clang) -> Result<()> {
         return write(output, &code[0]);
     }
     let kind = |vendor| match vendor {
-        Vendor::Nvidia => Kind::Ptx,
-        Vendor::Amd => Kind::CodeObject,
+        Vendor::Cuda => Kind::Ptx,
+        Vendor::Hip => Kind::CodeObject,
     };
     let objects = units.iter().filter(|unit| !unit.on_demand);
     let answers = probes::answers(

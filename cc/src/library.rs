@@ -43,8 +43,8 @@ const C_FLAGS: &str = "--no-default-config -nogpulib -nostdlibinc -isystem devic
 
 fn oldest_chip(vendor: Vendor) -> &'static str {
     match vendor {
-        Vendor::Nvidia => "sm_70",
-        Vendor::Amd => "gfx900",
+        Vendor::Cuda => "sm_70",
+        Vendor::Hip => "gfx900",
     }
 }
 
@@ -78,17 +78,17 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     };
     let mut never_inlined = HashSet::new();
     let nvidia = merge::bitcode(
-        Vendor::Nvidia,
+        Vendor::Cuda,
         &mut never_inlined,
         &rlibs,
-        &c_part(Vendor::Nvidia)?,
+        &c_part(Vendor::Cuda)?,
         None,
     )?;
     let amd = merge::bitcode(
-        Vendor::Amd,
+        Vendor::Hip,
         &mut never_inlined,
         &rlibs,
-        &c_part(Vendor::Amd)?,
+        &c_part(Vendor::Hip)?,
         Some(&fs::read(amd_primitives)?),
     )?;
 
@@ -98,8 +98,8 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
     build.write("include/gpuc/detail/functions.h", header)?;
     nvcc::write_archives(&build, &nvidia, &functions)?;
     let for_clang = [
-        offload::for_clang(&build, Vendor::Nvidia, &nvidia)?,
-        offload::for_clang(&build, Vendor::Amd, &amd)?,
+        offload::for_clang(&build, Vendor::Cuda, &nvidia)?,
+        offload::for_clang(&build, Vendor::Hip, &amd)?,
     ];
     // gpuc-cc reads the first member.
     let members = [
@@ -154,7 +154,7 @@ fn compile_with(clang: &mut Command, source: &Path) -> Result<Vec<u8>> {
 
 /// An object that holds the bitcode of each of [`Vendor::ALL`].
 fn member(arch: &str, [nvidia, amd]: &[Vec<u8>; 2]) -> Vec<u8> {
-    let entries = [(Vendor::Nvidia, nvidia), (Vendor::Amd, amd)].map(|(vendor, code)| Entry {
+    let entries = [(Vendor::Cuda, nvidia), (Vendor::Hip, amd)].map(|(vendor, code)| Entry {
         kind: Kind::Bitcode,
         triple: vendor.triple(),
         arch,

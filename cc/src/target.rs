@@ -4,51 +4,12 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vendor {
-    Nvidia,
-    Amd,
-}
-
-impl Vendor {
-    pub const ALL: [Self; 2] = [Self::Nvidia, Self::Amd];
-
-    pub fn triple(self) -> &'static str {
-        match self {
-            Self::Nvidia => "nvptx64-nvidia-cuda",
-            Self::Amd => "amdgcn-amd-amdhsa",
-        }
-    }
-
-    /// Goes by the architecture alone, so NVIDIA's `nvptx64-nvidia-gpulibs` counts.
-    pub fn of_triple(triple: &str) -> Option<Self> {
-        let architecture = |triple: &'_ str| triple.split('-').next().map(str::to_owned);
-        Self::ALL
-            .into_iter()
-            .find(|vendor| architecture(vendor.triple()) == architecture(triple))
-    }
-}
+pub use gpuc_chip::Vendor;
+use gpuc_chip::{Reach, Sm};
 
 /// What `libgpuc.a` names in place of a chip for the code that only `gpuc-cc` may link. clang's
 /// linker would take `generic` code.
 pub const LIBRARY_ARCH: &str = "gpuc-cc";
-
-/// Each NVIDIA chip with the oldest PTX that has it. A driver cannot load PTX newer than itself.
-const PTX_VERSIONS: &[(&[&str], u32)] = &[
-    (&["70", "72", "75", "80"], 70),
-    (&["86"], 71),
-    (&["87"], 74),
-    (&["89", "90"], 78),
-    (&["90a"], 80),
-    (&["100", "100a", "101", "101a"], 86),
-    (&["120", "120a"], 87),
-    (
-        &["100f", "103", "103a", "103f", "120f", "121", "121a", "121f"],
-        88,
-    ),
-    (&["88", "110", "110a", "110f"], 90),
-];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
@@ -61,19 +22,18 @@ pub struct Target {
 
 impl Target {
     pub fn parse(arch: &str) -> Result<Self> {
-        let (vendor, features) = if let Some(chip) = arch.strip_prefix("sm_") {
-            let known = PTX_VERSIONS.iter().find(|(chips, _)| chips.contains(&chip));
-            let (_, version) = known.with_context(|| {
+        let (vendor, features) = if arch.starts_with("sm_") {
+            let version = Sm::parse(arch).and_then(Sm::oldest_ptx).with_context(|| {
                 format!("--offload-arch: {arch} is not a known chip from sm_70 on")
             })?;
-            (Vendor::Nvidia, format!("+ptx{version}"))
+            (Vendor::Cuda, format!("+ptx{version}"))
         } else if arch.starts_with("gfx9") || arch.starts_with("gfx1") {
             // A target id spells `+xnack` as `xnack+`.
             let settings = arch.split(':').skip(1).map(|setting| {
                 let name = setting.trim_end_matches(['+', '-']);
                 format!("{}{name}", &setting[name.len()..])
             });
-            (Vendor::Amd, settings.collect::<Vec<_>>().join(","))
+            (Vendor::Hip, settings.collect::<Vec<_>>().join(","))
         } else {
             bail!(
                 "--offload-arch: {arch:?} is not a GPU that gpuc supports; \
@@ -89,7 +49,11 @@ impl Target {
 
     /// PTX that every NVIDIA driver since CUDA 11 compiles for its chip, and any local AMD GPU.
     pub fn defaults() -> Result<Vec<Self>> {
-        Self::parse_all(["sm_70".to_owned()].into_iter().chain(local_amd_chips()))
+        Self::parse_all(
+            [Sm::OLDEST.to_string()]
+                .into_iter()
+                .chain(local_amd_chips()),
+        )
     }
 
     /// Parses chips and `native`, and drops repeats.
@@ -121,7 +85,7 @@ impl Target {
 
     /// An NVIDIA chip's number, such as 90.
     pub fn capability(&self) -> Option<u32> {
-        capability(self.arch.trim_end_matches(['a', 'f']))
+        Sm::parse(&self.arch).map(|it| it.number)
     }
 
     /// Whether bitcode that was compiled for `arch` can be linked for this target.
@@ -129,18 +93,20 @@ impl Target {
         arch == "generic"
             || arch == LIBRARY_ARCH
             || arch == self.arch
-            || capability(arch).is_some_and(|older| Some(older) <= self.capability())
+            || Sm::parse(arch).is_some_and(|older| {
+                older.reach == Reach::Later && Some(older.number) <= self.capability()
+            })
     }
 
     /// What makes clang compile for this target.
     pub fn clang_flags(&self) -> Vec<String> {
         let mut flags = vec![format!("--target={}", self.vendor.triple())];
         flags.extend(match self.vendor {
-            Vendor::Nvidia => [
+            Vendor::Cuda => [
                 format!("-march={}", self.arch),
                 format!("--cuda-feature={}", self.features),
             ],
-            Vendor::Amd => {
+            Vendor::Hip => {
                 // Version 6 needs ROCm 6.3, so only the generic chips, which need it, get it.
                 let version = if self.arch.contains("generic") { 6 } else { 5 };
                 [
@@ -151,10 +117,6 @@ impl Target {
         });
         flags
     }
-}
-
-fn capability(arch: &str) -> Option<u32> {
-    arch.strip_prefix("sm_")?.parse().ok()
 }
 
 fn local_nvidia_chips() -> Vec<String> {

@@ -55,15 +55,6 @@ pub enum Error {
     EarlierObject(u32),
 }
 
-/// The most registers that each thread of an NVIDIA block may have, where that is fewer than the 255
-/// of any thread. Whoever compiles an image's PTX for such a block must set this limit.
-pub fn register_limit(threads_per_block: u64) -> Option<u64> {
-    // A block has 64K on every chip since sm_70. They are handed out in eights, and to four warps at
-    // a time.
-    let registers = (64 << 10) / threads_per_block.max(1).next_multiple_of(128) / 8 * 8;
-    (registers < 255).then_some(registers)
-}
-
 /// An ELF file that holds `entries`.
 pub fn write(entries: &[Entry]) -> Vec<u8> {
     let machine = if cfg!(target_arch = "aarch64") {

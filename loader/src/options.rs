@@ -8,14 +8,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
+use gpuc_chip::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, volume};
 use gpuc_host::variables::{heap_size, mailbox_size, size};
 use gpuc_host::{Access, Layout, PrintSettings, Selection, Settings, Target};
 use serde::{Deserialize, Serialize};
-
-const MAX_THREADS: u64 = 1024;
-const MAX_THREADS_Z: u64 = 64;
-const MAX_BLOCKS_X: u64 = i32::MAX as u64;
-const MAX_BLOCKS_YZ: u64 = u16::MAX as u64;
 
 /// Runs a program that gpuc-cc has built, on a GPU or in the simulator.
 #[derive(Clone, Debug, Parser, Serialize, Deserialize)]
@@ -37,18 +33,18 @@ pub struct Options {
     pub device: u16,
 
     /// Threads in a block; at most 1,024 over all three axes
-    #[arg(long, visible_alias = "threads-x", value_name = "N", default_value_t = 1, value_parser = count(MAX_THREADS))]
+    #[arg(long, visible_alias = "threads-x", value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCK[0]))]
     threads: u32,
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_THREADS))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCK[1]))]
     threads_y: u32,
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_THREADS_Z))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCK[2]))]
     threads_z: u32,
     /// Blocks in the grid
-    #[arg(long, visible_alias = "blocks-x", value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_X))]
+    #[arg(long, visible_alias = "blocks-x", value_name = "N", default_value_t = 1, value_parser = count(MAX_GRID[0]))]
     blocks: u32,
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_YZ))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_GRID[1]))]
     blocks_y: u32,
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_BLOCKS_YZ))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(MAX_GRID[2]))]
     blocks_z: u32,
     /// For each block's `extern __shared__` array [default: none]
     #[arg(long, value_name = "SIZE", value_parser = shared_size)]
@@ -157,24 +153,14 @@ impl Grid {
     };
 
     pub fn threads_per_block(&self) -> u64 {
-        self.threads.into_iter().map(u64::from).product()
+        volume(self.threads)
     }
 
     /// For a grid that has not come from the command line.
     pub fn checked(self) -> Result<Self> {
-        let most = [
-            MAX_BLOCKS_X,
-            MAX_BLOCKS_YZ,
-            MAX_BLOCKS_YZ,
-            MAX_THREADS,
-            MAX_THREADS,
-            MAX_THREADS_Z,
-        ];
-        let mut axes = self.blocks.into_iter().chain(self.threads).zip(most);
         ensure!(
-            axes.all(|(size, most)| (1..=most).contains(&size.into()))
-                && self.threads_per_block() <= MAX_THREADS,
-            "no GPU runs {:?} blocks of {:?} threads; a block has from 1 to {MAX_THREADS} threads",
+            gpuc_chip::is_launchable(self.blocks, self.threads),
+            "no GPU runs {:?} blocks of {:?} threads; a block has from 1 to {MAX_BLOCK_THREADS} threads",
             self.blocks,
             self.threads
         );
@@ -182,8 +168,7 @@ impl Grid {
     }
 
     pub fn total_threads(&self) -> u64 {
-        let blocks = self.blocks.into_iter().map(u64::from);
-        blocks.fold(self.threads_per_block(), u64::saturating_mul)
+        volume(self.blocks).saturating_mul(self.threads_per_block())
     }
 }
 
@@ -249,8 +234,8 @@ impl Options {
             shared: self.shared.unwrap_or(0),
         };
         ensure!(
-            grid.threads_per_block() <= MAX_THREADS,
-            "a block has at most {MAX_THREADS} threads, not {}; use more --blocks",
+            grid.threads_per_block() <= MAX_BLOCK_THREADS.into(),
+            "a block has at most {MAX_BLOCK_THREADS} threads, not {}; use more --blocks",
             grid.threads_per_block()
         );
         Ok(grid)
@@ -263,8 +248,8 @@ fn unless_empty(variable: &'static str) -> Option<&'static str> {
     (!is_empty).then_some(variable)
 }
 
-fn count(most: u64) -> RangedU64ValueParser<u32> {
-    RangedU64ValueParser::new().range(1..=most)
+fn count(most: u32) -> RangedU64ValueParser<u32> {
+    RangedU64ValueParser::new().range(1..=most.into())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

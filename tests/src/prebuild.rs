@@ -41,8 +41,7 @@ pub fn add_cubins(cuda: &Cuda, image: &Path, arch: &str, limits: &[Option<u64>])
 }
 
 fn capability(arch: &str) -> Result<u32> {
-    let number = arch.strip_prefix("sm_");
-    let number = number.and_then(|it| it.trim_end_matches(['a', 'f']).parse().ok());
+    let number = gpuc_chip::Sm::parse(arch).map(|it| it.number);
     number.with_context(|| format!("{arch} is not an NVIDIA chip, such as sm_90"))
 }
 

@@ -100,7 +100,7 @@ impl Program {
             blocks.push(case.threads_per_block()?);
         }
         blocks.sort_unstable();
-        let mut limits = Vec::from_iter(blocks.into_iter().map(gpuc_image::register_limit));
+        let mut limits = Vec::from_iter(blocks.into_iter().map(gpuc_chip::register_limit));
         limits.dedup();
         Ok(limits)
     }

@@ -56,12 +56,11 @@ impl Dialect {
         if self == Self::Hip {
             macros.extend(["__HIPCC__", "__HIP_DEVICE_COMPILE__"].map(String::from));
         }
-        if (self, target.vendor) == (Self::Hip, Vendor::Amd) {
+        if (self, target.vendor) == (Self::Hip, Vendor::Hip) {
             macros.extend(["__HIP__", "__HIP_PLATFORM_AMD__"].map(String::from));
         } else {
             // On AMD, CUDA code is shown the oldest chip that gpuc supports.
-            let chip = target.arch.strip_prefix("sm_").unwrap_or("70");
-            let chip = chip.trim_end_matches(['a', 'f']);
+            let chip = target.capability().unwrap_or(gpuc_chip::Sm::OLDEST.number);
             macros.extend(["__CUDACC__".into(), format!("__CUDA_ARCH__={chip}0")]);
             if self == Self::Hip {
                 macros.push("__HIP_PLATFORM_NVIDIA__".into());

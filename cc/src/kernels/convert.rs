@@ -41,8 +41,8 @@ pub fn make_kernels<'c>(module: &Module<'c>, globals: &[Global<'c>], vendor: Ven
             continue;
         }
         let (kernel, attributes) = match vendor {
-            Vendor::Nvidia => (*function, [("nvvm.maxntid", ""), ("nvvm.minctasm", "")]),
-            Vendor::Amd => (
+            Vendor::Cuda => (*function, [("nvvm.maxntid", ""), ("nvvm.minctasm", "")]),
+            Vendor::Hip => (
                 with_whole_parameters(module, *function)?,
                 [
                     ("amdgpu-flat-work-group-size", "1,"),

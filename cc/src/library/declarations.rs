@@ -91,7 +91,7 @@ pub fn read(build: &Build) -> Result<Vec<Function>> {
     for (origin, headers) in HEADERS {
         let mut flags = vec!["-xc", "-fno-builtin", "-Xclang", "-ast-dump=json"];
         flags.extend(headers.split(' ').flat_map(|header| ["-include", header]));
-        let tree = build.compile(Vendor::Nvidia, "/dev/null", &flags)?;
+        let tree = build.compile(Vendor::Cuda, "/dev/null", &flags)?;
         let tree: Value = serde_json::from_slice(&tree).context("cannot read clang's tree")?;
         let nodes = tree["inner"].as_array().into_iter().flatten();
         functions.extend(nodes.filter_map(|node| Function::parse(origin, node)));

@@ -39,7 +39,7 @@ const CAPABILITY: u32 = 70;
 
 pub fn write_archives(build: &Build, bitcode: &[u8], functions: &[Function]) -> Result<()> {
     let context = Context::new();
-    let mut library = standalone(build, &context, Vendor::Nvidia, bitcode)?;
+    let mut library = standalone(build, &context, Vendor::Cuda, bitcode)?;
     let is_own = |name: &str| {
         let own = functions.iter().filter(|it| it.origin == Origin::Gpuc);
         name.starts_with("__gpuc_")
@@ -51,7 +51,7 @@ pub fn write_archives(build: &Build, bitcode: &[u8], functions: &[Function]) -> 
             symbol.rename(&format!("gpuc_{}", symbol.name()));
         }
     }
-    add_sources(build, Vendor::Nvidia, &mut library, &["nvcc.c"])?;
+    add_sources(build, Vendor::Cuda, &mut library, &["nvcc.c"])?;
     let library = library.bitcode();
 
     let (math, rest): (Vec<_>, Vec<_>) = (functions.iter())

@@ -145,7 +145,7 @@ impl Linker<'_> {
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;
 
-        if target.vendor == Vendor::Amd {
+        if target.vendor == Vendor::Hip {
             return self.code_object(&mend::emit(program.module, &program.machine, target)?);
         }
         let holder = candidates.add_table(&program.module, program.is_module);

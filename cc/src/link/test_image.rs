@@ -39,8 +39,7 @@ pub(super) fn rust_declarations<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
 
 /// A test can state any grid, so no test may take so many registers that a full block cannot start.
 pub(super) fn allow_any_block(program: &Program) {
-    if let (Vendor::Nvidia, Some(kernel)) = (program.target.vendor, program.module.function(KERNEL))
-    {
+    if let (Vendor::Cuda, Some(kernel)) = (program.target.vendor, program.module.function(KERNEL)) {
         kernel.set_text_attribute("nvvm.maxnreg", "64");
     }
 }

@@ -104,7 +104,7 @@ impl Machine {
     pub fn emit(&self, module: Module) -> Result<Vec<u8>> {
         const ASSEMBLY: i32 = 0;
         const OBJECT: i32 = 1;
-        let file_type = if self.vendor == Vendor::Nvidia {
+        let file_type = if self.vendor == Vendor::Cuda {
             ASSEMBLY
         } else {
             OBJECT

@@ -227,8 +227,8 @@ impl<'c> Value<'c> {
 
     pub fn make_kernel(self, vendor: Vendor) {
         let convention = match vendor {
-            Vendor::Nvidia => PTX_KERNEL,
-            Vendor::Amd => AMDGPU_KERNEL,
+            Vendor::Cuda => PTX_KERNEL,
+            Vendor::Hip => AMDGPU_KERNEL,
         };
         unsafe { LLVMSetFunctionCallConv(self.raw, convention) }
     }

@@ -17,7 +17,7 @@ pub fn adapt(module: &Module, vendor: Vendor) -> Result<()> {
             place(start)
         );
     }
-    if vendor == Vendor::Nvidia {
+    if vendor == Vendor::Cuda {
         for call in module
             .function("vprintf")
             .map(Value::calls)

@@ -45,12 +45,12 @@ pub fn front_end_output(module: &mut Module, target: &Target, is_cxx: bool) -> R
     if is_cxx {
         by_value::pass_temporaries(module);
     }
-    if target.vendor == Vendor::Amd {
+    if target.vendor == Vendor::Hip {
         private_pointers::make_generic(module);
         shared_addresses::keep_in_global_memory(module);
     }
     unions::pass_in_memory(module, target.vendor);
-    if target.vendor == Vendor::Amd {
+    if target.vendor == Vendor::Hip {
         coroutines::split(module, &Machine::new(target)?)?;
     }
     large_programs::limit_inlining(module);
@@ -90,7 +90,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
     shared_addresses::initialise_at_run_time(&mut module, machine, target.vendor)?;
     tail_resumptions::loop_over(&mut module, machine)?;
     huge_functions::skip_slow_pass(&module);
-    if target.vendor == Vendor::Amd {
+    if target.vendor == Vendor::Hip {
         if target.cpu().starts_with("gfx11") {
             traps::outline(&module);
         }

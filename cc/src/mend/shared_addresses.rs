@@ -203,8 +203,8 @@ fn fill_once<'c>(
     }
     variable.make_writable();
     let barrier = match vendor {
-        Vendor::Nvidia => "llvm.nvvm.barrier.cta.sync.all(i32 0)",
-        Vendor::Amd => "llvm.amdgcn.s.barrier()",
+        Vendor::Cuda => "llvm.nvvm.barrier.cta.sync.all(i32 0)",
+        Vendor::Hip => "llvm.amdgcn.s.barrier()",
     };
     let source = module
         .context()

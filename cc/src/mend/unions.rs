@@ -51,7 +51,7 @@ impl<'c> Plan<'c> {
         // On AMD each field is an argument, so nothing shows that it came from a union. A value
         // that is no field, such as a vector of three floats, is `noundef`.
         let has_padding = |&index: &usize| {
-            vendor == Vendor::Amd
+            vendor == Vendor::Hip
                 && !holder.parameter_has(index, "noundef")
                 && padding::is_in(types[index], layout)
         };
@@ -60,7 +60,7 @@ impl<'c> Plan<'c> {
             let is_extended = holder.result_has("zeroext") || holder.result_has("signext");
             // clang declares the functions of its runtime without that attribute.
             let is_declaration = holder.is_function() && holder.is_declaration();
-            vendor == Vendor::Amd && ty.bits() == Some(1) && !is_extended && !is_declaration
+            vendor == Vendor::Hip && ty.bits() == Some(1) && !is_extended && !is_declaration
         };
         let result =
             Some(old.result()).filter(|&ty| is_returned_in_memory(ty, layout) || is_cut_field(ty));

@@ -19,15 +19,7 @@ use libloading::os::unix::{Library, RTLD_LAZY};
 
 use api::{Calls, Status};
 pub use gpu::{Gpu, Place};
-
-/// Whose API a program uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Vendor {
-    /// NVIDIA's driver API, or the CUDA runtime on top of it.
-    Cuda,
-    /// HIP on an AMD GPU.
-    Hip,
-}
+pub use gpuc_chip::Vendor;
 
 /// A vendor's library, which stays loaded. It derefs to the raw [`Calls`].
 pub struct Driver {

@@ -7,6 +7,7 @@ use std::ffi::{CStr, CString};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use gpuc_chip::Sm;
 use gpuc_host::driver::api::{self, Handle};
 use gpuc_host::driver::{Driver, Vendor};
 use gpuc_image::Kind;
@@ -95,27 +96,16 @@ fn load_first<'c>(
 }
 
 /// How well `code` suits a chip, where higher is better, or `None` if it cannot run there.
-fn fit(code: &Code, capability: i32) -> Option<(i32, bool)> {
+fn fit(code: &Code, capability: i32) -> Option<(u32, bool)> {
     let is_cubin = code.kind == Kind::Cubin;
     if code.kind == Kind::CodeObject {
         return None;
     } else if code.arch.is_empty() {
         return Some((0, is_cubin));
     }
-    let built_for: i32 = code
-        .arch
-        .strip_prefix("sm_")?
-        .trim_end_matches(['a', 'f'])
-        .parse()
-        .ok()?;
-    let runs = match code.arch.chars().last() {
-        Some('a') => built_for == capability,
-        last if is_cubin || last == Some('f') => {
-            built_for / 10 == capability / 10 && built_for <= capability
-        }
-        _ => built_for <= capability,
-    };
-    runs.then_some((built_for, is_cubin))
+    let built_for = Sm::parse(&code.arch)?;
+    let runs = built_for.runs_on(capability as u32, is_cubin);
+    runs.then_some((built_for.number, is_cubin))
 }
 
 fn load(driver: &Driver, code: &Code, threads_per_block: u64) -> Result<Handle> {
@@ -125,7 +115,7 @@ fn load(driver: &Driver, code: &Code, threads_per_block: u64) -> Result<Handle> 
         (api::CUDA_JIT_ERROR_LOG_BYTES, log.len() as _),
     ];
     if code.kind == Kind::Ptx
-        && let Some(registers) = gpuc_image::register_limit(threads_per_block)
+        && let Some(registers) = gpuc_chip::register_limit(threads_per_block)
     {
         settings.push((api::CUDA_JIT_MAX_REGISTERS, registers as _));
     }
@@ -173,22 +163,4 @@ fn check_block(driver: &Driver, module: Handle, threads_per_block: u64) -> Resul
         "the cubin's registers allow a block {most} threads, not {threads_per_block}"
     );
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn code_runs_on_the_chips_that_its_target_allows() {
-        let runs = |kind, arch: &str, capability| {
-            let (arch, bytes) = (arch.to_owned(), Vec::new());
-            fit(&Code { kind, arch, bytes }, capability).is_some()
-        };
-        assert!(runs(Kind::Ptx, "sm_70", 120) && !runs(Kind::Ptx, "sm_90", 89));
-        assert!(runs(Kind::Ptx, "sm_90a", 90) && !runs(Kind::Ptx, "sm_90a", 100));
-        assert!(runs(Kind::Ptx, "sm_100f", 103) && !runs(Kind::Ptx, "sm_100f", 120));
-        assert!(runs(Kind::Cubin, "sm_80", 86) && !runs(Kind::Cubin, "sm_80", 90));
-        assert!(!runs(Kind::CodeObject, "gfx942", 90));
-    }
 }

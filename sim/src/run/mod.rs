@@ -16,13 +16,11 @@ use std::sync::atomic::AtomicBool;
 
 pub use report::demangle;
 
+use gpuc_chip::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, volume};
+
 use crate::lanes::{Chip, GridShape, Seat, WARP_SIZE};
 use crate::module::{Function, Kernel, MAX_SHARED, Module};
 use crate::{Launch, MAX_STACK, StopKind, Stopped};
-
-const MAX_BLOCK_THREADS: u32 = 1024;
-const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
-const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 
 impl GridShape {
     fn block_count(&self) -> u64 {
@@ -36,10 +34,6 @@ impl GridShape {
     fn warps_per_block(&self) -> u32 {
         self.threads_per_block().div_ceil(WARP_SIZE as u32)
     }
-}
-
-fn volume(extents: [u32; 3]) -> u64 {
-    extents.into_iter().map(u64::from).product()
 }
 
 /// How many blocks the chip holds at once.

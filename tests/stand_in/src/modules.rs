@@ -16,7 +16,7 @@ const MAX_BLOCK_THREADS: c_int = 0;
 const LOCAL_BYTES: c_int = 3;
 const MAX_DYNAMIC_SHARED: c_int = 8;
 const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
-const MAX_THREADS: u64 = 1024;
+const MAX_THREADS: u64 = gpuc_chip::MAX_BLOCK_THREADS as u64;
 
 static NEXT_GRID_ID: AtomicU64 = AtomicU64::new(1);
 
@@ -233,7 +233,7 @@ pub unsafe extern "C" fn cuLaunchKernel(
         [blocks_x, blocks_y, blocks_z],
         [threads_x, threads_y, threads_z],
     );
-    let volume = |extents: [u32; 3]| extents.into_iter().map(u64::from).product::<u64>();
+
     run(|| {
         let Kernel {
             most_shared,
@@ -243,12 +243,11 @@ pub unsafe extern "C" fn cuLaunchKernel(
         module.owner.current()?;
         if !extra.is_null() {
             return Err(Status::NotSupported);
-        } else if volume(blocks) == 0
-            || !(1..=MAX_THREADS).contains(&volume(threads))
+        } else if !gpuc_chip::is_launchable(blocks, threads)
             || dynamic_shared > most_shared.load(Relaxed)
         {
             return Err(Status::InvalidValue);
-        } else if volume(threads) > module.most_threads(name) {
+        } else if gpuc_chip::volume(threads) > module.most_threads(name) {
             return Err(Status::OutOfResources);
         }
         let copy = |(index, bytes)| unsafe {

@@ -84,12 +84,12 @@ fn recursion_in_a_cubin_gets_a_stack_limit() {
 
 #[test]
 fn the_register_limit_lets_the_block_start_and_no_higher_one_does() {
-    assert_eq!(gpuc_image::register_limit(256), None);
+    assert_eq!(gpuc_chip::register_limit(256), None);
     for threads in 257..=1024u64 {
         let warps_a_quarter = threads.div_ceil(32).div_ceil(4);
         let fits =
             |registers: u64| warps_a_quarter * 32 * registers.next_multiple_of(8) <= 16 << 10;
-        let limit = gpuc_image::register_limit(threads).unwrap();
+        let limit = gpuc_chip::register_limit(threads).unwrap();
         assert!(fits(limit) && !fits(limit + 1), "{threads}");
     }
 }
