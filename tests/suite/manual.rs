@@ -1,13 +1,16 @@
-//! The README and the manual: their snippets build, and their links lead somewhere.
+//! The README and the manual: their snippets build, their links lead somewhere, and the README's
+//! commands print what it shows.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use gpuc_cc::files;
 use gpuc_tests::workspace;
 
 use crate::attach::stand_in;
-use crate::tools::{Folder, stderr};
+use crate::offload::toolchains::{self, CUDA, NVCC_FLAGS, quoted};
+use crate::tools::{Folder, prefix, stderr};
 
 /// The folders whose code is built, and which a snippet may quote.
 const QUOTABLE: [&str; 4] = ["examples", "host", "tests/programs", "tests/suite"];
@@ -15,9 +18,15 @@ const QUOTABLE: [&str; 4] = ["examples", "host", "tests/programs", "tests/suite"
 fn pages() -> Vec<(PathBuf, String)> {
     let mut pages = files::below(&workspace().join("docs")).unwrap();
     pages.retain(|page| page.extension() == Some("md".as_ref()));
-    pages.push(workspace().join("README.md"));
+    pages.extend(["README.md", "CHANGELOG.md"].map(|name| workspace().join(name)));
     let read = |page: PathBuf| (page.clone(), fs::read_to_string(page).unwrap());
     pages.into_iter().map(read).collect()
+}
+
+/// The language and the code of each fenced block.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.map(|block| block.split_once('\n').unwrap())
 }
 
 /// Without indentation, blank lines or the marks of a documentation test.
@@ -39,8 +48,7 @@ fn each_snippet_builds_or_is_quoted_from_code_that_does() {
         .collect();
     let (mut checked, mut failures) = (0, Vec::new());
     for (page, text) in pages() {
-        for block in text.split("```").skip(1).step_by(2) {
-            let (language, code) = block.split_once('\n').unwrap();
+        for (language, code) in blocks(&text) {
             let compiler = match language {
                 "" | "text" | "sh" | "console" | "toml" | "cmake" | "python" => continue,
                 "c" if code.contains("<gpuc/host.h>") => format!("cc -xc {}", stand_in::flags()),
@@ -68,6 +76,28 @@ fn each_snippet_builds_or_is_quoted_from_code_that_does() {
         "{}",
         failures.join("\n")
     );
+}
+
+/// In the README, a `text` block is the output of the commands in the block before it.
+#[test]
+fn the_readmes_commands_print_what_it_shows() {
+    let readme = fs::read_to_string(workspace().join("README.md")).unwrap();
+    let blocks: Vec<_> = blocks(&readme).collect();
+    let examples: Vec<_> = blocks.windows(2).filter(|it| it[1].0 == "text").collect();
+    assert!(!examples.is_empty());
+
+    let folder = Folder::with(&[]);
+    symlink(workspace().join("examples"), folder.path("examples")).unwrap();
+    symlink(prefix().root(), folder.path(".local")).unwrap();
+    let nvcc = quoted(CUDA.tool("nvcc"));
+    for example in examples {
+        // The folder takes the place of the home folder, and nvcc builds for the stand-ins.
+        let (commands, shown) = (example[0].1.replace("~/", "./"), example[1].1);
+        let script = format!("nvcc() {{ {nvcc} {NVCC_FLAGS} \"$@\"; }}\n{commands}");
+        fs::write(folder.path("script"), script).unwrap();
+        let printed = toolchains::run(&folder, "bash -e script").expect(0, &[]);
+        assert_eq!(printed, shown, "{commands}");
+    }
 }
 
 /// As GitHub makes it from a heading.
