@@ -64,7 +64,7 @@ pub fn for_clang(build: &Build, vendor: Vendor, bitcode: &[u8]) -> Result<Vec<u8
         &["printf.c", "glibc.c", "math.c"],
     )?;
     define_thread_pool(build, vendor, &mut library)?;
-    if vendor == Vendor::Nvidia {
+    if vendor == Vendor::Cuda {
         register_limit::add_kernels(&mut library)?;
     }
     for symbol in exports(&library) {

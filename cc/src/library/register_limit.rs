@@ -22,7 +22,7 @@ const KEEP: &str = r#"define void @keep(ptr %kernel) alwaysinline {
 }"#;
 
 pub fn add_kernels(library: &mut Module) -> Result<()> {
-    let (context, machine) = (library.context(), Machine::generic(Vendor::Nvidia)?);
+    let (context, machine) = (library.context(), Machine::generic(Vendor::Cuda)?);
     let limited = limited_functions(library);
     let keep = context.parse(KEEP.as_bytes())?;
     machine.adopt(&keep);
@@ -45,7 +45,7 @@ pub fn add_kernels(library: &mut Module) -> Result<()> {
         let builder = Builder::define(library, kernel);
         builder.call(function, &kernel.parameters());
         builder.finish(None);
-        kernel.make_kernel(Vendor::Nvidia);
+        kernel.make_kernel(Vendor::Cuda);
         kernel.internalise();
         kernel.set_text_attribute("nvvm.maxnreg", REGISTERS);
         // The optimiser would drop the call of a function that only returns a value.
