@@ -1,6 +1,10 @@
 //! Benchmarks. Each gives its figures beside a peer's from the same run.
 //!
 //! Device programs and CUDA peers are in `programs/`. `gpuc-kit` builds the first and runs these.
+//!
+//! From the bottom up: `table`, `peers`, `context`, and the benchmarks: `printf`, `offload`,
+//! `header_build`, `host_call`, `server`, `heap`, `c_library`, `math`, `simulator`, `test_runner`,
+//! `turnaround`, `growth` and `soak`.
 
 mod c_library;
 mod context;

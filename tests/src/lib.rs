@@ -1,6 +1,9 @@
 //! The end-to-end tests, as a kit that needs no compiler to run.
 //!
 //! Each file in `programs/` says in its comments how it is built and run: see [`program`].
+//!
+//! From the bottom up: `program`, `half_bits`, `math_bits`, `verify`, `hang`, `witness`, `check`,
+//! `prebuild`, `build`, `order`, `report`, `runner`, `fences` and `generate`.
 
 pub mod build;
 pub mod check;

@@ -8,7 +8,7 @@ use gpuc_cc::{files, library};
 
 use crate::{install, workspace};
 
-pub fn mutate(filter: &str) -> Result<()> {
+pub fn mutate(filters: &[String]) -> Result<()> {
     let folder = workspace::target().join("fences");
     // Source lines are what tells one fence from another in the PTX.
     let (llvm, rust) = (
@@ -21,5 +21,5 @@ pub fn mutate(filter: &str) -> Result<()> {
     workspace::build(&["gpuc-kit"])?;
     let mut kit = Command::new(workspace::binary("gpuc-kit"));
     kit.arg("fences").args([prefix.root(), &folder.join("kit")]);
-    workspace::run(kit.arg(filter))
+    workspace::run(kit.args(filters))
 }

@@ -17,7 +17,7 @@ const RUST_FLAGS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage
 /// An input of a few kilobytes that needs more time or memory than this is a finding too.
 const LIMITS: [&str; 3] = ["-max_len=4096", "-timeout=20", "-malloc_limit_mb=512"];
 
-pub fn fuzz(parsers: &[String], seconds: u32) -> Result<()> {
+pub fn fuzz(parsers: &[String], seconds: u32, runs: Option<u32>) -> Result<()> {
     let folder = workspace::target().join("fuzz");
     // With a target, build scripts do not get the flags.
     let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
@@ -27,22 +27,28 @@ pub fn fuzz(parsers: &[String], seconds: u32) -> Result<()> {
         .arg(&folder)
         .env("RUSTFLAGS", RUST_FLAGS))?;
     for parser in parsers {
-        let corpus = folder.join("corpus").join(parser);
+        // A counted run starts from the seeds alone, so that it can be repeated.
+        let fresh = tempfile::tempdir()?;
+        let (corpus, length) = match runs {
+            Some(runs) => (fresh.path().into(), format!("-runs={runs} -seed=1")),
+            None => (
+                folder.join("corpus").join(parser),
+                format!("-max_total_time={seconds}"),
+            ),
+        };
         fs::create_dir_all(&corpus)?;
         let mut fuzzer = Command::new(folder.join(&target).join("release/gpuc-fuzz"));
         fuzzer.env("GPUC_FUZZ_PARSER", parser).current_dir(&folder);
         fuzzer
             .args(LIMITS)
             .args(["-verbosity=0", "-print_funcs=0", "-print_final_stats=1"]);
-        fuzzer
-            .arg(format!("-max_total_time={seconds}"))
-            .arg(&corpus);
+        fuzzer.args(length.split(' ')).arg(&corpus);
         if parser == "image" {
             fs::write(corpus.join("seed"), small_image())?;
         } else {
             fuzzer.arg(workspace::root().join("fuzz/seeds").join(parser));
         }
-        eprintln!("Fuzzing {parser} for {seconds} s");
+        eprintln!("Fuzzing {parser} with {length}");
         run(&mut fuzzer).with_context(|| format!("the input is in {}", folder.display()))?;
     }
     Ok(())

@@ -11,10 +11,13 @@ use crate::workspace::{self, cargo, run};
 
 const FOLDER: &str = "gpu-kit";
 
-/// Builds a kit of the programs whose names contain `filter`, and returns its one command. `chips`
-/// is `none`, `shared` or `every`, as `gpuc_tests::build::Chips` describes.
-fn build(filter: &str, chips: &str) -> Result<PathBuf> {
-    Ok(build_with(&[filter, "--chips", chips])?.join("gpuc-kit"))
+/// What `cargo xtask test` runs of the kit. The other benchmarks have no threshold, so they cannot fail.
+const CHECKS: [&str; 2] = ["tests/", "bench/soak"];
+
+/// Builds a kit of the programs whose names contain one of `filters`, and returns its one command.
+/// `chips` is `none`, `shared` or `every`, as `gpuc_tests::build::Chips` describes.
+fn build(filters: &[&str], chips: &str) -> Result<PathBuf> {
+    Ok(build_with(&[filters, &["--chips", chips]].concat())?.join("gpuc-kit"))
 }
 
 /// Returns the kit's folder.
@@ -55,26 +58,26 @@ pub fn pack(arch: &str, filters: &[String]) -> Result<()> {
 /// Runs the test programs whose names contain `filter` in the simulator.
 pub fn test_programs(filter: &str, every_chip: bool) -> Result<()> {
     let chips = if every_chip { "every" } else { "none" };
-    run(Command::new(build(filter, chips)?).args(["--backend", "sim", "tests/"]))
+    run(Command::new(build(&[filter], chips)?).args(["--backend", "sim", "tests/"]))
 }
 
-/// Runs everything: the crates' own tests, and then the whole kit in the simulator.
+/// Runs the crates' own tests, and then the kit's in the simulator.
 pub fn test_all(every_chip: bool) -> Result<()> {
-    let kit = build("", if every_chip { "every" } else { "shared" })?;
+    let kit = build(&CHECKS, if every_chip { "every" } else { "shared" })?;
     crate::dist::pack()?;
     run(cargo("test").args(["--workspace", "--no-fail-fast"]))?;
-    run(Command::new(kit).args(["--backend", "sim"]))
+    run(Command::new(kit).args(["--backend", "sim"]).args(CHECKS))
 }
 
 pub fn bench(filter: &str) -> Result<()> {
-    let mut kit = Command::new(build("bench/", "none")?);
+    let mut kit = Command::new(build(&["bench/"], "none")?);
     let mut path = workspace::target().join("prefix/bin:").into_os_string();
     path.extend(std::env::var_os("PATH"));
     run(kit.env("PATH", path).arg(format!("bench/{filter}")))
 }
 
 pub fn soak(options: &[String]) -> Result<()> {
-    run(Command::new(build("bench/soak", "none")?)
+    run(Command::new(build(&["bench/soak"], "none")?)
         .arg("soak")
         .args(options))
 }

@@ -1,13 +1,13 @@
-//! Formatting and clippy.
+//! Formatting, the layers of modules, and clippy.
 
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use gpuc_cc::library::device_cargo;
 use gpuc_cc::toolchain::Rust;
 
-use crate::fuzz;
 use crate::workspace::{self, cargo, run};
+use crate::{fuzz, layers};
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 /// It is a workspace of its own.
@@ -20,6 +20,7 @@ pub fn check_all() -> Result<()> {
             .args(["fmt", "--check"])
             .args(packages))?;
     }
+    check_layers()?;
     run(cargo("clippy")
         .args(["--workspace", "--all-targets"])
         .args(DENY))?;
@@ -41,5 +42,25 @@ pub fn check_all() -> Result<()> {
             .arg(workspace::target())
             .args(DENY))?;
     }
+    Ok(())
+}
+
+/// Checks each library and program of the workspace.
+fn check_layers() -> Result<()> {
+    let metadata = Command::new(cargo("metadata").get_program())
+        .current_dir(workspace::root())
+        .args(["metadata", "--no-deps", "--format-version=1"])
+        .output()?;
+    let metadata: serde_json::Value = serde_json::from_slice(&metadata.stdout)?;
+    let packages = metadata["packages"].as_array().into_iter().flatten();
+    let targets = packages.flat_map(|package| package["targets"].as_array().into_iter().flatten());
+    let (mut faults, mut checked) = (Vec::new(), 0);
+    for target in targets.filter(|target| target["kind"][0] != "test") {
+        let root = target["src_path"].as_str().context("a target has a root")?;
+        faults.extend(layers::faults(root.as_ref())?);
+        checked += 1;
+    }
+    ensure!(checked > 0, "cargo has listed no crate");
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())
 }

@@ -1,4 +1,7 @@
 //! Set-up, tests, benchmarks and packaging.
+//!
+//! From the bottom up: `workspace`, `host_library`, `install`, `layers`, `fuzz`, and the other tasks:
+//! `demo`, `dist`, `fences`, `generate`, `kit`, `lint`, `math` and `tidy`.
 
 mod demo;
 mod dist;
@@ -8,6 +11,7 @@ mod generate;
 mod host_library;
 mod install;
 mod kit;
+mod layers;
 mod lint;
 mod math;
 mod tidy;
@@ -45,9 +49,8 @@ enum Task {
     },
     /// Remove or weaken each fence and warp sync of the library, and see whether a test fails
     Fences {
-        /// Try only those with this in their places, such as heap/ or post.rs:126
-        #[arg(default_value = "")]
-        filter: String,
+        /// Try only those with one of these in their places, such as heap/ or post.rs:126
+        filters: Vec<String>,
     },
     /// Mix printing, allocation, files and host calls, on a GPU if there is one
     #[command(disable_help_flag = true)]
@@ -70,6 +73,9 @@ enum Task {
         /// For each parser
         #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
         seconds: u32,
+        /// Run the seeds and this many inputs made from them, the same ones each time
+        #[arg(long, conflicts_with = "seconds")]
+        runs: Option<u32>,
     },
     /// Make target/gpu-kit.tar.gz, which checks and times everything on a machine with a GPU
     GpuKit {
@@ -79,7 +85,7 @@ enum Task {
         #[arg(long, value_name = "sm_NN", default_value = "sm_90")]
         arch: String,
     },
-    /// Check the formatting, and run clippy on all code, for the host and both GPU targets
+    /// Check the formatting and the layers of modules, and run clippy on all code, for the host and both GPU targets
     Lint,
     /// Run clang-tidy on the C, C++ and CUDA, and ShellCheck on the script
     Tidy,
@@ -122,10 +128,14 @@ fn run(task: Task) -> Result<()> {
             every_chip,
         } => kit::test_programs(&filter, every_chip),
         Task::Bench { filter } => kit::bench(&filter),
-        Task::Fences { filter } => fences::mutate(&filter),
+        Task::Fences { filters } => fences::mutate(&filters),
         Task::Soak { options } => kit::soak(&options),
         Task::Generate { options } => generate::compare(&options),
-        Task::Fuzz { parsers, seconds } => fuzz::fuzz(&parsers, seconds),
+        Task::Fuzz {
+            parsers,
+            seconds,
+            runs,
+        } => fuzz::fuzz(&parsers, seconds, runs),
         Task::GpuKit { filters, arch } => kit::pack(&arch, &filters),
         Task::Lint => lint::check_all(),
         Task::Tidy => tidy::check_all(),

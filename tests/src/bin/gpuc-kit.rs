@@ -71,7 +71,8 @@ enum Task {
     Fences {
         prefix: PathBuf,
         kit: PathBuf,
-        filter: String,
+        #[arg(default_value = "")]
+        filters: Vec<String>,
     },
 }
 
@@ -110,12 +111,12 @@ fn run(options: Options) -> Result<bool> {
         Some(Task::Fences {
             prefix,
             kit,
-            filter,
+            filters,
         }) => {
             return gpuc_tests::fences::run(
                 &builder(prefix, Chips::None, None)?,
                 &Kit(kit),
-                &filter,
+                &filters,
             );
         }
         Some(Task::Soak { .. }) | None => {}

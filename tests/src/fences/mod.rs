@@ -11,7 +11,8 @@ use crate::build::Builder;
 use crate::check::Check;
 use crate::program::Program;
 use crate::{Kit, workspace};
-use sites::{EXCUSE, Mutation, Site};
+pub use sites::Mutation;
+use sites::{EXCUSE, Site};
 
 /// The tests that are tried, as they are in every run of the kit.
 const TESTS: &str = "tests/ordering/library/";
@@ -53,9 +54,9 @@ impl Trial<'_> {
     }
 }
 
-/// Tries the sites whose places contain `filter`. The library in the builder's prefix must have line
+/// Tries the sites whose places contain one of `filters`. The library in the builder's prefix must have line
 /// tables. Returns whether each was caught or is explained.
-pub fn run(builder: &Builder, kit: &Kit, filter: &str) -> Result<bool> {
+pub fn run(builder: &Builder, kit: &Kit, filters: &[String]) -> Result<bool> {
     builder.build_kit(kit, &[TESTS])?;
     let mut trial = Trial {
         kit,
@@ -81,8 +82,12 @@ pub fn run(builder: &Builder, kit: &Kit, filter: &str) -> Result<bool> {
     trial.subjects.sort_by_key(|subject| subject.ptx.len());
 
     let mut sites = sites::find_all(&workspace().join("device/src"))?;
-    sites.retain(|site| site.to_string().contains(filter));
-    ensure!(!sites.is_empty(), "no site's place contains {filter:?}");
+    let is_chosen = |site: &Site, filter: &String| site.to_string().contains(filter);
+    for filter in filters {
+        let is_found = sites.iter().any(|site| is_chosen(site, filter));
+        ensure!(is_found, "no site's place contains {filter:?}");
+    }
+    sites.retain(|site| filters.iter().any(|filter| is_chosen(site, filter)));
     let (mut tried, mut caught, mut unexplained) = ([0; 3], [0; 3], 0);
     for site in &sites {
         println!("{site:<22} {}", site.code);

@@ -68,7 +68,7 @@ impl Mutation {
     pub const ALL: [Self; 3] = [Self::Removed, Self::Narrowed, Self::Weakened];
 
     /// What it makes of a line of PTX, if it applies.
-    fn of(self, line: &str) -> Option<String> {
+    pub fn of(self, line: &str) -> Option<String> {
         let opcode = line.split_whitespace().next()?;
         let is_fence = opcode.starts_with("fence.");
         let acquires = opcode.contains(".acquire.");

@@ -10,7 +10,8 @@ use std::time::Duration;
 use gpuc_sim::{Config, Fill, Launch, Launcher, MAX_STACK, Machine, Module, Schedule, StopKind};
 
 use crate::Status;
-use crate::streams::forbid_during_capture;
+use crate::capture::forbid_during_capture;
+use crate::job::Job;
 
 /// How soon a kernel that waits notices a reset.
 const NAP: Duration = Duration::from_millis(10);
@@ -44,16 +45,21 @@ pub struct State {
     queue: VecDeque<Arc<Job>>,
 }
 
-pub struct Job {
-    pub module: Arc<Module>,
-    pub kernel: String,
-    pub blocks: [u32; 3],
-    pub threads: [u32; 3],
-    pub dynamic_shared: u32,
-    pub parameters: Vec<Vec<u8>>,
-    /// The stream's handle.
-    pub stream: usize,
-    pub grid_id: u64,
+/// The context that a handle belongs to, until that is reset.
+#[derive(Clone, Copy)]
+pub struct Owner(&'static Context, u64);
+
+impl Owner {
+    pub fn of(context: &'static Context) -> Self {
+        Self(context, context.state().generation)
+    }
+
+    /// It must be the calling thread's.
+    pub fn current(self) -> Result<&'static Context, Status> {
+        let context = current()?;
+        let is_ours = std::ptr::eq(context, self.0) && context.state().generation == self.1;
+        is_ours.then_some(context).ok_or(Status::InvalidHandle)
+    }
 }
 
 /// The calling thread's context, unless it has failed.

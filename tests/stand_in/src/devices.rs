@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use gpuc_sim::Config;
 
+use crate::capture::forbid_while_any_captures;
 use crate::context::{self, CURRENT, Context};
-use crate::streams::forbid_while_any_captures;
 use crate::{Handle, Status, answer, object, run};
 
 const NAME: &[u8] = b"Stand-in GPU\0";
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn cuCtxGetDevice(device: *mut c_int) -> Status {
 pub extern "C" fn cuCtxSynchronize() -> Status {
     run(|| {
         let context = context::current()?;
-        forbid_while_any_captures(context)?;
+        forbid_while_any_captures(context.device)?;
         context.wait_for(|_| true)
     })
 }

@@ -22,13 +22,18 @@
 //! its place. Its chip and its registers count. `CUDA_DISABLE_PTX_JIT=1` refuses PTX.
 //!
 //! Each function's contract is that of `cuda.h`, so none repeats it.
+//!
+//! From the bottom up: `status`, `job`, `capture`, `context`, `cubin`, `streams`, `devices`, `memory`,
+//! `modules` and `link`.
 
 #![allow(unsafe_code, non_snake_case)]
 #![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks)]
 
+mod capture;
 mod context;
 mod cubin;
 mod devices;
+mod job;
 mod link;
 mod memory;
 mod modules;

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::{ptr, slice};
 
-use crate::context::{self, Context, Job};
+use crate::context::{self, Owner};
 use crate::cubin::Cubin;
+use crate::job::Job;
 use crate::{Handle, Status, answer, handle, object, run, streams};
 
 const ERROR_LOG: c_int = 5;
@@ -19,23 +20,6 @@ const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 const MAX_THREADS: u64 = gpuc_chip::MAX_BLOCK_THREADS as u64;
 
 static NEXT_GRID_ID: AtomicU64 = AtomicU64::new(1);
-
-/// The context that a handle belongs to, until that is reset.
-#[derive(Clone, Copy)]
-pub struct Owner(&'static Context, u64);
-
-impl Owner {
-    pub fn of(context: &'static Context) -> Self {
-        Self(context, context.state().generation)
-    }
-
-    /// It must be the calling thread's.
-    pub fn current(self) -> Result<&'static Context, Status> {
-        let context = context::current()?;
-        let is_ours = ptr::eq(context, self.0) && context.state().generation == self.1;
-        is_ours.then_some(context).ok_or(Status::InvalidHandle)
-    }
-}
 
 struct Module {
     owner: Owner,

@@ -1,61 +1,18 @@
 //! Streams, and the graphs that are captured from them.
 
-use std::cell::Cell;
 use std::ffi::{c_int, c_uint};
-use std::sync::{Mutex, MutexGuard};
 
-use crate::context::{self, Context, Job};
-use crate::modules::Owner;
+use crate::capture::{Capture, MODE, Node, RELAXED, captures, forbid_during_capture, spoil};
+use crate::context::{self, Context, Owner};
+use crate::job::Job;
 use crate::{Handle, Status, answer, handle, object, run};
 
 const NON_BLOCKING: c_uint = 1;
-const GLOBAL: c_int = 0;
-const RELAXED: c_int = 2;
 
 struct Stream {
     owner: Owner,
     /// Whether it takes turns with the default stream.
     is_blocking: bool,
-}
-
-/// Makes a job, as often as its graph is launched.
-pub type Node = Box<dyn Fn(usize) -> Job + Send>;
-
-struct Capture {
-    stream: usize,
-    device: c_int,
-    is_blocking: bool,
-    is_relaxed: bool,
-    /// `None` once it is spoilt.
-    nodes: Option<Vec<Node>>,
-}
-
-thread_local! {
-    static MODE: Cell<c_int> = const { Cell::new(GLOBAL) };
-}
-
-fn captures() -> MutexGuard<'static, Vec<Capture>> {
-    static CAPTURES: Mutex<Vec<Capture>> = Mutex::new(Vec::new());
-    CAPTURES.lock().unwrap()
-}
-
-/// Fails with `error` if any capture is chosen, and spoils those.
-fn spoil(error: Status, chosen: impl Fn(&Capture) -> bool) -> Result<(), Status> {
-    let mut outcome = Ok(());
-    for capture in captures().iter_mut().filter(|capture| chosen(capture)) {
-        (capture.nodes, outcome) = (None, Err(error));
-    }
-    outcome
-}
-
-pub fn forbid_during_capture() -> Result<(), Status> {
-    let is_strict = |capture: &Capture| !capture.is_relaxed && MODE.get() != RELAXED;
-    spoil(Status::CaptureUnsupported, is_strict)
-}
-
-/// For what no mode allows.
-pub fn forbid_while_any_captures(context: &Context) -> Result<(), Status> {
-    spoil(Status::CaptureUnsupported, |it| it.device == context.device)
 }
 
 /// The stream's context, for an operation that is not captured.

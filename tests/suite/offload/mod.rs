@@ -2,6 +2,7 @@
 //! then runs in the simulator, under stand-ins for the runtime and the driver.
 
 mod clang;
+mod fences;
 mod header;
 mod nvcc;
 mod openmp;

@@ -1,0 +1,63 @@
+//! The orderings of `gpuc/printf.h` under weak memory: they suffice, and each one is needed.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use gpuc_tests::fences::Mutation;
+
+use super::toolchains::{nvcc, run, source};
+use crate::tools::Folder;
+
+const SEEDS: u32 = 8;
+
+/// Whether this PTX delivers each line of `flood.cu` once, with no race, under every seed.
+fn is_right(folder: &Folder, ptx: &str) -> bool {
+    fs::write(folder.path("tried.ptx"), ptx).unwrap();
+    let lines = (0..320).flat_map(|thread| (0..4).map(move |round| format!("{thread} {round}")));
+    let mut expected = Vec::from_iter(lines);
+    expected.sort();
+    (1..=SEEDS).all(|seed| {
+        let ran = run(
+            folder,
+            &format!(
+                "GPUC_TEST_PTX=tried.ptx GPUC_MAILBOX=4K GPUC_STAND_IN_SEED={seed} \
+                 GPUC_STAND_IN_RACE_CHECK=1 timeout 60 ./a.out"
+            ),
+        );
+        let mut printed = Vec::from_iter(ran.stdout.lines());
+        printed.sort();
+        ran.status == 0 && printed == expected
+    })
+}
+
+fn opcode(line: &str) -> &str {
+    line.split_whitespace().next().unwrap_or_default()
+}
+
+#[test]
+fn no_line_is_lost_unless_a_fence_an_acquire_or_a_sync_is_removed_or_narrowed() {
+    let folder = Folder::with(&[]);
+    let arguments = format!("--keep {}", source("programs/flood.cu"));
+    folder.succeed(&nvcc("printf.h", &arguments));
+    let ptx = folder.read("flood.ptx");
+    assert!(is_right(&folder, &ptx));
+
+    // Each of these has one place in the writer, so its opcode tells it from the others.
+    let orderings = ptx.lines().filter(|it| Mutation::Removed.of(it).is_some());
+    let opcodes = BTreeSet::from_iter(orderings.map(opcode));
+    assert_eq!(opcodes.len(), 5, "{opcodes:?}");
+    let mut survivors = Vec::new();
+    for changed in opcodes {
+        for mutation in Mutation::ALL {
+            let mutate = |line: &str| {
+                let mutant = mutation.of(line).filter(|_| opcode(line) == changed);
+                mutant.unwrap_or_else(|| line.into()) + "\n"
+            };
+            let mutant: String = ptx.lines().map(mutate).collect();
+            if mutant != ptx && is_right(&folder, &mutant) {
+                survivors.push((changed, mutation));
+            }
+        }
+    }
+    assert_eq!(survivors, []);
+}
