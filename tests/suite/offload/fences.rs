@@ -1,11 +1,13 @@
 //! The orderings of `gpuc/printf.h` under weak memory: they suffice, and each one is needed.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
+use std::process::Stdio;
 
 use gpuc_tests::fences::Mutation;
 
-use super::toolchains::{nvcc, run, source};
+use super::toolchains::{command, nvcc, source};
 use crate::tools::Folder;
 
 const SEEDS: u32 = 8;
@@ -14,20 +16,30 @@ const SEEDS: u32 = 8;
 fn is_right(folder: &Folder, ptx: &str) -> bool {
     fs::write(folder.path("tried.ptx"), ptx).unwrap();
     let lines = (0..320).flat_map(|thread| (0..4).map(move |round| format!("{thread} {round}")));
-    let mut expected = Vec::from_iter(lines);
-    expected.sort();
+    let expected = sorted(lines.collect());
     (1..=SEEDS).all(|seed| {
-        let ran = run(
-            folder,
-            &format!(
-                "GPUC_TEST_PTX=tried.ptx GPUC_MAILBOX=4K GPUC_STAND_IN_SEED={seed} \
-                 GPUC_STAND_IN_RACE_CHECK=1 timeout 60 ./a.out"
-            ),
+        let line = format!(
+            "GPUC_TEST_PTX=tried.ptx GPUC_MAILBOX=4K GPUC_STAND_IN_SEED={seed} \
+             GPUC_STAND_IN_RACE_CHECK=1 timeout 60 ./a.out"
         );
-        let mut printed = Vec::from_iter(ran.stdout.lines());
-        printed.sort();
-        ran.status == 0 && printed == expected
+        let mut program = (command(folder, &line).stderr(Stdio::piped()))
+            .stdout(File::create(folder.path("printed")).unwrap())
+            .spawn()
+            .unwrap();
+        // A server that has reported a damaged record reads no more, so the kernel would wait.
+        let has_reported = program.stderr.as_mut().unwrap().read(&mut [0]).unwrap() != 0;
+        if has_reported {
+            folder.succeed(&format!("sh -c 'kill {}'", program.id()));
+        }
+        let status = program.wait().unwrap();
+        let printed = || Vec::from_iter(folder.read("printed").lines().map(String::from));
+        !has_reported && status.success() && sorted(printed()) == expected
     })
+}
+
+fn sorted(mut lines: Vec<String>) -> Vec<String> {
+    lines.sort();
+    lines
 }
 
 fn opcode(line: &str) -> &str {
