@@ -8,29 +8,13 @@ use gpuc_proto::message::{STDERR, STDOUT};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Its number is that of its file descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::FromRepr)]
+#[strum(serialize_all = "lowercase")]
+#[repr(u32)]
 pub enum Stream {
-    Stdout,
-    Stderr,
-}
-
-impl Stream {
-    pub(crate) fn numbered(number: u32) -> Option<Self> {
-        match number {
-            STDOUT => Some(Self::Stdout),
-            STDERR => Some(Self::Stderr),
-            _ => None,
-        }
-    }
-}
-
-impl std::fmt::Display for Stream {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(match self {
-            Self::Stdout => "stdout",
-            Self::Stderr => "stderr",
-        })
-    }
+    Stdout = STDOUT,
+    Stderr = STDERR,
 }
 
 /// Where a program's output goes. It may block.
@@ -42,7 +26,7 @@ pub trait Destination: Send + 'static {
 
     fn write_all(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
 
-    /// Moves the place of the stream's next text, and returns it.
+    /// Sets the stream's file position, and returns it.
     fn seek(&mut self, _: Stream, _: SeekFrom) -> io::Result<u64> {
         Err(Errno::SPIPE.into())
     }
@@ -68,15 +52,31 @@ impl Destination for StandardStreams {
     }
 }
 
-/// Unlike the standard library's, it waits where a parent has made the descriptor non-blocking.
+/// Unlike the standard library's, it also works on a non-blocking descriptor.
 pub(crate) fn write_all(descriptor: BorrowedFd, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
-        match rustix::io::write(descriptor, bytes) {
-            Ok(written) => bytes = &bytes[written..],
-            Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(&descriptor, PollFlags::OUT)], None)),
-            Err(Errno::INTR) => {}
-            Err(error) => return Err(error.into()),
-        }
+        let write = || rustix::io::write(descriptor, bytes);
+        bytes = &bytes[when_ready(descriptor, PollFlags::OUT, write)? as usize..];
     }
     Ok(())
+}
+
+/// Retries after a signal, and waits where a parent has made the descriptor non-blocking.
+pub(crate) fn when_ready(
+    file: impl AsFd,
+    event: PollFlags,
+    mut attempt: impl FnMut() -> Result<usize, Errno>,
+) -> io::Result<u64> {
+    loop {
+        match attempt() {
+            Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(&file, event)], None)),
+            Err(Errno::INTR) => {}
+            result => return Ok(result? as u64),
+        }
+    }
+}
+
+/// The `errno` to give the device for an error.
+pub(crate) fn errno(error: &io::Error) -> Errno {
+    Errno::from_io_error(error).unwrap_or(Errno::IO)
 }

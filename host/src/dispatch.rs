@@ -1,58 +1,44 @@
 //! Serves each message of a record.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use gpuc_proto::message::Opcode;
 use gpuc_proto::thread_state::Report;
-use tokio::sync::watch;
+use gpuc_proto::{heap, system};
 
 use crate::calls::Calls;
+use crate::failure::BadRecord;
 use crate::output::Output;
 use crate::record::{Message, Record};
-use crate::ring::BadRecord;
+use crate::state::StateSender;
 use crate::system::System;
-use crate::testing::Log;
-use crate::{Assertion, Ending, Layout, Mailbox, State};
+use crate::{ExitRequest, Layout, Mailbox};
+
+/// Takes the messages of a test image, on the polling thread.
+pub trait TestLog: std::fmt::Debug + Send + Sync {
+    fn receive(&self, message: Message) -> Result<(), BadRecord>;
+}
 
 pub(crate) struct Services {
     pub output: Output,
+    pub system: System,
+    pub calls: Calls,
+    pub test_log: Option<Arc<dyn TestLog>>,
+    pub mailbox: Arc<Mailbox>,
+    pub state: StateSender,
     /// Records that were answered, or whose sender found the ring full.
     pub host_waits: u64,
-    pub test_log: Arc<Mutex<Log>>,
-    mailbox: Arc<Mailbox>,
-    state: watch::Sender<State>,
-    system: System,
-    pub calls: Calls,
     /// The reply cells of the current record that wait for a flush.
-    flushing: Vec<usize>,
+    pub flushing: Vec<usize>,
 }
 
 impl Services {
-    pub fn new(
-        mailbox: Arc<Mailbox>,
-        output: Output,
-        system: System,
-        calls: Calls,
-        state: watch::Sender<State>,
-    ) -> Self {
-        Self {
-            output,
-            host_waits: 0,
-            test_log: Arc::default(),
-            mailbox,
-            state,
-            system,
-            calls,
-            flushing: Vec::new(),
-        }
-    }
-
     pub fn serve(&mut self, record: &Record) -> Result<(), BadRecord> {
         self.host_waits += u64::from(record.waited);
         if self.output.defer(record) {
             return Ok(());
         }
-        // What has been gathered before a bad message is still started, so nothing piles up.
+        // The requests before a bad message are still started, so that none stays queued.
         let outcome = record
             .messages()
             .try_for_each(|message| self.serve_message(record, message));
@@ -66,10 +52,10 @@ impl Services {
     }
 
     /// Drops `done` once all output so far has been written and all posted calls have ended.
-    pub fn settle(&mut self, done: impl Send + Sync + 'static) {
+    pub fn drop_when_idle(&mut self, done: impl Send + Sync + 'static) {
         self.output.finish_lines();
         let done = Arc::new(done);
-        if !self.output.is_settled() {
+        if !self.output.is_flushed() {
             let done = Arc::clone(&done);
             self.output.after_writing(move |_| drop(done));
         }
@@ -78,7 +64,7 @@ impl Services {
 
     #[inline]
     fn serve_message(&mut self, record: &Record, mut message: Message) -> Result<(), BadRecord> {
-        let opcode = Opcode::from_byte(message.head.opcode_byte());
+        let (opcode, state) = (Opcode::from_repr(message.head.opcode_byte()), &self.state);
         match opcode.ok_or(BadRecord::Unknown("opcode"))? {
             Opcode::Printf | Opcode::PrintfErrno | Opcode::Write => {
                 self.output.print(record, message)?;
@@ -88,19 +74,25 @@ impl Services {
                 self.output.release_lines(&message);
             }
             Opcode::Post => self.calls.add_posted(message)?,
-            Opcode::Hold => self.system.hold(message),
-            Opcode::System => self.system.add(reply_cell(&mut message)?, message)?,
-            Opcode::Exit => self.end(Ending::Exit(message.head.detail() as u8)),
-            Opcode::Abort => self.end(Ending::Abort(message.sender())),
-            Opcode::Assert => self.end(Ending::Assert(Assertion::read(message))),
-            Opcode::Fatal => self.end(Ending::fatal(message)),
+            Opcode::Hold => self.system.buffer(message),
+            Opcode::System => {
+                let cell = reply_cell(&mut message)?;
+                let request = decode(&message, system::Request::from_repr, "request")?;
+                self.system.add(request, cell, message.body)?;
+            }
+            Opcode::Exit => state.request_exit(ExitRequest::Exit(message.head.detail() as u8)),
+            Opcode::Abort => state.request_exit(ExitRequest::Abort(message.sender())),
+            Opcode::Assert => state.request_exit(ExitRequest::assertion(message)),
+            Opcode::Fatal => state.request_exit(ExitRequest::fatal(message)),
             Opcode::ThreadState => self.report_thread_state(&message)?,
-            Opcode::Test => lock(&self.test_log).receive(message)?,
+            Opcode::Test => (self.test_log.iter()).try_for_each(|log| log.receive(message))?,
             Opcode::Heap => {
-                let mut outcome = Ok(());
-                self.state
-                    .send_modify(|state| outcome = crate::heap::note(state, message));
-                outcome?;
+                let report = decode(&message, heap::Report::from_repr, "heap report")?;
+                state.0.send_modify(|state| {
+                    if let Some(fault) = state.heap.receive(report, message) {
+                        state.exit_request.get_or_insert(ExitRequest::Heap(fault));
+                    }
+                });
             }
         }
         Ok(())
@@ -108,46 +100,41 @@ impl Services {
 
     #[cold]
     fn report_thread_state(&mut self, message: &Message) -> Result<(), BadRecord> {
-        let report = Report::from_detail(message.head.detail());
-        let report = report.ok_or(BadRecord::Unknown("report of a thread's state"))?;
+        let report = decode(message, Report::from_repr, "report of a thread's state")?;
         let (thread, text) = (message.sender(), crate::thread_state::describe(report));
         if report == Report::NoSeed {
             self.output.warn(&format!("gpuc: {thread}: {text}\n"));
         } else {
-            self.end(Ending::Fatal(thread, text.into()));
+            (self.state).request_exit(ExitRequest::Fatal(thread, text.into()));
         }
         Ok(())
     }
 
     fn flush(&mut self) {
-        if self.output.is_settled() {
-            return self
-                .flushing
-                .drain(..)
-                .for_each(|cell| self.mailbox.answer(cell, 0));
+        if self.output.is_flushed() {
+            for cell in self.flushing.drain(..) {
+                self.mailbox.answer(cell, 0);
+            }
+            return;
         }
-        let (cells, mailbox) = (
-            std::mem::take(&mut self.flushing),
-            Arc::clone(&self.mailbox),
-        );
+        let (cells, mailbox) = (std::mem::take(&mut self.flushing), self.mailbox.clone());
         self.output.after_writing(move |outcome| {
             let answer = outcome.map_or_else(|errno| -i64::from(errno), |()| 0);
-            cells
-                .into_iter()
-                .for_each(|cell| mailbox.answer(cell, answer));
-        });
-    }
-
-    /// The first ending decides.
-    fn end(&self, ending: Ending) {
-        self.state.send_modify(|state| {
-            state.ending.get_or_insert(ending);
+            for cell in cells {
+                mailbox.answer(cell, answer);
+            }
         });
     }
 }
 
-pub(crate) fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
-    log.lock().expect("no holder of the log panics")
+/// Reads a message's detail as an enum. `what` names that in the error.
+fn decode<T>(
+    message: &Message,
+    from_repr: fn(u8) -> Option<T>,
+    what: &'static str,
+) -> Result<T, BadRecord> {
+    let number = u8::try_from(message.head.detail()).ok();
+    number.and_then(from_repr).ok_or(BadRecord::Unknown(what))
 }
 
 fn reply_cell(message: &mut Message) -> Result<usize, BadRecord> {

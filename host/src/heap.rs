@@ -1,12 +1,11 @@
 //! What a program's heap reports.
 
-use std::fmt;
+use std::{fmt, iter};
 
 use gpuc_proto::heap::{Block, MOST_LEAKS_LISTED, Report, Thread, Usage};
 
+use crate::ThreadId;
 use crate::record::Message;
-use crate::ring::BadRecord;
-use crate::{Ending, State, ThreadId};
 
 /// The reports that do not end the program.
 #[derive(Clone, Debug, Default)]
@@ -22,41 +21,60 @@ pub struct HeapReports {
 #[derive(Clone, Copy, Debug)]
 pub struct Leak(Block);
 
-/// A misuse that a checked heap has found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct HeapFault {
-    report: Report,
-    finder: ThreadId,
-    block: Block,
+/// A misuse that a checked heap has found. The thread is the one that found it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HeapFault {
+    #[error(
+        "double free in {}: the {} bytes at {:#x} were already freed by {}",
+        .0, .1.bytes, .1.address, thread_id(.1.thread)
+    )]
+    DoubleFree(ThreadId, Block),
+    #[error(
+        "heap overrun, found at free in {}: something wrote past the end of the {} bytes at {:#x}, \
+         allocated by {}",
+        .0, .1.bytes, .1.address, thread_id(.1.thread)
+    )]
+    Overrun(ThreadId, Block),
+    #[error(
+        "foreign pointer given to the heap in {0}: {1:#x} is not the start of a block from malloc, \
+         or the bytes just before it were overwritten"
+    )]
+    ForeignPointer(ThreadId, u64),
 }
 
-pub(crate) fn note(state: &mut State, mut message: Message) -> Result<(), BadRecord> {
-    let report = Report::from_detail(message.head.detail());
-    let report = report.ok_or(BadRecord::Unknown("heap report"))?;
-    let mut next_words = || -> [u64; 4] { std::array::from_fn(|_| message.body.word()) };
-    let words = next_words();
-    let block: Block = bytemuck::cast(words);
-    let heap = &mut state.heap;
-    match report {
-        Report::Exhausted => heap.exhausted = Some((message.sender(), block.bytes)),
-        Report::Usage => heap.usage = Some(bytemuck::cast(words)),
-        Report::Leaks => {
-            // Past its end, a message reads as zeros.
-            heap.leaks = std::iter::successors(Some(block), |_| Some(bytemuck::cast(next_words())))
-                .take(MOST_LEAKS_LISTED as usize)
-                .take_while(|block| block.address != 0)
-                .map(Leak)
-                .collect();
+impl HeapReports {
+    /// Keeps a report, or returns it if it ends the program.
+    pub(crate) fn receive(&mut self, report: Report, mut message: Message) -> Option<HeapFault> {
+        let thread = message.sender();
+        let mut next_words = || -> [u64; 4] { std::array::from_fn(|_| message.body.word()) };
+        let words = next_words();
+        let block: Block = bytemuck::cast(words);
+        match report {
+            Report::Exhausted => self.exhausted = Some((thread, block.bytes)),
+            Report::Usage => self.usage = Some(bytemuck::cast(words)),
+            Report::Leaks => {
+                // Past its end, a message reads as zeros.
+                self.leaks = iter::successors(Some(block), |_| Some(bytemuck::cast(next_words())))
+                    .take(MOST_LEAKS_LISTED as usize)
+                    .take_while(|block| block.address != 0)
+                    .map(Leak)
+                    .collect();
+            }
+            Report::DoubleFree => return Some(HeapFault::DoubleFree(thread, block)),
+            Report::Overrun => return Some(HeapFault::Overrun(thread, block)),
+            Report::ForeignPointer => {
+                return Some(HeapFault::ForeignPointer(thread, block.address));
+            }
         }
-        Report::DoubleFree | Report::ForeignPointer | Report::Overrun => {
-            state.ending.get_or_insert(Ending::Heap(HeapFault {
-                report,
-                finder: message.sender(),
-                block,
-            }));
-        }
+        None
     }
-    Ok(())
+
+    /// What to tell the user if the heap has run out. `setting` is the flag or variable for its size.
+    pub fn exhaustion_hint(&self, setting: &str) -> Option<String> {
+        self.exhausted.map(|(thread, bytes)| {
+            format!("the heap had no room for {bytes} bytes in {thread}; {setting} sets its size")
+        })
+    }
 }
 
 fn thread_id(thread: Thread) -> ThreadId {
@@ -68,36 +86,9 @@ fn thread_id(thread: Thread) -> ThreadId {
 }
 
 impl fmt::Display for Leak {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Block { address, bytes, .. } = self.0;
         let owner = thread_id(self.0.thread);
-        write!(
-            formatter,
-            "{bytes} bytes at {address:#x}, allocated by {owner}"
-        )
-    }
-}
-
-impl fmt::Display for HeapFault {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Block { address, bytes, .. } = self.block;
-        let (finder, other) = (self.finder, thread_id(self.block.thread));
-        match self.report {
-            Report::DoubleFree => write!(
-                formatter,
-                "double free in {finder}: the {bytes} bytes at {address:#x} were already freed by \
-                 {other}"
-            ),
-            Report::Overrun => write!(
-                formatter,
-                "heap overrun, found at free in {finder}: something wrote past the end of the \
-                 {bytes} bytes at {address:#x}, allocated by {other}"
-            ),
-            _ => write!(
-                formatter,
-                "foreign pointer given to the heap in {finder}: {address:#x} is not the start of \
-                 a block from malloc, or the bytes just before it were overwritten"
-            ),
-        }
+        write!(f, "{bytes} bytes at {address:#x}, allocated by {owner}")
     }
 }

@@ -5,53 +5,47 @@
 //! Below that, a [`Mailbox`] is the memory that both ends share. A [`Server`] polls it on a thread
 //! of its own, and leaves whatever may block to tokio. It makes no driver call, and trusts nothing
 //! it reads.
+//!
+//! The modules, from the bottom up: `destination`, `record` and `failure` are the basic types.
+//! `mailbox` and `ring` read what the device sends, and `parse` and `print_settings` read the user's
+//! settings. `heap`, `exit_request`, `thread_state` and `state` hold what kernels have reported. The
+//! services are `printf`, `output`, `system` and `calls`. `dispatch` gives each message to one of
+//! them, `poller` is the thread that does so, and `server` starts it. Only `device_memory`, `driver`
+//! and `attach` reach the device itself.
 
 pub mod attach;
 mod calls;
 mod destination;
+mod device_memory;
 mod dispatch;
 pub mod driver;
-mod ending;
+mod exit_request;
+mod failure;
 mod heap;
 mod mailbox;
 mod output;
+pub mod parse;
 mod poller;
-mod print;
+mod print_settings;
 mod printf;
 mod record;
 pub mod ring;
 mod server;
+mod state;
 mod system;
-pub mod testing;
 mod thread_state;
-pub mod variables;
 
-pub use calls::{Call, CallError, Handlers, Lane, slots as call_slots};
+pub use calls::{Call, Handlers, Lane, slots as call_slots};
 pub use destination::{Destination, StandardStreams, Stream};
-pub use ending::{Assertion, Ending};
+pub use dispatch::TestLog;
+pub use exit_request::ExitRequest;
+pub use failure::{CallError, Failure, Unsupported};
 pub use heap::{HeapFault, HeapReports, Leak};
 pub use mailbox::{Layout, Mailbox, SizeError};
-pub use print::{PrintSettings, Selection, SelectionError, Target};
-pub use printf::Unsupported;
+pub use parse::VariableError;
+pub use poller::Kernel;
+pub use print_settings::{PrintSettings, Selection, SelectionError, Target};
 pub use record::ThreadId;
-pub use server::{Failure, Kernel, Server, Settings, State};
+pub use server::{Server, Settings};
+pub use state::State;
 pub use system::Access;
-pub use variables::VariableError;
-
-/// A program speaks a protocol that this server does not.
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "the program uses RPC protocol version {0}, and this server speaks version {ours}; \
-     rebuild it with this gpuc, or run it with the one that built it",
-    ours = gpuc_proto::VERSION
-)]
-pub struct VersionMismatch(pub u32);
-
-/// Checks the value of a program's [`PROTOCOL`](gpuc_proto::symbols::PROTOCOL) variable.
-pub fn check_version(version: u32) -> Result<(), VersionMismatch> {
-    if version == gpuc_proto::VERSION {
-        Ok(())
-    } else {
-        Err(VersionMismatch(version))
-    }
-}

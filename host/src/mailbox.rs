@@ -5,6 +5,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use gpuc_proto::call::REPLY_WORDS;
@@ -16,14 +17,12 @@ use gpuc_proto::system::STAGING_BYTES;
 use memmap2::MmapRaw;
 use rustix::fs::{MemfdFlags, memfd_create};
 
-use crate::ring::Words;
-
 /// A whole number of pages of any size that Linux uses, as drivers want for pinning.
 const PAGE_BYTES: usize = 64 << 10;
 
 const GUARD_VALUE: u64 = u64::from_le_bytes(*b"gpuc-box");
 
-/// A mailbox up to the end of its call slots. The fixed size spares their loops the bounds checks.
+/// A mailbox up to the end of its call slots. With a fixed size, loops over them need no bounds checks.
 pub(crate) type ReplyWords = [AtomicU64; Layout::STAMPS];
 
 #[derive(Debug, thiserror::Error)]
@@ -31,8 +30,8 @@ pub(crate) type ReplyWords = [AtomicU64; Layout::STAMPS];
 pub struct SizeError(pub u64);
 
 /// Where each part of a mailbox is, in words: the host's two counters, the reply cells, the
-/// doorbells and call slots, the stamps and the slots. The device reads no cache line that it writes
-/// but those of answers.
+/// doorbells and call slots, the stamps and the slots. Except for answers, the device never reads a
+/// cache line that it writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     slot_count: u32,
@@ -50,7 +49,7 @@ impl Layout {
     pub const READ_POSITION: usize = 0;
     pub const REPLY_CELLS: usize = (REPLY_SLOTS * MAX_LANES) as usize;
     const SERVED_COST: usize = Self::READ_POSITION + 1;
-    /// Holds [`GUARD_VALUE`] for as long as no stray store has come this way.
+    /// Holds [`GUARD_VALUE`] unless a stray store has overwritten it.
     const GUARD: usize = Self::READ_POSITION + 2;
     const REPLIES: usize = SLOT_WORDS as usize;
     const STAMPS: usize = Self::REPLIES + REPLY_WORDS as usize;
@@ -172,20 +171,15 @@ impl Mailbox {
         self.words().first_chunk().expect("every mailbox has them")
     }
 
-    pub(crate) fn is_guarded(&self) -> bool {
+    pub(crate) fn is_guard_intact(&self) -> bool {
         self.words()[Layout::GUARD].load(Ordering::Relaxed) == GUARD_VALUE
     }
 
-    /// The address and length of a part of the staging areas, if that is what the numbers name.
+    /// The address and length of a range of the staging areas, or `None` if it is out of bounds.
     pub(crate) fn staged(&self, offset: u64, len: u64) -> Option<(*mut u8, usize)> {
         let inside = offset.checked_add(len)? <= STAGING_BYTES as u64;
-        inside.then(|| {
-            (
-                self.start()
-                    .wrapping_add(self.layout.bytes() + offset as usize),
-                len as usize,
-            )
-        })
+        let start = self.start().wrapping_add(self.layout.bytes());
+        inside.then(|| (start.wrapping_add(offset as usize), len as usize))
     }
 
     /// Copies out of a part of the staging areas that is known to be [inside them](Self::staged).
@@ -225,6 +219,36 @@ pub(crate) fn prefetch(word: &AtomicU64) {
         std::arch::asm!("prefetchw [{}]", in(reg) word, options(readonly, nostack, preserves_flags));
         #[cfg(target_arch = "aarch64")]
         std::arch::asm!("prfm pstl1keep, [{}]", in(reg) word, options(readonly, nostack, preserves_flags));
+    }
+}
+
+/// The words of a mailbox. It is a trait so that a model checker can stand in for the memory.
+pub trait Words {
+    fn load(&self, index: usize, ordering: Ordering) -> u64;
+    fn store(&self, index: usize, value: u64, ordering: Ordering);
+
+    /// Relaxed loads by their offset from `start`, for a loop that makes many.
+    #[inline]
+    fn loads_from(&self, start: usize) -> impl Fn(usize) -> u64 + Copy {
+        move |offset| self.load(start + offset, Ordering::Relaxed)
+    }
+}
+
+impl Words for Arc<Mailbox> {
+    #[inline]
+    fn load(&self, index: usize, ordering: Ordering) -> u64 {
+        self.words()[index].load(ordering)
+    }
+
+    #[inline]
+    fn store(&self, index: usize, value: u64, ordering: Ordering) {
+        self.words()[index].store(value, ordering);
+    }
+
+    #[inline]
+    fn loads_from(&self, start: usize) -> impl Fn(usize) -> u64 + Copy {
+        let words = &self.words()[start..];
+        move |offset| words[offset].load(Ordering::Relaxed)
     }
 }
 

@@ -13,6 +13,25 @@ pub struct ThreadId {
     pub thread: [u32; 3],
 }
 
+impl ThreadId {
+    /// The thread in a lane of the warp that `header` names.
+    #[inline]
+    pub(crate) fn of(header: &RunHeader, lane: u32) -> Self {
+        let index = u32::from(header.first_thread) + lane;
+        let [width, height] = [header.threads_x, header.threads_y].map(|n| u32::from(n.max(1)));
+        ThreadId {
+            block: [header.block_x, header.block_y.into(), header.block_z.into()],
+            // Most blocks are one row, and the divisions would be much of a host call's time.
+            thread: if index < width {
+                [index, 0, 0]
+            } else {
+                let row = index / width;
+                [index % width, row % height, row / height]
+            },
+        }
+    }
+}
+
 impl fmt::Display for ThreadId {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let ([a, b, c], [x, y, z]) = (self.block, self.thread);
@@ -21,6 +40,7 @@ impl fmt::Display for ThreadId {
 }
 
 /// What the lanes of one group have sent together.
+#[derive(Default)]
 pub struct Record<W = Vec<u64>> {
     pub(crate) header: RunHeader,
     /// Whether the sender found the ring full.
@@ -29,19 +49,11 @@ pub struct Record<W = Vec<u64>> {
     pub(crate) words: W,
 }
 
+#[cfg(test)]
 impl Record {
-    pub(crate) fn empty() -> Self {
-        Self {
-            header: RunHeader::default(),
-            waited: false,
-            words: Vec::new(),
-        }
-    }
-
     /// With one message, from lane 0.
-    #[cfg(test)]
     pub(crate) fn of(head: Head, words: Vec<u64>) -> Self {
-        let mut record = Self::empty();
+        let mut record = Self::default();
         record.header.lanes = 1;
         record.words = vec![head.0];
         record.words.extend(words);
@@ -106,28 +118,6 @@ pub struct Message<'a> {
 impl Message<'_> {
     pub fn sender(&self) -> ThreadId {
         ThreadId::of(self.header, self.lane)
-    }
-}
-
-impl ThreadId {
-    /// The thread in a lane of the warp that `header` names.
-    #[inline]
-    pub(crate) fn of(header: &RunHeader, lane: u32) -> Self {
-        let index = u32::from(header.first_thread) + lane;
-        let [width, height] = [header.threads_x, header.threads_y].map(|n| u32::from(n.max(1)));
-        ThreadId {
-            block: [header.block_x, header.block_y.into(), header.block_z.into()],
-            // Most blocks are one row, and the divisions would be much of a host call's time.
-            thread: if index < width {
-                [index, 0, 0]
-            } else {
-                [
-                    index % width,
-                    index / width % height,
-                    index / width / height,
-                ]
-            },
-        }
     }
 }
 

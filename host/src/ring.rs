@@ -1,76 +1,20 @@
 //! The host's end of the ring. Each word is read once, and checked after it has been copied.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use gpuc_proto::message::Head;
 use gpuc_proto::ring::{MAX_BODY_WORDS, MAX_SHARED_BYTES, RunHeader, Stamp, body_start, run_slots};
 
+use crate::Layout;
+pub use crate::failure::BadRecord;
+pub use crate::mailbox::Words;
 use crate::record::shared_words;
 pub use crate::record::{Body, Message, Record};
-use crate::{Layout, Mailbox, ThreadId};
 
 /// The most that the messages of one record may hold together: 2 GiB.
 const MAX_RECORD_WORDS: u64 = 1 << 28;
 /// A record that is longer than this gives its memory back.
 const KEPT_WORDS: usize = 1 << 19;
-
-/// The words of a mailbox. It is a trait so that a model checker can stand in for the memory.
-pub trait Words {
-    fn load(&self, index: usize, ordering: Ordering) -> u64;
-    fn store(&self, index: usize, value: u64, ordering: Ordering);
-
-    /// Relaxed loads by their offset from `start`, for a loop that makes many.
-    #[inline]
-    fn loads_from(&self, start: usize) -> impl Fn(usize) -> u64 + Copy {
-        move |offset| self.load(start + offset, Ordering::Relaxed)
-    }
-}
-
-impl Words for Arc<Mailbox> {
-    #[inline]
-    fn load(&self, index: usize, ordering: Ordering) -> u64 {
-        self.words()[index].load(ordering)
-    }
-
-    #[inline]
-    fn store(&self, index: usize, value: u64, ordering: Ordering) {
-        self.words()[index].store(value, ordering);
-    }
-
-    #[inline]
-    fn loads_from(&self, start: usize) -> impl Fn(usize) -> u64 + Copy {
-        let words = &self.words()[start..];
-        move |offset| words[offset].load(Ordering::Relaxed)
-    }
-}
-
-/// What is wrong with a record. Only a stray store can cause those that say so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum BadRecord {
-    #[error("the kernel has overwritten the mailboxes: a record's header is impossible")]
-    Header,
-    #[error("the kernel has overwritten the mailboxes: a record's parts do not fit together")]
-    Sequence,
-    #[error("the kernel has overwritten the mailboxes: a message is longer than its record")]
-    Length,
-    #[error("the kernel has overwritten the mailboxes: a message has an unknown {0}")]
-    Unknown(&'static str),
-    #[error("the kernel has overwritten the mailboxes: more host calls are open than there can be")]
-    Backlog,
-    #[error("the kernel has overwritten the mailboxes; look for a stray store with --backend sim")]
-    Stray,
-    #[error(
-        "{0} has asked printf for a width or precision of over 16 MiB; check what `*` is given"
-    )]
-    TooWide(ThreadId),
-    #[error(
-        "the test has sent over 1 GiB of failures; stop at the first, or stream less into them"
-    )]
-    TooManyFailures,
-    #[error("one warp sent over 2 GiB in one call; split the call")]
-    TooLarge,
-}
 
 pub struct Reader<W> {
     words: W,
@@ -90,7 +34,7 @@ impl<W: Words> Reader<W> {
             words,
             layout,
             position: 0,
-            record: Record::empty(),
+            record: Record::default(),
             rows_read: 0,
             room: 0,
         }
@@ -117,17 +61,17 @@ impl<W: Words> Reader<W> {
         }
     }
 
-    /// The first ticket that nothing can have been published at yet.
-    pub fn horizon(&self) -> u64 {
+    /// The end of the tickets that can have been published: one ring ahead of the position.
+    pub fn window_end(&self) -> u64 {
         self.position + self.layout.slot_count()
     }
 
     /// The ticket of the last run that is published now, even if earlier ones are not.
     pub fn last_published(&self) -> Option<u64> {
-        (self.position..self.horizon()).rfind(|&ticket| self.stamp(ticket).is_some())
+        (self.position..self.window_end()).rfind(|&ticket| self.stamp(ticket).is_some())
     }
 
-    /// Whether the words that would leave both ends waiting for each other hold what they can.
+    /// Checks the next stamp and the read position, where a stray store would deadlock both ends.
     /// It means nothing once a hole has been skipped.
     pub fn looks_intact(&self) -> bool {
         let load = |index| self.words.load(index, Ordering::Relaxed);
@@ -140,8 +84,8 @@ impl<W: Words> Reader<W> {
 
     /// Whether a record is unfinished, or the next one's stamp is missing and others follow it.
     pub fn is_at_a_hole(&self) -> bool {
-        const LONGEST_RUN: usize = run_slots(MAX_SHARED_BYTES, MAX_BODY_WORDS) as usize;
-        let mut near = (self.position..self.horizon()).take(2 * LONGEST_RUN);
+        const MAX_RUN: usize = run_slots(MAX_SHARED_BYTES, MAX_BODY_WORDS) as usize;
+        let mut near = (self.position..self.window_end()).take(2 * MAX_RUN);
         self.record.header.runs_left != 0 || near.any(|ticket| self.stamp(ticket).is_some())
     }
 
@@ -150,17 +94,15 @@ impl<W: Words> Reader<W> {
     /// Only for a kernel that has ended. Nothing can be published a whole ring ahead.
     pub fn skip_hole(&mut self) -> bool {
         self.record.header.runs_left = 0;
-        let mut ahead = self.position + 1..self.horizon();
+        let mut ahead = self.position + 1..self.window_end();
         let next = ahead.find(|&ticket| self.stamp(ticket).is_some_and(Stamp::is_first));
         next.inspect(|&ticket| self.position = ticket).is_some()
     }
 
     fn stamp(&self, ticket: u64) -> Option<Stamp> {
+        let index = self.layout.stamp(ticket);
         // Acquires the run from the sender's fence in `publish`.
-        let stamp = Stamp(
-            self.words
-                .load(self.layout.stamp(ticket), Ordering::Acquire),
-        );
+        let stamp = Stamp(self.words.load(index, Ordering::Acquire));
         stamp.publishes(ticket).then_some(stamp)
     }
 
@@ -211,10 +153,8 @@ fn start_record(
     word: impl Fn(usize) -> u64,
 ) -> Result<(), BadRecord> {
     let header = RunHeader::from_words(std::array::from_fn(&word));
-    let (lanes, shared_bytes) = (
-        header.lanes.count_ones() as usize,
-        u32::from(header.shared_bytes),
-    );
+    let lanes = header.lanes.count_ones() as usize;
+    let shared_bytes = u32::from(header.shared_bytes);
     let body_words = lanes * header.rows as usize;
     if !(1..=layout.body_words() as usize).contains(&body_words) || shared_bytes > MAX_SHARED_BYTES
     {

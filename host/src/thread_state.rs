@@ -1,4 +1,4 @@
-//! The words for what a thread reports about its own `errno` and other state.
+//! The messages for what a thread reports about its own `errno` and other state.
 
 use gpuc_proto::thread_state::Report;
 

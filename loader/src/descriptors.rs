@@ -14,7 +14,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 const NEEDED: usize = 24;
 
 /// Before `main`, Rust opens `/dev/null` in place of a closed `stdout`, and the program's output
-/// would vanish unnoticed. This gets there first, and opens it so that writes fail.
+/// would vanish unnoticed. This runs earlier, and opens it read-only, so that writes fail.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static KEEP_CLOSED_STREAMS_FAILING: extern "C" fn() = {
@@ -29,9 +29,9 @@ static KEEP_CLOSED_STREAMS_FAILING: extern "C" fn() = {
     fill
 };
 
-/// Raises the limit as far as a program can use it, and checks that the loader itself has enough:
-/// tokio panics where it has not.
-pub fn provide() -> Result<()> {
+/// Raises the limit as far as a program can use it, and checks that the loader itself has enough,
+/// since tokio would panic.
+pub fn raise_limit() -> Result<()> {
     // Thousands of threads may each open a file, and the usual soft limit is 1,024.
     let mut limit = getrlimit(Resource::Nofile);
     let wanted = u64::from(2 * gpuc_proto::system::MAX_HANDLES);

@@ -13,33 +13,21 @@ pub struct HeapStats {
     pub heap_failed_requests: u64,
 }
 
-/// Passes on what the heap has reported by the end of a launch, and returns its last figures if
+/// Prints what the heap has reported by the end of a launch, and returns its last figures if
 /// the program has ended.
-pub fn relay(reports: &HeapReports) -> Option<HeapStats> {
+pub fn report(reports: &HeapReports) -> Option<HeapStats> {
     static HINT: Once = Once::new();
 
-    if let Some((thread, bytes)) = reports.exhausted {
-        HINT.call_once(|| {
-            say(format_args!(
-                "the heap had no room for {bytes} bytes in {thread}; --heap sets its size"
-            ));
-        });
+    if let Some(hint) = reports.exhaustion_hint("--heap") {
+        HINT.call_once(|| say(hint));
     }
     let usage = reports.usage?;
     if usage.leaked_blocks != 0 {
-        let blocks = if usage.leaked_blocks == 1 {
-            "block"
-        } else {
-            "blocks"
-        };
-        let mut text = format!(
-            "leaked {} bytes in {} {blocks}:",
-            usage.leaked_bytes, usage.leaked_blocks
-        );
+        let (bytes, blocks) = (usage.leaked_bytes, usage.leaked_blocks);
+        let noun = if blocks == 1 { "block" } else { "blocks" };
+        let mut text = format!("leaked {bytes} bytes in {blocks} {noun}:");
         text.extend(reports.leaks.iter().map(|leak| format!("\n  {leak}")));
-        let unlisted = usage
-            .leaked_blocks
-            .saturating_sub(reports.leaks.len() as u64);
+        let unlisted = blocks.saturating_sub(reports.leaks.len() as u64);
         if unlisted != 0 {
             text += &format!("\n  and {unlisted} more");
         }

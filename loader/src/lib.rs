@@ -3,29 +3,38 @@
 //! The process that the user starts is the *supervisor*: it owns the mailbox and its server. The
 //! kernel runs in a *worker*, because no driver can cancel a kernel and a failed context cannot be
 //! used again. However the worker ends, the supervisor can still drain the mailbox.
+//!
+//! The modules, from the bottom up: `status`, `descriptors`, `test_handlers`, `options`, `image` and
+//! `heap` serve both processes. `backend` and `worker` run kernels. `stats`, `end` and `session` are
+//! the supervisor's view of a worker, with which `program` runs a program and `testing` a test image.
 
 mod backend;
 mod descriptors;
-mod handlers;
+mod end;
 mod heap;
 mod image;
 mod options;
 mod program;
 mod session;
 mod stats;
+mod test_handlers;
 mod testing;
 mod worker;
 
 use std::io::Write;
+use std::sync::Arc;
 
+use anyhow::Result;
 use clap::Parser;
+use gpuc_gtest::SharedLog;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use options::Options;
+use options::{Backend, Options};
+use session::Session;
+use stats::StatsFile;
 
 /// Exit statuses, other than a program's own.
 mod status {
-    pub const TESTS_FAILED: u8 = 1;
     pub const TIMED_OUT: u8 = 124;
     pub const LOADER_FAILED: u8 = 125;
     pub const CRASHED: u8 = 134;
@@ -40,22 +49,39 @@ pub fn main() -> ! {
     }
     let options = Options::try_parse().unwrap_or_else(|error| {
         let _ = error.print();
-        exit(if error.use_stderr() {
-            status::LOADER_FAILED
-        } else {
-            0
+        exit(match error.use_stderr() {
+            true => status::LOADER_FAILED,
+            false => 0,
         })
     });
-    descriptors::provide().unwrap_or_else(|error| fail(&error));
+    descriptors::raise_limit().unwrap_or_else(|error| fail(&error));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build();
     let runtime = runtime.unwrap_or_else(|error| fail(&error.into()));
     // Exits without dropping the runtime, which would wait for any task that is blocked.
-    match runtime.block_on(program::run(&options)) {
+    match runtime.block_on(supervise(&options)) {
         Ok(status) => exit(status),
         Err(error) => fail(&error),
     }
+}
+
+/// Returns the exit status.
+async fn supervise(options: &Options) -> Result<u8> {
+    let (grid, mut settings) = (options.grid()?, options.server_settings()?);
+    let log = Arc::new(SharedLog::default());
+    settings.test_log = Some(log.clone());
+    let mut session = Session::start(options, settings).await?;
+    let stats_file = StatsFile::create(options)?;
+    if options.backend == Backend::Auto && session.device().backend == Backend::Sim {
+        say("no GPU found, so simulating on the CPU");
+    }
+    let end = match session.has_tests {
+        true => testing::run(&mut session, options, &log).await,
+        false => program::run(&mut session, options, grid).await,
+    };
+    stats_file.write(&session.close().await?)?;
+    Ok(end?.report(options))
 }
 
 fn fail(error: &anyhow::Error) -> ! {
@@ -64,7 +90,7 @@ fn fail(error: &anyhow::Error) -> ! {
 }
 
 /// Exits while output is stuck. `stderr` may be the same pipe, and then the message is left out.
-fn abandon(message: impl std::fmt::Display, status: u8) -> ! {
+fn exit_without_output(message: impl std::fmt::Display, status: u8) -> ! {
     let (stderr, at_once) = (std::io::stderr(), Timespec::default());
     if poll(&mut [PollFd::new(&stderr, PollFlags::OUT)], Some(&at_once)) == Ok(1) {
         say(message);

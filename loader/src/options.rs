@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
 use gpuc_chip::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, volume};
-use gpuc_host::variables::{heap_size, mailbox_size, size};
+use gpuc_host::parse::{heap_size, mailbox_size, size};
 use gpuc_host::{Access, Layout, PrintSettings, Selection, Settings, Target};
 use serde::{Deserialize, Serialize};
 
@@ -110,9 +110,10 @@ pub struct Options {
     pub command: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Backend {
+    #[default]
     Auto,
     Cuda,
     Hip,
@@ -177,7 +178,7 @@ impl Options {
         Path::new(&self.command[0])
     }
 
-    /// Refuses a file that `what` is about to empty, if that is the image.
+    /// Fails if `path`, which `what` is about to overwrite, is the image.
     pub fn check_output(&self, what: &str, path: &Path) -> Result<()> {
         let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
         ensure!(
@@ -199,19 +200,19 @@ impl Options {
         if let Some(path) = print.target.path() {
             self.check_output("the printf file", path)?;
         }
-        let handlers = self.test_handlers.then(crate::handlers::for_tests);
+        let handlers = self.test_handlers.then(crate::test_handlers::all);
         Ok(Settings {
-            access: if self.sandbox {
-                Access::Sandbox
-            } else {
-                Access::Full
+            access: match self.sandbox {
+                true => Access::Sandbox,
+                false => Access::Full,
             },
             handlers: handlers.unwrap_or_default(),
             print,
+            test_log: None,
         })
     }
 
-    /// The simulator's.
+    /// The simulator's schedule.
     pub fn schedule(&self) -> Result<Schedule> {
         if !self.race_check {
             return Ok(self.schedule.unwrap_or_default());

@@ -1,4 +1,4 @@
-//! The supervisor's hold on one worker, its mailbox and its server.
+//! One worker, with its mailbox and its server, as the supervisor sees them.
 
 use std::future::pending;
 use std::os::fd::AsRawFd;
@@ -9,53 +9,38 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use gpuc_host::{Ending, Kernel, Mailbox, Server, Settings, State};
+use gpuc_host::{Kernel, Mailbox, Server, Settings, State};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::backend::{Description, Stop};
-use crate::options::{Backend, Grid, Options};
+use crate::end::{End, describe_signal};
+use crate::options::{Backend, Options};
 use crate::stats::Stats;
 use crate::status;
 use crate::worker::Worker;
 use crate::worker::protocol::{Job, Launched, Loaded, Request};
 
-/// How long the simulator may take to say where its threads stand.
-const GRACE: Duration = Duration::from_secs(5);
+/// How long the simulator may take to say where its threads are.
+const INTERRUPT_TIMEOUT: Duration = Duration::from_secs(5);
 /// After a timeout or a signal, how long the loader waits for a reader that takes nothing.
-const READER_PATIENCE: Duration = Duration::from_secs(10);
+const READER_TIMEOUT: Duration = Duration::from_secs(10);
 const SIGABRT: i32 = rustix::process::Signal::ABORT.as_raw();
-
-/// How a launch has ended. After any end but the first, the session cannot launch again.
-#[derive(Debug)]
-pub enum End {
-    /// With the OR of what the threads have returned.
-    Returned(u32),
-    /// `exit`, `abort` or `assert`.
-    Requested(Ending),
-    Crashed(String),
-    Deadlocked(String),
-    /// With the kernel, and where its threads stood, if the back end can tell.
-    TimedOut(String, Option<String>),
-    /// The loader has been sent this signal.
-    Signalled(i32),
-}
 
 pub struct Session {
     worker: Worker,
-    pub server: Server,
-    pub settings: Settings,
+    server: Server,
+    settings: Settings,
     signals: [(SignalKind, Signal); 2],
-    has_timeout: bool,
     pub has_tests: bool,
-    pub stats: Stats,
+    stats: Stats,
 }
 
 impl Session {
     /// Starts a worker and loads the image.
     pub async fn start(options: &Options, settings: Settings) -> Result<Self> {
         let mailbox =
-            Arc::new(Mailbox::create(options.layout()).context("cannot create the mailboxes")?);
+            Arc::new(Mailbox::create(options.layout()).context("cannot create the mailbox")?);
         let mut worker = Worker::spawn(&mailbox).context("cannot start the worker process")?;
         let load = Request::Load {
             options: options.clone().into(),
@@ -74,9 +59,11 @@ impl Session {
                 listen(SignalKind::terminate())?,
             ],
             settings,
-            has_timeout: options.timeout.is_some(),
             has_tests,
-            stats: Stats::new(device),
+            stats: Stats {
+                device,
+                ..Stats::default()
+            },
             worker,
         })
     }
@@ -85,26 +72,30 @@ impl Session {
         &self.stats.device
     }
 
-    /// Runs a kernel. Whatever the outcome, all that it has printed has been written on return.
-    pub async fn launch(
-        &mut self,
-        kernel: &str,
-        grid: Grid,
-        deadline: Option<Instant>,
-    ) -> Result<End> {
-        self.launch_until(Job::new(kernel, grid), async |_| until(deadline).await)
-            .await
+    /// Replaces a worker that has ended. The statistics carry over.
+    pub async fn restart(&mut self, options: &Options) -> Result<()> {
+        let fresh = Self::start(options, self.settings.clone()).await?;
+        let earlier = std::mem::replace(self, fresh);
+        self.stats.add(&earlier.stats);
+        Ok(())
     }
 
-    /// As [`launch`](Self::launch), but it times out when `expiry` completes.
-    pub async fn launch_until(
+    /// Runs a kernel. It times out at `deadline`, or when `cancel` completes. Whatever the outcome,
+    /// all that it has printed has been written on return.
+    pub async fn launch(
         &mut self,
         job: Job,
-        expiry: impl AsyncFnOnce(&Server),
+        deadline: Option<Instant>,
+        cancel: impl Future<Output = ()>,
     ) -> Result<End> {
         let (start, name) = (Instant::now(), job.kernel.clone());
         self.worker.send(&Request::Launch(job)).await;
-        let mut expiry = pin!(expiry(&self.server));
+        let mut expiry = pin!(async {
+            tokio::select! {
+                () = until(deadline) => {}
+                () = cancel => {}
+            }
+        });
         let (mut reply, mut cause, mut stopping) = (None, None, true);
         tokio::select! {
             biased;
@@ -115,7 +106,8 @@ impl Session {
         }
         if stopping && self.device().backend == Backend::Sim {
             self.worker.send(&Request::Interrupt).await;
-            reply = timeout(GRACE, self.worker.receive()).await.ok().flatten();
+            let answer = timeout(INTERRUPT_TIMEOUT, self.worker.receive()).await;
+            reply = answer.ok().flatten();
         }
         if let Some(Ok(launched)) = &reply {
             self.stats.kernel_seconds += launched.seconds;
@@ -127,20 +119,14 @@ impl Session {
         let end = reply.map(|reply| reply.map(|launched| launched.end));
         let finished = !stopping && matches!(end, Some(Ok(Ok(_))));
         // Once the process is gone, so is its kernel, and nothing writes to the ring any more.
-        let death = if finished {
-            None
-        } else {
-            Some(self.worker.kill().await?)
-        };
-        let kernel = if finished {
-            Kernel::Finished
-        } else {
-            Kernel::Dead
+        let (kernel, death) = match finished {
+            true => (Kernel::Finished, None),
+            false => (Kernel::Dead, Some(self.worker.kill().await?)),
         };
         let has_expired = matches!(cause, Some(End::TimedOut(..)));
-        // The test runner also lets a launch expire, and that is no reason to lose output.
+        // Without a deadline, a launch that was cancelled must still deliver all its output.
         let timeout = async {
-            if !self.has_timeout {
+            if deadline.is_none() {
                 pending().await
             } else if !has_expired {
                 expiry.await;
@@ -148,15 +134,15 @@ impl Session {
         };
         let state = deliver(&self.server, kernel, &mut self.signals, &mut cause, timeout).await;
         self.stats.host_waits = state.host_waits;
-        self.stats.heap = crate::heap::relay(&state.heap).or(self.stats.heap);
+        self.stats.heap = crate::heap::report(&state.heap).or(self.stats.heap);
         self.stats.seconds += start.elapsed().as_secs_f64();
 
         if let Some(failure) = state.failure {
             return Err(failure.into());
         }
-        match (cause, state.ending, end.transpose()?) {
+        match (cause, state.exit_request, end.transpose()?) {
             (Some(signalled @ End::Signalled(_)), ..) => Ok(signalled),
-            (_, Some(ending), _) => Ok(End::Requested(ending)),
+            (_, Some(request), _) => Ok(End::Requested(request)),
             (_, _, Some(Err(Stop::Crashed(report)))) => Ok(End::Crashed(report)),
             (_, _, Some(Err(Stop::Deadlocked(report)))) => Ok(End::Deadlocked(report)),
             (_, _, Some(Err(Stop::Interrupted(report)))) => Ok(End::TimedOut(name, Some(report))),
@@ -202,13 +188,14 @@ async fn deliver(
             state = &mut drain => return state,
             number = next_signal(signals) => {
                 if let Some(End::Signalled(_)) = cause.replace(End::Signalled(number)) {
-                    let message = format!("stopped by signal {number}, before all its output was written");
-                    crate::abandon(message, 128 + number as u8);
+                    let (what, status) = describe_signal(number);
+                    let message = format!("{what}, before all its output was written");
+                    crate::exit_without_output(message, status);
                 }
                 should_end = true;
             }
             () = &mut timeout, if !should_end => should_end = true,
-            () = sleep(READER_PATIENCE), if should_end => if server.writes() == written {
+            () = sleep(READER_TIMEOUT), if should_end => if server.writes() == written {
                 give_up_on_the_reader(cause.as_ref());
             }
         }
@@ -217,17 +204,15 @@ async fn deliver(
 
 fn give_up_on_the_reader(cause: Option<&End>) -> ! {
     let (what, status) = match cause {
-        Some(&End::Signalled(number)) => {
-            (format!("stopped by signal {number}"), 128 + number as u8)
-        }
+        Some(&End::Signalled(number)) => describe_signal(number),
         _ => ("timed out".into(), status::TIMED_OUT),
     };
-    let seconds = READER_PATIENCE.as_secs();
+    let seconds = READER_TIMEOUT.as_secs();
     let lost = format!("nothing has read its output for {seconds} s, so the rest is lost");
-    crate::abandon(format_args!("{what}, and {lost}"), status)
+    crate::exit_without_output(format_args!("{what}, and {lost}"), status)
 }
 
-pub async fn until(deadline: Option<Instant>) {
+async fn until(deadline: Option<Instant>) {
     match deadline {
         Some(deadline) => sleep_until(deadline).await,
         None => pending().await,

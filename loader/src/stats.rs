@@ -11,7 +11,7 @@ use crate::backend::{Description, SimCounters};
 use crate::heap::HeapStats;
 use crate::options::Options;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Stats {
     #[serde(flatten)]
     pub device: Description,
@@ -27,17 +27,6 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn new(device: Description) -> Self {
-        Self {
-            device,
-            kernel_seconds: 0.0,
-            seconds: 0.0,
-            host_waits: 0,
-            heap: None,
-            counters: None,
-        }
-    }
-
     /// Adds what an earlier worker has counted.
     pub fn add(&mut self, earlier: &Self) {
         self.kernel_seconds += earlier.kernel_seconds;

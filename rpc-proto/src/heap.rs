@@ -213,7 +213,7 @@ fn segment_bits(bytes: u64) -> u32 {
 
 /// The detail of an [`Opcode::Heap`](crate::message::Opcode::Heap) message. It carries a
 /// [`Usage`] if it is named so, and a [`Block`] or several otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u8)]
 pub enum Report {
     /// The first request that a larger heap would have met.
@@ -229,20 +229,6 @@ pub enum Report {
 }
 
 pub const MOST_LEAKS_LISTED: u64 = 10;
-
-impl Report {
-    pub fn from_detail(detail: u32) -> Option<Self> {
-        let all = [
-            Self::Exhausted,
-            Self::Usage,
-            Self::Leaks,
-            Self::DoubleFree,
-            Self::ForeignPointer,
-            Self::Overrun,
-        ];
-        all.into_iter().find(|&report| report as u32 == detail)
-    }
-}
 
 /// What is known of a block. The rest is zero.
 #[repr(C)]

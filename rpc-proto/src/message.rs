@@ -21,7 +21,7 @@ pub const STORES_NO_COUNTS: u32 = 1 << 8;
 pub const IN_CALL_ORDER: u32 = 1 << 9;
 
 /// What a message asks for. Built images hold these numbers, so none may change its meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u8)]
 pub enum Opcode {
     /// Formats to the stream in the detail: the format as a text, unless the record shares one,
@@ -55,28 +55,6 @@ pub enum Opcode {
     ThreadState = 33,
     /// Ends the program abnormally, with two texts: a message, and what stands for a `%s` in it.
     Fatal = 24,
-}
-
-impl Opcode {
-    pub fn from_byte(byte: u8) -> Option<Self> {
-        Some(match byte {
-            1 => Self::Printf,
-            10 => Self::PrintfErrno,
-            2 => Self::Write,
-            3 => Self::Flush,
-            4 => Self::Exit,
-            5 => Self::Abort,
-            6 => Self::Assert,
-            16 => Self::Heap,
-            7 => Self::System,
-            17 => Self::Test,
-            9 => Self::Post,
-            32 => Self::Hold,
-            33 => Self::ThreadState,
-            24 => Self::Fatal,
-            _ => return None,
-        })
-    }
 }
 
 /// The first word of a message. Each lane has its own, because lanes that meet in one function

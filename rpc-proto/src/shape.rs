@@ -4,7 +4,8 @@ use crate::format::{ArgKind, ArgUses, Limit, prints_errno};
 use crate::ring::MAX_SHARED_BYTES;
 
 /// How one argument is read and sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[repr(u8)]
 pub enum Slot {
     Narrow = 1,
     Wide = 2,
@@ -85,12 +86,7 @@ impl Iterator for Slots {
     fn next(&mut self) -> Option<Slot> {
         let code = self.0 & 3;
         self.0 >>= 2;
-        match code {
-            0 => None,
-            1 => Some(Slot::Narrow),
-            2 => Some(Slot::Wide),
-            _ => Some(Slot::Text),
-        }
+        Slot::from_repr(code as u8)
     }
 }
 

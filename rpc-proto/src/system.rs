@@ -46,7 +46,7 @@ pub mod open {
 }
 
 /// Built images hold these numbers, so none may change its meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u8)]
 pub enum Request {
     /// Flags and permissions; a path. Gives a handle, perhaps with [`REGULAR`].
@@ -102,35 +102,4 @@ pub enum Request {
     Zone = 21,
     /// A [name's number](crate::zone), and the index of a word. Gives those 8 bytes of the name.
     ZoneName = 22,
-}
-
-impl Request {
-    pub fn from_detail(detail: u32) -> Option<Self> {
-        Some(match detail {
-            1 => Self::Open,
-            2 => Self::OpenTemporary,
-            3 => Self::Close,
-            4 => Self::Read,
-            5 => Self::Write,
-            32 => Self::WriteHeld,
-            6 => Self::Seek,
-            7 => Self::Replace,
-            8 => Self::Remove,
-            9 => Self::Rename,
-            10 => Self::Run,
-            11 => Self::TemporaryName,
-            12 => Self::IsTerminal,
-            13 => Self::Now,
-            14 => Self::Unlink,
-            15 => Self::CloseStandard,
-            16 => Self::CheckDropped,
-            17 => Self::OpenStream,
-            18 => Self::OpenAgain,
-            19 => Self::LocalTime,
-            20 => Self::MakeTime,
-            21 => Self::Zone,
-            22 => Self::ZoneName,
-            _ => return None,
-        })
-    }
 }

@@ -88,7 +88,8 @@ pub const AMD_WARP_SLOTS: u32 = 1 << 18;
 
 /// What a thread tells the host about its state. The host has the words, since sending a text would
 /// take more registers than a block of 1,024 threads may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[repr(u8)]
 pub enum Report {
     /// Every record that it has tried is claimed.
     AllClaimed = 1,
@@ -100,17 +101,4 @@ pub enum Report {
     NoRecord = 4,
     /// It draws without a seed, after another thread has set one. Only this one ends no kernel.
     NoSeed = 5,
-}
-
-impl Report {
-    pub fn from_detail(detail: u32) -> Option<Self> {
-        Some(match detail {
-            1 => Self::AllClaimed,
-            2 => Self::AllLeased,
-            3 => Self::SameKey,
-            4 => Self::NoRecord,
-            5 => Self::NoSeed,
-            _ => return None,
-        })
-    }
 }

@@ -182,7 +182,7 @@ fn a_kernel_that_scribbles_over_the_mailboxes_is_stopped() {
         for then in ["", "spin"] {
             let line = format!("gpu-loader --timeout 30 --mailbox 4K a.elf {damage} {then}");
             let output = folder.command(&line).output().unwrap();
-            assert_ends(&output, 125, "overwritten the mailboxes");
+            assert_ends(&output, 125, "overwritten the mailbox");
             assert_eq!(output.stdout, b"before\n", "{line}");
         }
     }

@@ -44,7 +44,7 @@ __GPUC_TEST_COLD static __inline__ void __gpuc_test_show_string(const char *__x)
 }
 
 __GPUC_OVERLOAD unsigned long __gpuc_test_ulps(_Float16 __a, _Float16 __b) { return __gpuc_test_half_ulps(__a, __b); }
-__GPUC_OVERLOAD unsigned long __gpuc_test_ulps(__bf16 __a, __bf16 __b) { return __gpuc_test_brain_ulps(__a, __b); }
+__GPUC_OVERLOAD unsigned long __gpuc_test_ulps(__bf16 __a, __bf16 __b) { return __gpuc_test_bf16_ulps(__a, __b); }
 __GPUC_OVERLOAD unsigned long __gpuc_test_ulps(float __a, float __b) { return __gpuc_test_float_ulps(__a, __b); }
 __GPUC_OVERLOAD unsigned long __gpuc_test_ulps(double __a, double __b) { return __gpuc_test_double_ulps(__a, __b); }
 

@@ -1,47 +1,12 @@
 /* What <gtest/gtest.h> and <gpuc/test.h> share: the calls to the test runner, and the macros that
- * only a GPU test needs. The numbers are those of gpuc_proto::testing. */
+ * only a GPU test needs. */
 #ifndef _GPUC_TEST_ABI_H
 #define _GPUC_TEST_ABI_H
 
 #include <gpuc/defs.h>
+#include <gpuc/test_numbers.h>
 
 __GPUC_BEGIN
-
-enum __gpuc_test_kind {
-  __GPUC_FAILURE,
-  __GPUC_FATAL_FAILURE,
-  __GPUC_SKIP,
-  __GPUC_PROPERTY,
-  __GPUC_TEST,
-  __GPUC_PATTERN,
-  __GPUC_GENERATOR,
-  __GPUC_PARAMETER,
-  __GPUC_GRID,
-  __GPUC_AFTER,
-  __GPUC_ENVIRONMENT,
-  __GPUC_MAY_BE_EMPTY,
-  __GPUC_CLEAN_UP = 13,
-  __GPUC_SHARED_BYTES
-};
-
-enum __gpuc_test_field { __GPUC_OPERAND = 3, __GPUC_MORE = 4, __GPUC_NOTE = 5, __GPUC_NUMBER = 8 };
-
-enum __gpuc_test_format {
-  __GPUC_TEXT,
-  __GPUC_QUOTED,
-  __GPUC_OBJECT,
-  __GPUC_SIGNED,
-  __GPUC_UNSIGNED,
-  __GPUC_ADDRESS,
-  __GPUC_CHARACTER,
-  __GPUC_FLOAT,
-  __GPUC_DOUBLE,
-  __GPUC_PRECISE,
-  __GPUC_BRIEF
-};
-
-/* Separates the parts of a heading. */
-#define __GPUC_AND "\037"
 
 struct __gpuc_test_text {
   char *data;
@@ -54,6 +19,10 @@ struct __gpuc_test_trace {
   unsigned line;
   struct __gpuc_test_text note;
 };
+
+#define __GPUC_TEST_HAS_FIELD(type, field, offset, size) \
+  (__builtin_offsetof(type, field) == offset && sizeof(__typeof__(((type *)0)->field)) == size)
+_Static_assert(__GPUC_TEST_LAYOUTS_MATCH, "these structs differ from those in rpc-proto/test_abi");
 
 typedef void __gpuc_test_function(void *);
 
@@ -71,7 +40,7 @@ void *__gpuc_test_argument(void);
 void __gpuc_test_pause(void);
 int __gpuc_test_verdict(void);
 
-/* Out of line, as all that a passing test does not run: a driver compiles the whole image. */
+/* For code that a passing test does not run. It is not inlined, since a driver compiles the whole image. */
 #define __GPUC_TEST_COLD __attribute__((__noinline__, __cold__))
 
 static __inline__ void __gpuc_test_number(unsigned long __number) { __gpuc_test_put(__GPUC_NUMBER, __number, 0, 0); }
@@ -91,14 +60,14 @@ __GPUC_TEST_COLD static __inline__ void __gpuc_test_grid(const char *__file, uns
   __gpuc_test_close();
 }
 
-/* How many values of its type lie after one number, up to the other. The zeros count as one. */
+/* The distance between two numbers in ulps, from their bits. The two zeros are the same number. */
 static __inline__ unsigned long __gpuc_test_steps(unsigned long __a, unsigned long __b, unsigned long __sign) {
   __a = __a & __sign ? __sign - (__a ^ __sign) : __sign + __a;
   __b = __b & __sign ? __sign - (__b ^ __sign) : __sign + __b;
   return __a > __b ? __a - __b : __b - __a;
 }
 
-/* A NaN is as far as can be from everything. */
+/* A NaN has the largest distance from every number. */
 static __inline__ unsigned long __gpuc_test_narrow_ulps(unsigned __x, unsigned __y, unsigned __infinity) {
   if ((__x & 0x7fff) > __infinity || (__y & 0x7fff) > __infinity) return ~0ul;
   return __gpuc_test_steps(__x, __y, 0x8000);
@@ -108,7 +77,7 @@ static __inline__ unsigned long __gpuc_test_half_ulps(_Float16 __a, _Float16 __b
   return __gpuc_test_narrow_ulps(__builtin_bit_cast(unsigned short, __a), __builtin_bit_cast(unsigned short, __b), 0x7c00);
 }
 
-static __inline__ unsigned long __gpuc_test_brain_ulps(__bf16 __a, __bf16 __b) {
+static __inline__ unsigned long __gpuc_test_bf16_ulps(__bf16 __a, __bf16 __b) {
   return __gpuc_test_narrow_ulps(__builtin_bit_cast(unsigned short, __a), __builtin_bit_cast(unsigned short, __b), 0x7f80);
 }
 

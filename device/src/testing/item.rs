@@ -3,21 +3,11 @@
 use core::ffi::c_char;
 
 use gpuc_proto::message::Opcode;
-use gpuc_proto::testing::{Field, Kind};
+use gpuc_proto::testing::{Field, Kind, Trace};
 
 use super::THREADS;
-use super::text::Text;
 use crate::arch::Group;
 use crate::rpc::{Client, Part};
-
-/// `struct __gpuc_test_trace`, which lives on its thread's stack.
-#[repr(C)]
-pub struct Trace {
-    outer: *const Trace,
-    file: *const c_char,
-    line: u32,
-    note: Text,
-}
 
 /// # Safety
 /// `bytes` is null, or can be read for `length` bytes.
@@ -57,7 +47,7 @@ pub unsafe extern "C" fn __gpuc_test_open(
     unsafe {
         put_string(Field::Open as u32 | kind << 8, line.into(), file);
         put_string(Field::Heading as u32, 0, heading);
-        if !Kind::from_byte(kind as u8).is_some_and(Kind::is_result) {
+        if !Kind::from_repr(kind as u8).is_some_and(Kind::is_result) {
             return;
         }
         let thread = THREADS.get();

@@ -8,7 +8,7 @@ mod item;
 mod text;
 
 use bytemuck::Zeroable;
-use gpuc_proto::testing::{Kind, Step};
+use gpuc_proto::testing::{Kind, Step, Trace};
 use gpuc_proto::thread_state::{TEST_TABLE, table_number};
 
 use crate::arch::{self, Atomic32, Group};
@@ -20,7 +20,7 @@ use crate::start::{self, Strings};
 struct Thread {
     argument: *mut u8,
     /// The innermost `SCOPED_TRACE`.
-    trace: *const item::Trace,
+    trace: *const Trace,
     /// A bit for each [`Kind`] of result that it has had.
     results: u32,
     fatal_failures: u32,
@@ -49,7 +49,7 @@ unsafe extern "gpu-kernel" fn __gpuc_test(
     if function == 0 {
         // SAFETY: the loader takes the steps in order, on one thread.
         return unsafe {
-            match Step::from_byte(launch as u8) {
+            match Step::from_repr(launch as u8) {
                 Some(Step::Init) => start::set_up(argc, argv, envp),
                 Some(Step::Main) => start::run_main(argc, argv, envp, status),
                 Some(Step::Fini) => start::clean_up(),
@@ -73,9 +73,9 @@ unsafe extern "gpu-kernel" fn __gpuc_test(
     }
 }
 
-/// A barrier or a shuffle would pass over a thread that has exited, and the others would go on with
-/// garbage and bury its failure or skip under their own. So it stays, and they stop there until the
-/// host ends the test.
+/// Keeps a thread that has ended early from exiting. A barrier or a shuffle ignores an exited thread,
+/// so the others would go on with garbage, and their failures would hide the first. Instead they wait
+/// there until the host ends the test.
 fn wait_for_block(launch: u32) {
     let first = arch::global_thread_index() - u64::from(arch::thread_index());
     let threads: u32 = arch::block_size().into_iter().product();
@@ -98,7 +98,7 @@ extern "C" fn __gpuc_test_results() -> u32 {
     unsafe { (*THREADS.get()).results }
 }
 
-/// Only its changes mean anything.
+/// A running count. Callers only compare two readings.
 #[unsafe(no_mangle)]
 #[inline(never)]
 extern "C" fn __gpuc_test_fatal_failures() -> u32 {

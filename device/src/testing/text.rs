@@ -1,7 +1,7 @@
 //! Messages that a thread keeps for later, on the heap.
 
 use gpuc_proto::format::Sink;
-use gpuc_proto::testing::{Format, print_plain, real_digits};
+use gpuc_proto::testing::{Format, Text, print_plain, real_digits};
 
 use crate::allocator::realloc;
 use crate::exports::sprintf::vsprintf;
@@ -9,33 +9,30 @@ use crate::varargs::VaList;
 
 const FIRST_CAPACITY: usize = 64;
 
-/// `struct __gpuc_test_text`. Its bytes, if it has any, are followed by a NUL.
-#[repr(C)]
-pub struct Text {
-    pub data: *mut u8,
-    pub size: usize,
-    capacity: usize,
-}
+/// A [`Text`] that only the functions here have changed.
+#[repr(transparent)]
+struct TextSink(Text);
 
-impl Sink for Text {
+impl Sink for TextSink {
     /// What the heap has no room for is left out: the failure itself must still be reported.
     #[inline(never)]
     fn write(&mut self, bytes: &[u8]) {
-        let size = self.size + bytes.len();
-        if size >= self.capacity {
+        let text = &mut self.0;
+        let size = text.size + bytes.len();
+        if size >= text.capacity {
             let capacity = (2 * size).max(FIRST_CAPACITY);
             // SAFETY: `data` is null, or came from an earlier call here.
-            let data = unsafe { realloc(self.data.cast(), capacity) };
+            let data = unsafe { realloc(text.data.cast(), capacity) };
             if data.is_null() {
                 return;
             }
-            (self.data, self.capacity) = (data.cast(), capacity);
+            (text.data, text.capacity) = (data.cast(), capacity);
         }
-        for (at, &byte) in (self.size..).zip(bytes.iter().chain(&[0])) {
+        for (at, &byte) in (text.size..).zip(bytes.iter().chain(&[0])) {
             // SAFETY: there is room for `size` bytes and a NUL.
-            unsafe { self.data.add(at).write(byte) };
+            unsafe { text.data.add(at).write(byte) };
         }
-        self.size = size;
+        text.size = size;
     }
 
     fn fill(&mut self, byte: u8, count: usize) {
@@ -57,21 +54,21 @@ pub unsafe fn slice<'a>(bytes: *const u8, length: usize) -> &'a [u8] {
 #[unsafe(no_mangle)]
 #[inline(never)]
 unsafe extern "C" fn __gpuc_test_append(
-    text: &mut Text,
+    text: &mut TextSink,
     format: u32,
     word: u64,
     bytes: *const u8,
     length: usize,
 ) {
-    let format = Format::from_byte(format as u8).unwrap_or(Format::Text);
+    let format = Format::from_repr(format as u8).unwrap_or(Format::Text);
     // SAFETY: the header passes the bytes of an object or a string, or null.
     print_plain(format, word, unsafe { slice(bytes, length) }, text);
 }
 
 #[unsafe(no_mangle)]
 #[inline(never)]
-extern "C" fn __gpuc_test_append_real(text: &mut Text, format: u32, bits: u64) {
-    let format = Format::from_byte(format as u8).unwrap_or(Format::Precise);
+extern "C" fn __gpuc_test_append_real(text: &mut TextSink, format: u32, bits: u64) {
+    let format = Format::from_repr(format as u8).unwrap_or(Format::Precise);
     let (arguments, mut digits) = ([real_digits(format, bits), bits], [0; 32]);
     // SAFETY: 17 digits fit with their sign, point and exponent, and the list is as the format says.
     text.write(unsafe {

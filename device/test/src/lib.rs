@@ -48,7 +48,7 @@ macro_rules! expect {
 macro_rules! require {
     ($condition:expr $(, $($note:tt)+)?) => {
         if !$condition {
-            return $crate::report!(Fatal, ["true", stringify!($condition)], [], $($($note)+)?);
+            return $crate::report!(FatalFailure, ["true", stringify!($condition)], [], $($($note)+)?);
         }
     };
 }
@@ -65,12 +65,12 @@ macro_rules! expect_ne {
 
 #[macro_export]
 macro_rules! require_eq {
-    ($($arguments:tt)+) => { $crate::compare!(Fatal, ==, { return; }, $($arguments)+) };
+    ($($arguments:tt)+) => { $crate::compare!(FatalFailure, ==, { return; }, $($arguments)+) };
 }
 
 #[macro_export]
 macro_rules! require_ne {
-    ($($arguments:tt)+) => { $crate::compare!(Fatal, !=, { return; }, $($arguments)+) };
+    ($($arguments:tt)+) => { $crate::compare!(FatalFailure, !=, { return; }, $($arguments)+) };
 }
 
 /// Skips the test, and returns from the function.
@@ -111,7 +111,7 @@ macro_rules! site {
                 kind: $crate::runner::Kind::$kind,
                 file: $crate::runner::c_string(concat!(file!(), "\0")),
                 line: line!(),
-                heading: $crate::runner::c_string(concat!($first, $("\x1f", $part,)* "\0")),
+                heading: $crate::runner::c_string(concat!($first, $($crate::runner::separator!(), $part,)* "\0")),
             }
         }
     };

@@ -1,28 +1,12 @@
-//! What the macros call. The numbers are those of `gpuc_proto::testing`, repeated so that a user's
-//! build needs no other crate.
+//! What the macros call.
 
 #![allow(unsafe_code)]
 
 use core::ffi::{CStr, c_char};
 use core::fmt::{self, Arguments, Debug, Write};
 
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Failure = 0,
-    Fatal = 1,
-    Skip = 2,
-    Test = 4,
-    Grid = 8,
-    After = 9,
-}
-
-#[derive(Clone, Copy)]
-enum Field {
-    Operand = 3,
-    More = 4,
-    Note = 5,
-    Number = 8,
-}
+use gpuc_test_abi::Field;
+pub use gpuc_test_abi::{Kind, separator};
 
 unsafe extern "C" {
     fn __gpuc_test_open(kind: u32, file: *const c_char, line: u32, heading: *const c_char);
@@ -53,16 +37,17 @@ pub const fn c_string(text: &str) -> &CStr {
     }
 }
 
-impl Field {
-    fn put(self, word: u64, text: &str) {
-        // SAFETY: the text can be read for its length.
-        unsafe { __gpuc_test_put(self as u32, word, text.as_ptr(), text.len()) }
-    }
+fn put(field: Field, word: u64, text: &str) {
+    // SAFETY: the text can be read for its length.
+    unsafe { __gpuc_test_put(field as u32, word, text.as_ptr(), text.len()) }
 }
 
-impl Write for Field {
+/// Sends each piece of text as one field.
+struct Sender(Field);
+
+impl Write for Sender {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.put(0, text);
+        put(self.0, 0, text);
         Ok(())
     }
 }
@@ -71,7 +56,7 @@ impl Write for Field {
 pub fn declare(site: &Site, numbers: &[u64]) {
     site.open();
     for &number in numbers {
-        Field::Number.put(number, "");
+        put(Field::Number, number, "");
     }
     __gpuc_test_close();
 }
@@ -82,10 +67,10 @@ pub fn declare(site: &Site, numbers: &[u64]) {
 pub fn report(site: &Site, operands: &[&dyn Debug], note: Arguments) {
     site.open();
     for operand in operands {
-        Field::Operand.put(0, "");
-        let _ = write!(Field::More, "{operand:?}");
+        put(Field::Operand, 0, "");
+        let _ = write!(Sender(Field::More), "{operand:?}");
     }
-    let _ = Field::Note.write_fmt(note);
+    let _ = Sender(Field::Note).write_fmt(note);
     __gpuc_test_close();
 }
 
@@ -99,7 +84,7 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
         safe fn abort() -> !;
     }
     let site = Site {
-        kind: Kind::Fatal,
+        kind: Kind::FatalFailure,
         file: info.location().map_or(c"", |place| place.file_as_c_str()),
         line: info.location().map_or(0, |place| place.line()),
         heading: c"Panicked",

@@ -58,12 +58,12 @@ pub unsafe extern "C" fn gpuc_register(
                     result: 0,
                 });
             }
-            // SAFETY: so many have just been written.
+            // SAFETY: the first `count` have just been written.
             let lanes = unsafe { room[..count].assume_init_mut() };
             // SAFETY: the caller's promise. The buffers stay where they are until the call ends.
             unsafe { handler(context.get(), lanes.as_mut_ptr(), count) };
-            for (lane, served) in call.lanes().zip(lanes) {
-                *lane.result = served.result;
+            for (lane, answer) in call.lanes().zip(lanes) {
+                *lane.result = answer.result;
             }
         };
         match kind {

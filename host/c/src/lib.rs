@@ -1,4 +1,6 @@
 //! The C interface. The comments on public items become those of `gpuc/host.h`.
+//!
+//! The modules, from the bottom up: `runtime`, `calls`, `settings` and `attach`.
 
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
@@ -43,7 +45,7 @@ unsafe fn text<'a>(text: *const c_char, what: &str) -> Result<&'a CStr> {
     Ok(unsafe { CStr::from_ptr(text) })
 }
 
-/// What the program gives with a callback. The callback's documents say which threads get it.
+/// The context pointer of a callback. Each callback's comment says on which threads it runs.
 #[derive(Clone, Copy)]
 struct UserData(*mut c_void);
 

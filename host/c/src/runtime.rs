@@ -40,18 +40,18 @@ pub struct gpuc_runtime {
     >,
 }
 
-type Copier = unsafe extern "C" fn(*mut c_void, *mut c_void, *const c_void, usize) -> c_int;
-type Ender = unsafe extern "C" fn(*mut c_void, *mut c_void);
+type CopyFn = unsafe extern "C" fn(*mut c_void, *mut c_void, *const c_void, usize) -> c_int;
+type ReleaseFn = unsafe extern "C" fn(*mut c_void, *mut c_void);
 
 /// A [`gpuc_runtime`] that has every function.
 struct Callbacks {
     context: UserData,
     allocate: unsafe extern "C" fn(*mut c_void, usize) -> *mut c_void,
-    release: Ender,
+    release: ReleaseFn,
     pin: unsafe extern "C" fn(*mut c_void, *mut c_void, usize) -> *mut c_void,
-    unpin: Ender,
-    read: Copier,
-    write: Copier,
+    unpin: ReleaseFn,
+    read: CopyFn,
+    write: CopyFn,
     /// Each allocation's aligned address, and the one that the runtime gave.
     allocations: Vec<(u64, u64)>,
 }

@@ -14,18 +14,18 @@ use gpuc_host::{Destination, StandardStreams, Stream, Target};
 use crate::{UserData, status, text};
 
 struct State {
-    /// What has been set in place of environment variables.
-    chosen: BTreeMap<String, OsString>,
+    /// The values from `gpuc_set`, which override environment variables.
+    overrides: BTreeMap<String, OsString>,
     callback: Option<Target>,
     /// Kept past a detach, so that the next host adds to the same file.
     options: Option<Options>,
-    /// With the process that its threads run in.
+    /// With the id of the process that its threads run in.
     host: Option<(Arc<Host>, u32)>,
 }
 
 fn state() -> MutexGuard<'static, State> {
     static STATE: Mutex<State> = Mutex::new(State {
-        chosen: BTreeMap::new(),
+        overrides: BTreeMap::new(),
         callback: None,
         options: None,
         host: None,
@@ -59,7 +59,7 @@ pub(crate) fn stop_host() -> Option<Arc<Host>> {
 
 impl State {
     fn read(&self) -> Result<Options> {
-        let lookup = |name: &str| self.chosen.get(name).cloned().or(std::env::var_os(name));
+        let lookup = |name: &str| self.overrides.get(name).cloned().or(std::env::var_os(name));
         let mut options = Options::read(&lookup)?;
         let target = &mut options.server.print.target;
         if let Some(callback) = &self.callback {
@@ -71,6 +71,7 @@ impl State {
         Ok(options)
     }
 
+    /// Fails while a host is running.
     fn change(&mut self) -> Result<&mut Self> {
         ensure!(
             self.host.is_none(),
@@ -91,7 +92,7 @@ unsafe extern "C" {
 
 impl Destination for AfterStdio {
     fn write_all(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        // SAFETY: stdio locks the stream. A failure is the program's own to find.
+        // SAFETY: stdio locks the stream. The program checks its own stream for errors.
         unsafe { libc::fflush(stdout) };
         StandardStreams.write_all(stream, bytes)
     }
@@ -116,7 +117,10 @@ pub unsafe extern "C" fn gpuc_set(name: *const c_char, value: *const c_char) -> 
             .iter()
             .find(|&known| *known == name)
             .with_context(|| format!("{name} is not a setting; they are {}", known.join(", ")))?;
-        state().change()?.chosen.insert(name.clone(), value.into());
+        state()
+            .change()?
+            .overrides
+            .insert(name.clone(), value.into());
         Ok(())
     })
 }
@@ -135,10 +139,7 @@ pub unsafe extern "C" fn gpuc_set_output(output: gpuc_output, context: *mut c_vo
     let context = UserData(context);
     let target = output.map(|output| {
         Target::callback(move |stream, text| {
-            let stream = match stream {
-                Stream::Stdout => 1,
-                Stream::Stderr => 2,
-            };
+            let stream = stream as c_int;
             // SAFETY: the caller's promise.
             unsafe { output(context.get(), stream, text.as_ptr().cast(), text.len()) };
         })

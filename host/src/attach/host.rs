@@ -9,17 +9,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result};
 use tokio::task::AbortHandle;
 
-use super::keeper::Keeper;
-use super::served::Served;
-use super::{Health, HeapPlan, Memory, Options, Provisions, Variables, last_words};
-use crate::driver::{Driver, Gpu, Place, Vendor};
+use super::device_server::DeviceServer;
+use super::runtime_thread::RuntimeThread;
+use super::{DeviceResources, HeapOptions, Memory, Options, Variables, exit_flush};
+use crate::driver::{ContextId, Driver, Gpu, Vendor};
 use crate::{Handlers, Kernel, Mailbox};
 
 const DEFAULT_HEAP_BYTES: u64 = 64 << 20;
 
 /// An array in device memory that holds the addresses of the library's variables.
 ///
-/// It stands in for a module where a runtime does not hand its modules out.
+/// It replaces the module where a runtime gives no access to its modules.
 #[derive(Clone, Copy, Debug)]
 pub struct Table<'a> {
     /// The array's address on the device.
@@ -35,20 +35,20 @@ pub struct Table<'a> {
 pub struct Host {
     options: Options,
     devices: Mutex<Vec<Device>>,
-    keeper: Keeper,
+    runtime_thread: RuntimeThread,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Key {
-    Driver(Vendor, Place),
-    Callers(usize),
+    Driver(Vendor, ContextId),
+    Callbacks(usize),
 }
 
 struct Device {
     key: Key,
     memory: Box<dyn Memory>,
-    provisions: Provisions,
-    served: Arc<Served>,
+    resources: DeviceResources,
+    server: Arc<DeviceServer>,
     watcher: AbortHandle,
     /// The address of each [`Table`] that is attached.
     tables: HashSet<u64>,
@@ -60,7 +60,7 @@ impl Host {
         Ok(Self {
             options,
             devices: Mutex::default(),
-            keeper: Keeper::start().context("cannot start the server's threads")?,
+            runtime_thread: RuntimeThread::start().context("cannot start the server's threads")?,
         })
     }
 
@@ -79,7 +79,7 @@ impl Host {
         self.with_gpu(driver, |device| {
             // SAFETY: the caller's promise.
             let variables = Variables::find(|name| unsafe { driver.find_variable(module, name) })?;
-            device.supply(&variables, &self.options)
+            device.set_up(&variables, &self.options)
         })
     }
 
@@ -92,11 +92,11 @@ impl Host {
 
     /// Whether the table at this address is attached on the current device.
     pub fn has_table(&self, vendor: Vendor, address: u64) -> bool {
-        let Ok(place) = Driver::load(vendor).and_then(|driver| driver.place()) else {
+        let Ok(context) = Driver::load(vendor).and_then(|driver| driver.context()) else {
             return false;
         };
         self.devices().iter().any(|device| {
-            device.key == Key::Driver(vendor, place)
+            device.key == Key::Driver(vendor, context)
                 && device.tables.contains(&address)
                 && device.memory.exists()
         })
@@ -110,19 +110,19 @@ impl Host {
         table: Table,
     ) -> Result<bool> {
         let attach = |device: &mut Device| device.attach_table(table, &self.options);
-        self.with_device(Key::Callers(key), || Ok(open()), attach)
+        self.with_device(Key::Callbacks(key), || Ok(open()), attach)
     }
 
     /// Waits until all that kernels have sent so far is written, to regular files too, and their
     /// posted calls have run. It does not wait for the kernels.
     ///
     /// It fails if a kernel has failed an `assert` or called `abort` or `exit`, or if something
-    /// could not be served. That has also been said on `stderr`.
+    /// could not be served. The reason has also been printed on `stderr`.
     pub fn flush(&self) -> Result<()> {
         let states: Vec<_> = (self.devices().iter())
-            .map(|device| (Arc::clone(&device.served), device.kernels()))
+            .map(|device| (Arc::clone(&device.server), device.kernels()))
             .collect();
-        let flushed = states.iter().map(|(served, kernel)| served.flush(*kernel));
+        let flushed = states.iter().map(|(server, kernel)| server.flush(*kernel));
         flushed.fold(Ok(()), Result::and)
     }
 
@@ -145,7 +145,7 @@ impl Host {
         driver: &'static Driver,
         action: impl FnOnce(&mut Device) -> Result<T>,
     ) -> Result<T> {
-        let key = Key::Driver(driver.vendor(), driver.place()?);
+        let key = Key::Driver(driver.vendor(), driver.context()?);
         self.with_device(key, || Ok(Box::new(Gpu::current(driver)?)), action)
     }
 
@@ -160,7 +160,7 @@ impl Host {
             if devices[index].memory.exists() {
                 return action(&mut devices[index]);
             }
-            // What it has to say has been said on stderr, and is not this module's failure.
+            // The old device's errors have been printed on stderr, and are not this module's.
             let _ = devices.remove(index).detach();
         }
         let device = self.open(key, open()?)?;
@@ -169,27 +169,27 @@ impl Host {
 
     fn open(&self, key: Key, memory: Box<dyn Memory>) -> Result<Device> {
         let options = &self.options;
-        let mailbox = Mailbox::create(options.mailbox).context("cannot create the mailboxes")?;
+        let mailbox = Mailbox::create(options.mailbox).context("cannot create the mailbox")?;
         let mailbox = Arc::new(mailbox);
         let default_heap = || DEFAULT_HEAP_BYTES.max(memory.vendor_heap_bytes().unwrap_or(0));
-        let plan = HeapPlan {
+        let heap_options = HeapOptions {
             bytes: options.heap_bytes.unwrap_or_else(default_heap),
             checked: options.heap_check,
         };
-        let (served, watcher) = Served::start(
-            &self.keeper.runtime,
+        let (server, watcher) = DeviceServer::start(
+            &self.runtime_thread.handle,
             mailbox.clone(),
             options.server.clone(),
         )?;
         let device = Device {
             key,
             memory,
-            provisions: Provisions::new(mailbox, plan),
-            served,
+            resources: DeviceResources::new(mailbox, heap_options),
+            server,
             watcher,
             tables: HashSet::new(),
         };
-        last_words::include(&device.served).context("cannot start the server's threads")?;
+        exit_flush::register(&device.server).context("cannot start the server's threads")?;
         Ok(device)
     }
 }
@@ -201,14 +201,14 @@ impl Drop for Host {
 }
 
 impl Device {
-    fn supply(&mut self, variables: &Variables, options: &Options) -> Result<()> {
-        let (memory, provisions) = (&mut *self.memory, &mut self.provisions);
+    fn set_up(&mut self, variables: &Variables, options: &Options) -> Result<()> {
+        let (memory, resources) = (&mut *self.memory, &mut self.resources);
         variables
             .check(memory)
             .context("cannot attach the module")?;
-        provisions.reserve_thread_state(memory, variables, options.thread_state)?;
-        provisions.supply_thread_pool(memory, variables)?;
-        provisions.supply(memory, variables)
+        resources.reserve_thread_state(memory, variables, options.thread_state)?;
+        resources.set_up_state_pool(memory, variables)?;
+        resources.set_up(memory, variables)
     }
 
     fn attach_table(&mut self, table: Table, options: &Options) -> Result<bool> {
@@ -222,28 +222,28 @@ impl Device {
             let index = table.names.iter().position(|&listed| listed == name);
             Ok(index.map(|index| addresses[index]).filter(|&at| at != 0))
         })?;
-        self.supply(&variables, options)?;
+        self.set_up(&variables, options)?;
         Ok(self.tables.insert(table.address))
     }
 
     fn kernels(&self) -> Kernel {
-        match self.memory.health() {
-            Health::Working => Kernel::Running,
-            Health::Failed | Health::Gone => Kernel::Dead,
+        match self.memory.can_run_kernels() {
+            true => Kernel::Running,
+            false => Kernel::Dead,
         }
     }
 
     fn detach(mut self) -> Result<()> {
         let memory = &mut *self.memory;
         if !memory.exists() {
-            self.provisions.abandon();
+            self.resources.forget_pins();
         } else if memory.wait_for_kernels().is_ok() {
-            let flushed = self.served.finish(Kernel::Finished);
-            self.provisions.withdraw(memory)?;
+            let flushed = self.server.finish(Kernel::Finished);
+            self.resources.release(memory)?;
             return memory.close().and(flushed);
         }
         // After a device error, no call of the driver works until a reset frees everything.
-        self.served.finish(Kernel::Dead)
+        self.server.finish(Kernel::Dead)
     }
 }
 

@@ -18,17 +18,18 @@
 
 #![warn(missing_docs)]
 
+mod device_server;
+mod exit_flush;
 mod host;
-mod keeper;
-mod last_words;
-mod memory;
 mod options;
-mod provisions;
-mod served;
-mod thread_pool;
+mod resources;
+mod runtime_thread;
+mod state_pool;
+mod variables;
 
+pub use crate::device_memory::Memory;
+pub use exit_flush::keep_loaded;
 pub use host::{Host, Table};
-pub use last_words::keep_loaded;
-pub use memory::{Health, Memory};
 pub use options::Options;
-pub use provisions::{HeapPlan, Provisions, Variables};
+pub use resources::{DeviceResources, HeapOptions};
+pub use variables::Variables;

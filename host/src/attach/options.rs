@@ -1,8 +1,8 @@
-//! What a program may choose before it attaches.
+//! The settings that a program may choose before it attaches.
 
 use std::ffi::OsString;
 
-use crate::variables::{Source, VariableError, heap_size, mailbox_size, switch};
+use crate::parse::{Environment, VariableError, heap_size, mailbox_size, switch};
 use crate::{Access, Layout, PrintSettings, Settings};
 
 /// The settings of a [`Host`](super::Host), which apply to each of its devices.
@@ -30,24 +30,24 @@ impl Options {
 
     /// The same, with the variables' values from `lookup`.
     pub fn read(lookup: &dyn Fn(&str) -> Option<OsString>) -> Result<Self, VariableError> {
-        let source = Source(lookup);
+        let environment = Environment(lookup);
         let count = |text: &str| {
             let count = text.parse();
             count.map_err(|_| format!("give a number of threads, not {text:?}"))
         };
         let mut server = Settings {
-            print: PrintSettings::read(source)?,
+            print: PrintSettings::read(environment)?,
             ..Settings::default()
         };
-        if source.parse("GPUC_SANDBOX", switch)? {
+        if environment.parse("GPUC_SANDBOX", switch)? {
             server.access = Access::Sandbox;
         }
         Ok(Self {
             server,
-            mailbox: source.parse("GPUC_MAILBOX", mailbox_size)?,
-            heap_bytes: source.parse("GPUC_HEAP", |text| heap_size(text).map(Some))?,
-            heap_check: source.parse("GPUC_HEAP_CHECK", switch)?,
-            thread_state: source.parse("GPUC_THREAD_STATE", count)?,
+            mailbox: environment.parse("GPUC_MAILBOX", mailbox_size)?,
+            heap_bytes: environment.parse("GPUC_HEAP", |text| heap_size(text).map(Some))?,
+            heap_check: environment.parse("GPUC_HEAP_CHECK", switch)?,
+            thread_state: environment.parse("GPUC_THREAD_STATE", count)?,
         })
     }
 }

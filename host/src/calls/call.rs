@@ -1,11 +1,12 @@
 //! One run of a handler: its lanes, their buffers and their answers.
 
-use gpuc_proto::call::Request;
+use gpuc_proto::call::ROWS;
 use gpuc_proto::ring::RunHeader;
 
-use super::CallError;
-use super::slots::{self, Rows};
-use crate::{Mailbox, ThreadId};
+use crate::ThreadId;
+
+/// A lane's words, which hold its buffer unless that is staged.
+pub type Rows = [u64; ROWS as usize];
 
 /// Buffers start on multiples of this, so that a handler can cast them to any C type.
 type Unit = u128;
@@ -15,9 +16,9 @@ const UNIT_BYTES: usize = size_of::<Unit>();
 #[derive(Debug, Default)]
 pub struct Call {
     id: u32,
-    /// Where its lanes wait, unless it is posted.
-    slot: Option<u32>,
-    /// Only what names the threads.
+    /// The call slot in which its lanes wait. A posted call has none.
+    pub(super) slot: Option<u32>,
+    /// Only the fields that identify the threads are set.
     warp: RunHeader,
     parts: Vec<Part>,
     data: Vec<Unit>,
@@ -39,13 +40,13 @@ pub(super) struct Part {
     /// Its share of the data, which follows that of the part before it.
     units: u16,
     pub bytes: u32,
-    result: i32,
+    pub result: i32,
     /// Its buffer's offset in the staging areas, if it is there.
-    offset: u32,
+    pub offset: u32,
 }
 
 impl Part {
-    /// One whose data is its [`Rows`].
+    /// A part whose data is its [`Rows`].
     #[inline]
     pub fn in_slot(lane: u32, bytes: u32) -> Self {
         Self {
@@ -97,8 +98,8 @@ impl Call {
         self
     }
 
-    /// Makes it a call of `lanes` lanes in a slot, and returns the room for them, which holds
-    /// whatever it did.
+    /// Makes it a call of `lanes` lanes in a slot, and returns the space for them, which is not
+    /// cleared.
     #[inline]
     pub(super) fn room_in_slot(
         &mut self,
@@ -125,7 +126,7 @@ impl Call {
         self
     }
 
-    /// About the memory that it holds.
+    /// Roughly the bytes of memory that it holds.
     pub(super) fn cost(&self) -> u64 {
         let cost = |part: &Part| gpuc_proto::call::cost(1, part.bytes);
         self.parts.iter().map(cost).sum()
@@ -134,10 +135,8 @@ impl Call {
     /// Adds a lane, and returns its zeroed buffer. `offset` matters only if that is staged.
     pub(super) fn add(&mut self, lane: u32, bytes: u32, offset: u32) -> &mut [u8] {
         // Even an empty buffer has a word in its call slot.
-        let (start, units) = (
-            self.data.len(),
-            (bytes as usize).div_ceil(UNIT_BYTES).max(1),
-        );
+        let units = (bytes as usize).div_ceil(UNIT_BYTES).max(1);
+        let start = self.data.len();
         self.data.resize(start + units, 0);
         self.parts.push(Part {
             lane: lane as u16,
@@ -149,27 +148,14 @@ impl Call {
         &mut bytemuck::cast_slice_mut(&mut self.data[start..])[..bytes as usize]
     }
 
-    /// Gives each waiting lane its buffer and its result, or the error.
-    pub(super) fn answer(&self, mailbox: &Mailbox, outcome: Result<(), CallError>) {
-        let Some(slot) = self.slot else { return };
-        let (words, mut rest) = (mailbox.reply_words(), &self.data[..]);
-        let error = outcome.err().map(CallError::result);
-        for part in &self.parts {
+    /// Each lane's part, with its share of the data.
+    #[inline]
+    pub(super) fn parts(&self) -> impl Iterator<Item = (&Part, &[u64])> {
+        let mut rest = &self.data[..];
+        self.parts.iter().map(move |part| {
             let units = rest.split_off(..part.units.into());
-            let own: &[u64] = bytemuck::cast_slice(units.expect("the parts add up to the data"));
-            let request = Request {
-                id: self.id,
-                bytes: part.bytes,
-            };
-            if request.is_staged() {
-                let buffer = &bytemuck::cast_slice(own)[..part.bytes as usize];
-                mailbox.write_staged(part.offset.into(), buffer);
-            }
-            let (rows, result) = (
-                &own[..request.rows() as usize],
-                error.unwrap_or(part.result),
-            );
-            slots::answer(words, slot, part.lane.into(), rows, result, error.is_none());
-        }
+            let units = units.expect("the parts add up to the data");
+            (part, bytemuck::cast_slice(units))
+        })
     }
 }

@@ -5,29 +5,10 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use gpuc_proto::call::{HANDLER_FAILED, NO_HANDLER};
 use tokio::runtime::Handle;
 
 use super::Call;
-
-/// Why a host call was not served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum CallError {
-    #[error("no handler is registered for that id")]
-    NoHandler,
-    #[error("its handler has panicked")]
-    Panicked,
-}
-
-impl CallError {
-    /// What `gpuc_host_call` returns.
-    pub fn result(self) -> i32 {
-        match self {
-            Self::NoHandler => NO_HANDLER,
-            Self::Panicked => HANDLER_FAILED,
-        }
-    }
-}
+use crate::CallError;
 
 /// The handlers of host calls. Clones share one table, which may change while servers use it.
 ///
@@ -76,7 +57,7 @@ impl Handlers {
         self.insert(id, true, move |call, _| handler(call));
     }
 
-    /// Returns whether the id had a handler. That is dropped once the calls it has begun have ended.
+    /// Returns whether the id had a handler. Calls that have already started run to their end.
     pub fn remove(&self, id: u32) -> bool {
         let removed = self.change(|table| table.remove(&id));
         removed.is_some()

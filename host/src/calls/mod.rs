@@ -10,36 +10,36 @@ use std::sync::Arc;
 
 use gpuc_proto::call::{MAX_BUFFER_BYTES, Request, cost};
 use gpuc_proto::ring::RunHeader;
-use tokio::sync::watch;
 
+use crate::Mailbox;
+use crate::failure::BadRecord;
 use crate::record::Message;
-use crate::ring::BadRecord;
-use crate::{Mailbox, State};
+use crate::state::StateSender;
 pub use call::{Call, Lane};
-pub use handlers::{CallError, Handlers};
+pub use handlers::Handlers;
 use schedule::Scheduler;
 use slots::SlotReader;
 
-/// Makes calls of the requests in the call slots, and of the messages of each record.
+/// Turns the requests in the call slots, and the posted messages of each record, into calls.
 pub(crate) struct Calls {
     mailbox: Arc<Mailbox>,
     scheduler: Scheduler,
     reader: Box<SlotReader>,
-    gathered: Gathered,
+    warp_calls: WarpCalls,
     /// How many lanes of the current record post, and the longest of their buffers.
     posted: (u32, u32),
 }
 
 /// The calls of one warp, which has one for each id.
 #[derive(Default)]
-struct Gathered {
+struct WarpCalls {
     /// In the order of their first lanes.
     calls: Vec<Call>,
-    /// One that has ended, so that an immediate handler's call allocates nothing.
+    /// A finished call, whose memory is used again so that an immediate handler allocates nothing.
     spare: Call,
 }
 
-impl Gathered {
+impl WarpCalls {
     fn call(&mut self, id: u32, slot: Option<u32>, warp: &RunHeader) -> &mut Call {
         let index = self.calls.iter().position(|call| call.id() == id);
         match index {
@@ -75,37 +75,34 @@ impl Gathered {
 impl Calls {
     /// # Panics
     /// Outside a tokio runtime.
-    pub fn new(
-        mailbox: Arc<Mailbox>,
-        handlers: Handlers,
-        state: watch::Sender<State>,
-    ) -> io::Result<Self> {
+    pub fn new(mailbox: Arc<Mailbox>, handlers: Handlers, state: StateSender) -> io::Result<Self> {
         Ok(Self {
             scheduler: Scheduler::start(Arc::clone(&mailbox), handlers, state)?,
             mailbox,
             reader: Box::default(),
-            gathered: Gathered::default(),
+            warp_calls: WarpCalls::default(),
             posted: (0, 0),
         })
     }
 
-    /// Starts each answered call that has come whole, and follows no record from ticket `served`
-    /// on. Returns how many warps have asked.
+    /// Starts each complete answered call whose ticket the ring's `read_position` has reached.
+    /// Returns how many warps have called.
     #[inline]
-    pub fn start_answered(&mut self, served: u64) -> Result<u64, BadRecord> {
+    pub fn start_answered(&mut self, read_position: u64) -> Result<u64, BadRecord> {
         let (words, mut from, mut count) = (self.mailbox.reply_words(), 0, 0);
         while let Some(slot) = slots::next_rung(words, from) {
             from = slot + 1;
             slots::prefetch(words, slot);
-            if !self.reader.take(words, slot, served)? {
+            if !self.reader.take(words, slot, read_position)? {
                 continue;
             }
             count += 1;
             if let Some(call) = self.reader.plain_call() {
                 self.scheduler.run(call)?;
             } else {
-                self.gathered.add_callers(&self.reader, slot, &self.mailbox);
-                self.gathered.start(&self.scheduler)?;
+                self.warp_calls
+                    .add_callers(&self.reader, slot, &self.mailbox);
+                self.warp_calls.start(&self.scheduler)?;
             }
         }
         Ok(count)
@@ -123,7 +120,7 @@ impl Calls {
             return Err(BadRecord::Unknown("buffer size"));
         }
         self.posted = (self.posted.0 + 1, self.posted.1.max(request.bytes));
-        let call = self.gathered.call(request.id, None, message.header);
+        let call = self.warp_calls.call(request.id, None, message.header);
         let buffer = call.add(message.lane, request.bytes, 0);
         let sent = message.body.take(buffer.len());
         buffer[..sent.len()].copy_from_slice(sent);
@@ -133,14 +130,14 @@ impl Calls {
     /// Starts the posted calls of the current record.
     #[inline]
     pub fn start_posted(&mut self) -> Result<(), BadRecord> {
-        if self.gathered.calls.is_empty() {
+        if self.warp_calls.calls.is_empty() {
             return Ok(());
         }
         let (lanes, longest) = std::mem::take(&mut self.posted);
         let credit = cost(lanes, longest);
-        (self.scheduler.borrow(credit)).inspect_err(|_| self.gathered.calls.clear())?;
-        self.gathered.start(&self.scheduler)?;
-        self.scheduler.repay(credit);
+        (self.scheduler.take_credit(credit)).inspect_err(|_| self.warp_calls.calls.clear())?;
+        self.warp_calls.start(&self.scheduler)?;
+        self.scheduler.return_credit(credit);
         Ok(())
     }
 

@@ -12,22 +12,21 @@ use gpuc_proto::call::{MAX_BACKLOG, MAX_BUFFER_BYTES, ROWS, cost};
 use gpuc_proto::ring::{MAX_LANES, REPLY_SLOTS};
 use gpuc_proto::system::STAGING_BYTES;
 use tokio::runtime::Handle;
-use tokio::sync::watch;
 
 use super::handlers::Handler;
-use super::{Call, CallError, Handlers};
-use crate::ring::BadRecord;
-use crate::server::fail;
-use crate::{Failure, Mailbox, State};
+use super::{Call, Handlers, slots};
+use crate::failure::BadRecord;
+use crate::state::StateSender;
+use crate::{CallError, Failure, Mailbox};
 
-/// The most that the device's own rules let it have open, in posted and in answered calls.
-const MOST_POSTED: u64 = MAX_BACKLOG + cost(MAX_LANES, MAX_BUFFER_BYTES);
-const MOST_ANSWERED: u64 = STAGING_BYTES as u64 + cost(REPLY_SLOTS * MAX_LANES, 8 * ROWS);
+/// The largest cost of open posted calls, and of open answered ones, that a correct device can reach.
+const MAX_POSTED: u64 = MAX_BACKLOG + cost(MAX_LANES, MAX_BUFFER_BYTES);
+const MAX_ANSWERED: u64 = STAGING_BYTES as u64 + cost(REPLY_SLOTS * MAX_LANES, 8 * ROWS);
 
 enum Job {
     Run(Call),
     /// Gives a record's credit back to the device.
-    Repay(u64),
+    ReturnCredit(u64),
     Notify(Box<dyn FnOnce() + Send>),
 }
 
@@ -35,25 +34,25 @@ struct Shared {
     mailbox: Arc<Mailbox>,
     handlers: Handlers,
     runtime: Handle,
-    state: watch::Sender<State>,
+    state: StateSender,
     /// Jobs that are in the queue or running on its thread.
     queued: AtomicUsize,
-    repaid: AtomicU64,
-    /// That of the answered calls which the polling thread has handed to others.
+    credit_returned: AtomicU64,
+    /// The cost of the answered calls that the polling thread has handed to other threads.
     answered_cost: AtomicU64,
 }
 
 pub(super) struct Scheduler {
     shared: Arc<Shared>,
     queue: mpsc::Sender<Job>,
-    borrowed: u64,
+    credit_taken: u64,
 }
 
 impl Scheduler {
     pub fn start(
         mailbox: Arc<Mailbox>,
         handlers: Handlers,
-        state: watch::Sender<State>,
+        state: StateSender,
     ) -> io::Result<Self> {
         let shared = Arc::new(Shared {
             mailbox,
@@ -61,7 +60,7 @@ impl Scheduler {
             runtime: Handle::current(),
             state,
             queued: AtomicUsize::new(0),
-            repaid: AtomicU64::new(0),
+            credit_returned: AtomicU64::new(0),
             answered_cost: AtomicU64::new(0),
         });
         let (queue, jobs) = mpsc::channel();
@@ -72,25 +71,27 @@ impl Scheduler {
         Ok(Self {
             shared,
             queue,
-            borrowed: 0,
+            credit_taken: 0,
         })
     }
 
-    /// Notes that a record's posted calls hold this much credit until they are [repaid](Self::repay).
-    pub fn borrow(&mut self, cost: u64) -> Result<(), BadRecord> {
-        if self.borrowed + cost - self.shared.repaid.load(Ordering::Relaxed) > MOST_POSTED {
+    /// Notes the credit that a record's posted calls hold until it is returned.
+    pub fn take_credit(&mut self, cost: u64) -> Result<(), BadRecord> {
+        if self.credit_taken + cost - self.shared.credit_returned.load(Ordering::Relaxed)
+            > MAX_POSTED
+        {
             return Err(BadRecord::Backlog);
         }
-        self.borrowed += cost;
+        self.credit_taken += cost;
         Ok(())
     }
 
     /// Gives credit back once the calls so far have ended.
-    pub fn repay(&self, cost: u64) {
+    pub fn return_credit(&self, cost: u64) {
         if self.is_idle() {
-            self.shared.repay(cost);
+            self.shared.return_credit(cost);
         } else {
-            self.enqueue(Job::Repay(cost));
+            self.enqueue(Job::ReturnCredit(cost));
         }
     }
 
@@ -114,11 +115,11 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Readies a call to wait for another thread, unless more are open than there can be.
+    /// Takes a call to hand to another thread. It fails if impossibly many are open.
     fn admit(&self, call: &mut Call) -> Result<Call, BadRecord> {
         if call.is_answered() {
             let (open, cost) = (&self.shared.answered_cost, call.cost());
-            if open.load(Ordering::Relaxed) + cost > MOST_ANSWERED {
+            if open.load(Ordering::Relaxed) + cost > MAX_ANSWERED {
                 return Err(BadRecord::Backlog);
             }
             open.fetch_add(cost, Ordering::Relaxed);
@@ -155,7 +156,7 @@ impl Shared {
                 }
                 handler => self.run_admitted(handler, call),
             },
-            Job::Repay(cost) => self.repay(cost),
+            Job::ReturnCredit(cost) => self.return_credit(cost),
             Job::Notify(then) => then(),
         }
         self.queued.fetch_sub(1, Ordering::Release);
@@ -182,17 +183,17 @@ impl Shared {
     }
 
     fn end(&self, call: &Call, outcome: Result<(), CallError>) {
-        if call.is_answered() {
-            call.answer(&self.mailbox, outcome);
+        if let Some(slot) = call.slot {
+            slots::answer_call(&self.mailbox, slot, call, outcome.err());
         } else if let Err(error) = outcome {
             let (id, thread) = (call.id(), call.first_thread());
-            fail(&self.state, Failure::PostedCall { id, thread, error });
+            self.state.fail(Failure::PostedCall { id, thread, error });
         }
     }
 
     /// Only one thread at a time: the queue's, or the polling thread while the queue is idle.
-    fn repay(&self, cost: u64) {
-        let before = self.repaid.fetch_add(cost, Ordering::Relaxed);
+    fn return_credit(&self, cost: u64) {
+        let before = self.credit_returned.fetch_add(cost, Ordering::Relaxed);
         self.mailbox.set_served_cost(before + cost);
     }
 }

@@ -9,16 +9,13 @@ use gpuc_proto::call::{
 use gpuc_proto::ring::{MAX_LANES, REPLY_SLOTS, RunHeader};
 use gpuc_proto::system::AREA_BYTES;
 
-use super::call::{Call, Part};
+use super::call::{Call, Part, Rows};
 use crate::mailbox::{self, ReplyWords};
 use crate::ring::{BadRecord, Words};
-use crate::{Layout, ThreadId};
+use crate::{CallError, Layout, Mailbox, ThreadId};
 
 /// More tickets than all the warps of a chip can hold at once.
-const MOST_TICKETS_AHEAD: u64 = 1 << 48;
-
-/// A lane's words, which hold its buffer unless that is staged.
-pub type Rows = [u64; ROWS as usize];
+const MAX_TICKETS_AHEAD: u64 = 1 << 48;
 
 /// What one lane has asked for.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +23,7 @@ pub struct Caller<'a> {
     pub lane: u32,
     pub thread: ThreadId,
     pub request: Request,
-    /// Those beyond the request's rows mean nothing.
+    /// Only the request's rows are valid.
     pub words: &'a Rows,
 }
 
@@ -34,7 +31,7 @@ pub struct Caller<'a> {
 pub struct SlotReader {
     /// All the lanes, with their rows as their buffers, under the first one's id.
     call: Call,
-    /// Whether that is the call as it stands: there is one id, and nothing is staged.
+    /// Whether `call` can run unchanged: there is one id, and nothing is staged.
     is_plain: bool,
     ids: [u32; MAX_LANES as usize],
 }
@@ -68,7 +65,7 @@ fn head_at(slot: u32, lane: u32) -> usize {
 /// The first slot from `from` on whose doorbell has been rung.
 #[inline]
 pub fn next_rung(words: &impl Words, from: u32) -> Option<u32> {
-    /// The doorbells that take one test together.
+    /// How many doorbells are tested at once.
     const BATCH: u32 = 16;
     let is_any_rung = |&batch: &u32| {
         let first = Layout::reply(doorbell_word(batch % (REPLY_SLOTS / BATCH) * BATCH));
@@ -80,7 +77,7 @@ pub fn next_rung(words: &impl Words, from: u32) -> Option<u32> {
         .find_map(|batch| ((batch * BATCH).max(from)..(batch + 1) * BATCH).find(is_rung))
 }
 
-/// Starts to fetch a request's cache lines all at once, where copying it would wait for each in turn.
+/// Starts to fetch a request's cache lines all at once, since copying it would wait for each in turn.
 #[inline]
 pub(super) fn prefetch(words: &ReplyWords, slot: u32) {
     const LINE_WORDS: usize = 8;
@@ -100,12 +97,17 @@ pub(super) fn prefetch(words: &ReplyWords, slot: u32) {
 }
 
 impl SlotReader {
-    /// Takes a slot's request, if all of its words have come, and the records before it are among
-    /// those before ticket `served`. Each of its [callers](Self::callers) then needs an [`answer`].
+    /// Takes a slot's request, if all of its words have come, and the ring's read `position` has
+    /// reached its ticket. Each of its [callers](Self::callers) then needs an [`answer`].
     ///
-    /// A request that is impossible is dropped.
-    pub fn take(&mut self, words: &impl Words, slot: u32, served: u64) -> Result<bool, BadRecord> {
-        let outcome = self.copy(words, slot, served);
+    /// An invalid request is dropped.
+    pub fn take(
+        &mut self,
+        words: &impl Words,
+        slot: u32,
+        position: u64,
+    ) -> Result<bool, BadRecord> {
+        let outcome = self.copy(words, slot, position);
         if outcome != Ok(false) {
             // The answers release these stores, so the slot's next request comes after them.
             (0..Header::WORDS).for_each(|n| words.store(header_at(slot) + n, 0, Relaxed));
@@ -114,7 +116,7 @@ impl SlotReader {
         outcome
     }
 
-    /// Those of the request that has just been taken, in lane order.
+    /// The lanes of the request that has just been taken, in lane order.
     pub fn callers(&self) -> impl Iterator<Item = Caller<'_>> {
         let (warp, parts, words) = self.call.in_slot();
         parts.iter().zip(words).map(|(part, words)| Caller {
@@ -132,19 +134,19 @@ impl SlotReader {
         self.call.in_slot().0
     }
 
-    /// The request that has just been taken, if it is a call as it stands.
+    /// The request that has just been taken, if it can run unchanged.
     pub(super) fn plain_call(&mut self) -> Option<&mut Call> {
         self.is_plain.then_some(&mut self.call)
     }
 
-    fn copy(&mut self, words: &impl Words, slot: u32, served: u64) -> Result<bool, BadRecord> {
+    fn copy(&mut self, words: &impl Words, slot: u32, position: u64) -> Result<bool, BadRecord> {
         let lanes = words.load(doorbell_at(slot), Relaxed);
         let header = std::array::from_fn(|n| words.load(header_at(slot) + n, Relaxed));
         let Some(header) = Header::from_words(header).filter(|_| lanes != 0) else {
             return Ok(false);
         };
-        if header.ticket > served {
-            let is_possible = header.ticket - served < MOST_TICKETS_AHEAD;
+        if header.ticket > position {
+            let is_possible = header.ticket - position < MAX_TICKETS_AHEAD;
             return is_possible.then_some(false).ok_or(BadRecord::Header);
         }
         let first = lanes.trailing_zeros();
@@ -158,10 +160,8 @@ impl SlotReader {
             ..RunHeader::default()
         };
 
-        // This early look counts only if it agrees with each lane's own.
-        let id = Request::from_head(words.load(head_at(slot, first), Relaxed))
-            .0
-            .id;
+        // This id is used only if each lane's own head, which is read below, has the same.
+        let (Request { id, .. }, _) = Request::from_head(words.load(head_at(slot, first), Relaxed));
         let (parts, rows) = (self.call).room_in_slot(id, slot, warp, lanes.count_ones() as usize);
         let (mut rest, mut is_plain) = (lanes, true);
         for (part, own) in parts.iter_mut().zip(rows) {
@@ -210,6 +210,22 @@ fn check_staged(slot: u32, request: Request, offset: u64) -> Result<(), BadRecor
         Err(BadRecord::Unknown("staging area"))
     } else {
         Ok(())
+    }
+}
+
+/// Gives each waiting lane of a call its buffer and its result, or the error.
+pub(super) fn answer_call(mailbox: &Mailbox, slot: u32, call: &Call, error: Option<CallError>) {
+    let (words, error) = (mailbox.reply_words(), error.map(CallError::result));
+    for (part, own) in call.parts() {
+        let (id, bytes) = (call.id(), part.bytes);
+        let request = Request { id, bytes };
+        if request.is_staged() {
+            let buffer = &bytemuck::cast_slice(own)[..bytes as usize];
+            mailbox.write_staged(part.offset.into(), buffer);
+        }
+        let rows = &own[..request.rows() as usize];
+        let result = error.unwrap_or(part.result);
+        answer(words, slot, part.lane.into(), rows, result, error.is_none());
     }
 }
 

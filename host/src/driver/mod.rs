@@ -1,6 +1,6 @@
 //! NVIDIA's driver and HIP's runtime, loaded at run time.
 //!
-//! The bindings are our own because this code runs inside users' programs. It has to find the very
+//! The bindings are our own because this code runs inside users' programs. It has to find the same
 //! library that the program uses, accept error codes newer than itself, and never panic over a
 //! missing symbol.
 
@@ -18,7 +18,7 @@ use anyhow::{Context, Result, anyhow};
 use libloading::os::unix::{Library, RTLD_LAZY};
 
 use api::{Calls, Status};
-pub use gpu::{Gpu, Place};
+pub use gpu::{ContextId, Gpu};
 pub use gpuc_chip::Vendor;
 
 /// A vendor's library, which stays loaded. It derefs to the raw [`Calls`].
@@ -55,12 +55,12 @@ impl Driver {
         self.vendor
     }
 
-    /// Turns a failure into the driver's own words.
+    /// Turns a failure into an error with the driver's message.
     pub fn check(&self, status: Status) -> Result<()> {
         if status == 0 {
             return Ok(());
         }
-        self.forget_error();
+        self.clear_last_error();
         let ask = |call: unsafe extern "C-unwind" fn(Status, *mut *const c_char) -> Status| {
             let mut text = std::ptr::null();
             // SAFETY: on success the driver gives a static string.
@@ -85,7 +85,7 @@ impl Driver {
         let mut result = T::default();
         match call(&mut result) {
             api::ERROR_NOT_FOUND => {
-                self.forget_error();
+                self.clear_last_error();
                 Ok(None)
             }
             status => self.check(status).map(|()| Some(result)),
@@ -93,7 +93,7 @@ impl Driver {
     }
 
     /// HIP keeps a thread's last error, where the program would take ours for one of its own.
-    fn forget_error(&self) {
+    fn clear_last_error(&self) {
         if self.vendor == Vendor::Hip {
             // SAFETY: it takes no arguments.
             unsafe { (self.take_last_error)() };

@@ -6,16 +6,16 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use gpuc_proto::format::Sink;
 
-use crate::printf::{Buffer, Unsupported};
+use crate::failure::BadRecord;
+use crate::printf::Buffer;
 use crate::record::Message;
-use crate::ring::BadRecord;
-use crate::{Failure, Stream};
+use crate::{Failure, Stream, Unsupported};
 
 const BATCH_BYTES: usize = 64 << 10;
 /// The most that a width or a precision may add to one conversion.
-const MOST_PADDING: usize = 16 << 20;
+const MAX_PADDING: usize = 16 << 20;
 /// How many buffers wait to be used again.
-const MOST_SPARES: usize = 32;
+const MAX_SPARES: usize = 32;
 
 /// Runs once earlier output has been written, with the `errno` of the first write that failed.
 pub(super) type AfterWrite = Box<dyn FnOnce(Result<(), i32>) + Send>;
@@ -24,14 +24,14 @@ pub(super) type AfterWrite = Box<dyn FnOnce(Result<(), i32>) + Send>;
 pub(super) struct Batch {
     /// Empty, or [`BATCH_BYTES`] long.
     pub buffer: Box<[u8]>,
-    /// Where each stretch of one stream ends in it.
-    pub stretches: Vec<(Stream, usize)>,
+    /// Where each segment ends in the buffer. A segment is consecutive text of one stream.
+    pub segments: Vec<(Stream, usize)>,
     /// The first of each kind. They travel with the text so that they are reported in its order.
     pub failures: Vec<Failure>,
     pub after: Option<AfterWrite>,
 }
 
-/// What the writer passes back to those who make batches.
+/// What the writer passes back to the threads that make batches.
 #[derive(Clone, Default)]
 pub(super) struct Feedback {
     /// Buffers that have been written. `malloc` would give their pages back, and fault them in again.
@@ -42,7 +42,7 @@ pub(super) struct Feedback {
 impl Feedback {
     pub fn give_back(&self, buffer: Box<[u8]>) {
         let mut spares = self.spares();
-        if !buffer.is_empty() && spares.len() < MOST_SPARES {
+        if !buffer.is_empty() && spares.len() < MAX_SPARES {
             spares.push(buffer);
         }
     }
@@ -63,7 +63,7 @@ impl Feedback {
 }
 
 /// A sink that sends on each batch as it fills.
-pub(crate) struct Batcher {
+pub(super) struct Batcher {
     batch: Batch,
     /// How much of its buffer is text.
     length: usize,
@@ -76,7 +76,7 @@ pub(crate) struct Batcher {
 }
 
 impl Batcher {
-    pub(super) fn new(feedback: Feedback, send: impl FnMut(Batch) + Send + 'static) -> Self {
+    pub fn new(feedback: Feedback, send: impl FnMut(Batch) + Send + 'static) -> Self {
         Self {
             batch: Batch::default(),
             length: 0,
@@ -91,7 +91,7 @@ impl Batcher {
     #[inline]
     pub fn select(&mut self, stream: Stream) {
         if stream != self.stream {
-            self.end_stretch();
+            self.end_segment();
             self.stream = stream;
         }
     }
@@ -99,13 +99,13 @@ impl Batcher {
     /// Whether to write `count` bytes of padding. A ring can hold terabytes of it, which a drain
     /// must not wait for when they would only be discarded.
     pub fn allows_padding(&mut self, count: usize) -> bool {
-        self.has_refused |= count > MOST_PADDING;
-        count <= MOST_PADDING && !self.feedback.has_failed.load(Ordering::Relaxed)
+        self.has_refused |= count > MAX_PADDING;
+        count <= MAX_PADDING && !self.feedback.has_failed.load(Ordering::Relaxed)
     }
 
     /// Notes what has been left out of a message's text.
     #[inline]
-    pub(super) fn end_message(&mut self, message: &Message, unsupported: Option<Unsupported>) {
+    pub fn end_message(&mut self, message: &Message, unsupported: Option<Unsupported>) {
         if let Some(what) = unsupported {
             self.fail(Failure::Conversion(message.sender(), what));
         }
@@ -116,36 +116,33 @@ impl Batcher {
     }
 
     #[cold]
-    pub(super) fn fail(&mut self, failure: Failure) {
-        let failures = &mut self.batch.failures;
-        if !failures
-            .iter()
-            .any(|it| discriminant(it) == discriminant(&failure))
-        {
-            failures.push(failure);
+    pub fn fail(&mut self, failure: Failure) {
+        let is_same_kind = |it: &Failure| discriminant(it) == discriminant(&failure);
+        if !self.batch.failures.iter().any(is_same_kind) {
+            self.batch.failures.push(failure);
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.length == 0 && self.batch.failures.is_empty()
     }
 
     /// Sends the batch as it is, unless there is nothing for the writer to do.
-    pub(super) fn submit(&mut self, after: Option<AfterWrite>) {
+    pub fn submit(&mut self, after: Option<AfterWrite>) {
         if !self.is_empty() || after.is_some() {
-            self.end_stretch();
+            self.end_segment();
             (self.batch.after, self.length) = (after, 0);
             (self.send)(mem::take(&mut self.batch));
         }
     }
 
-    fn stretch_start(&self) -> usize {
-        self.batch.stretches.last().map_or(0, |&(_, end)| end)
+    fn segment_start(&self) -> usize {
+        self.batch.segments.last().map_or(0, |&(_, end)| end)
     }
 
-    fn end_stretch(&mut self) {
-        if self.length != self.stretch_start() {
-            self.batch.stretches.push((self.stream, self.length));
+    fn end_segment(&mut self) {
+        if self.length != self.segment_start() {
+            self.batch.segments.push((self.stream, self.length));
         }
     }
 
@@ -162,12 +159,12 @@ impl Batcher {
         }
     }
 
-    /// For when the buffer is full, or there is none. A batch ends with a whole line where it can, since another
-    /// server's text or the program's own may come between two batches.
+    /// For when the buffer is full, or there is none. An unfinished line moves to the new batch if it
+    /// fits, since another server's text or the program's own may come between two batches.
     #[cold]
     fn start_batch(&mut self) {
-        let stretch = &self.batch.buffer[self.stretch_start()..];
-        let unfinished = stretch.rsplit(|&byte| byte == b'\n').next();
+        let segment = &self.batch.buffer[self.segment_start()..];
+        let unfinished = segment.rsplit(|&byte| byte == b'\n').next();
         let moved = unfinished.filter(|it| it.len() < BATCH_BYTES);
         let moved = moved.unwrap_or_default();
         let (mut buffer, length) = (self.feedback.take_buffer(), moved.len());

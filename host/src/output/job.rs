@@ -11,12 +11,12 @@ use crate::record::Record;
 const JOB_BYTES: usize = 96 << 10;
 /// A smaller job takes about as long to format as a thread takes to wake. A ring of 64K holds more,
 /// so it too keeps several threads busy.
-const LEAST_POOLED_BYTES: usize = 24 << 10;
+const MIN_POOLED_BYTES: usize = 24 << 10;
 
 /// The stream of a message that is text.
 #[inline]
 pub(super) fn stream(head: Head) -> Option<Stream> {
-    Stream::numbered(head.detail() & !(STORES_NO_COUNTS | IN_CALL_ORDER))
+    Stream::from_repr(head.detail() & !(STORES_NO_COUNTS | IN_CALL_ORDER))
 }
 
 #[inline]
@@ -63,7 +63,7 @@ impl Job {
     }
 
     pub fn is_worth_a_thread(&self) -> bool {
-        self.size >= LEAST_POOLED_BYTES
+        self.size >= MIN_POOLED_BYTES
     }
 
     /// Formats the records, and leaves the job empty.

@@ -8,7 +8,7 @@
 //!
 //! The polling thread copies records of text into a job. That goes to the pool when it is full or
 //! the ring is empty, and takes its place in the writer's queue at once, which keeps the order. The
-//! polling thread itself formats a job that is small or that something has to follow, so a lone
+//! polling thread itself formats a job that is small or that something waits for, so a lone
 //! line or a flush waits for no thread but the writer.
 //!
 //! Every queue is short, so a slow reader fills the ring and slows the kernel: nothing is dropped,
@@ -16,6 +16,7 @@
 
 mod batch;
 mod job;
+mod lines;
 mod pool;
 #[cfg(test)]
 mod tests;
@@ -27,20 +28,19 @@ use std::time::{Duration, Instant};
 
 use gpuc_proto::format::Sink;
 
-use crate::print::Lines;
+use crate::failure::BadRecord;
 use crate::printf::Formatter;
 use crate::record::{Message, Record};
-use crate::ring::BadRecord;
 use crate::{Destination, Failure, Stream};
-pub(crate) use batch::Batcher;
-use batch::{AfterWrite, Feedback};
+use batch::{AfterWrite, Batcher, Feedback};
 use job::Job;
+pub(crate) use lines::Lines;
 use pool::Pool;
 pub(crate) use pool::useful_threads;
 use writer::{Part, Writer};
 
 /// How long text may wait for more while the ring is never empty.
-const LONGEST_DELAY: Duration = Duration::from_millis(10);
+const MAX_DELAY: Duration = Duration::from_millis(10);
 
 /// The polling thread's end.
 pub(crate) struct Output {
@@ -115,14 +115,14 @@ impl Output {
         self.batcher.write(text.as_bytes());
     }
 
-    /// For `fflush`: lets out its sender's unfinished lines.
+    /// For `fflush`: writes its sender's unfinished lines.
     pub fn release_lines(&mut self, message: &Message) {
         if let Some(lines) = &mut self.lines {
             lines.release(message.sender(), &mut self.batcher);
         }
     }
 
-    /// For a drain: lets out all unfinished lines.
+    /// For a drain: writes all unfinished lines.
     pub fn finish_lines(&mut self) {
         if let Some(lines) = &mut self.lines {
             lines.finish(&mut self.batcher);
@@ -130,8 +130,8 @@ impl Output {
     }
 
     /// Whether everything so far has been written.
-    pub fn is_settled(&self) -> bool {
-        !self.holds_text() && self.writer.is_settled()
+    pub fn is_flushed(&self) -> bool {
+        !self.holds_text() && self.writer.is_flushed()
     }
 
     /// Runs `then` on the writer's thread, with the `errno` of the first write that has failed.
@@ -149,9 +149,9 @@ impl Output {
         }
     }
 
-    /// For when it is not.
+    /// For when the ring is busy.
     pub fn submit_if_overdue(&mut self, now: Instant) {
-        if now.duration_since(self.last_submitted) > LONGEST_DELAY {
+        if now.duration_since(self.last_submitted) > MAX_DELAY {
             self.submit_if_writer_is_free();
         }
     }

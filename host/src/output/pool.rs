@@ -13,7 +13,7 @@ use crate::printf::Formatter;
 use crate::{Failure, Stream};
 
 /// More could not help: with this many, the writer is the slowest stage for all but rare formats.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 /// How many batches of one job may wait for the writer. Its thread then waits too.
 const BATCHES_AHEAD: usize = 3;
 
@@ -21,7 +21,7 @@ const BATCHES_AHEAD: usize = 3;
 pub(crate) fn useful_threads() -> usize {
     match thread::available_parallelism().map_or(1, usize::from) {
         1 => 0,
-        cores => cores.min(MOST_THREADS),
+        cores => cores.min(MAX_THREADS),
     }
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn useful_threads() -> usize {
 struct Queue {
     /// Taken in order, so the job that the writer waits for is never behind one that waits for it.
     jobs: VecDeque<(Job, SyncSender<Batch>)>,
-    /// Jobs that have been formatted, for their memory.
+    /// Jobs that have been formatted, kept so that their memory is used again.
     emptied: Vec<Job>,
     idle_threads: usize,
     is_closed: bool,
@@ -44,11 +44,11 @@ struct Shared {
 pub(super) struct Pool {
     shared: Arc<Shared>,
     pub threads: usize,
-    most_threads: usize,
+    max_threads: usize,
 }
 
 impl Pool {
-    pub fn new(most_threads: usize, feedback: Feedback) -> Self {
+    pub fn new(max_threads: usize, feedback: Feedback) -> Self {
         let shared = Shared {
             queue: Mutex::default(),
             has_changed: Condvar::new(),
@@ -57,7 +57,7 @@ impl Pool {
         Self {
             shared: Arc::new(shared),
             threads: 0,
-            most_threads,
+            max_threads,
         }
     }
 
@@ -67,7 +67,7 @@ impl Pool {
             let queue = self.shared.lock();
             queue.idle_threads <= queue.jobs.len()
         };
-        if are_all_busy && self.threads < self.most_threads {
+        if are_all_busy && self.threads < self.max_threads {
             self.add_thread();
         }
         if self.threads == 0 {
@@ -85,13 +85,13 @@ impl Pool {
         Some(batches)
     }
 
-    /// A process that may have no more threads makes do with those that it has.
+    /// If no more threads can be started, the pool stays at its size.
     fn add_thread(&mut self) {
         let shared = Arc::clone(&self.shared);
         let builder = thread::Builder::new().name("gpuc-format".into());
         match builder.spawn(move || shared.work()) {
             Ok(_) => self.threads += 1,
-            Err(_) => self.most_threads = self.threads,
+            Err(_) => self.max_threads = self.threads,
         }
     }
 }
@@ -114,7 +114,7 @@ impl Shared {
         while let Some((mut job, sender)) = self.next_job() {
             // The writer is gone only if the runtime is, and then nobody is waiting for the text.
             let mut batcher = Batcher::new(self.feedback.clone(), move |it| drop(sender.send(it)));
-            // Otherwise a bug would look like the end of the job, and lose text without a word.
+            // Otherwise a bug would look like the end of the job, and lose text silently.
             let format = AssertUnwindSafe(|| job.format(&mut formatter, &mut batcher));
             if catch_unwind(format).is_ok() {
                 self.lock().emptied.push(job);

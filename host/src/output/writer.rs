@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::Receiver;
 
-use rustix::io::Errno;
 use tokio::sync::mpsc;
 
 use super::batch::{Batch, Feedback};
+use crate::destination::errno;
 use crate::{Destination, Failure, Stream};
 
 /// How many parts may wait. It also bounds the jobs, so it is more than there are threads for them.
@@ -82,13 +82,13 @@ impl Writer {
         let _ = self.queue.blocking_send(part);
     }
 
-    /// Whether it has taken up all that has been sent.
+    /// Whether its queue is empty.
     pub fn is_free(&self) -> bool {
         self.queue.capacity() == QUEUED_PARTS
     }
 
     /// Whether it has written all that has been sent, and reported its failures.
-    pub fn is_settled(&self) -> bool {
+    pub fn is_flushed(&self) -> bool {
         self.unwritten.load(Ordering::Acquire) == 0
     }
 }
@@ -100,9 +100,9 @@ fn write(
     on_failure: impl Fn(Failure),
 ) -> Result<(), i32> {
     let mut start = 0;
-    for &(stream, end) in &batch.stretches {
+    for &(stream, end) in &batch.segments {
         if let Err(error) = deliver(destination, stream, &batch.buffer[start..end]) {
-            let errno = error.raw_os_error().unwrap_or(Errno::IO.raw_os_error());
+            let errno = errno(&error).raw_os_error();
             on_failure(Failure::Output(stream, error.into()));
             return Err(errno);
         }

@@ -132,10 +132,8 @@ impl Cursor<'_> {
     /// Adds the last 1 to 6 digits of a value under a million.
     #[inline(always)]
     fn last_digits(&mut self, value: u64, count: usize) -> Option<()> {
-        self.put(
-            (six_digits(value) >> (8 * (6 - count))).to_le_bytes(),
-            count,
-        )
+        let digits = six_digits(value) >> (8 * (6 - count));
+        self.put(digits.to_le_bytes(), count)
     }
 }
 
@@ -186,14 +184,14 @@ pub(super) struct Fixed {
 }
 
 impl Fixed {
-    pub const MOST_PLACES: usize = 18;
+    pub const MAX_PLACES: usize = 18;
 
     /// `None` from 2^52 up, which includes infinities and NaNs.
     #[inline(always)]
     pub fn new(bits: u64, places: usize) -> Option<Self> {
-        const POWERS_OF_TEN: [u64; Fixed::MOST_PLACES + 1] = {
+        const POWERS_OF_TEN: [u64; Fixed::MAX_PLACES + 1] = {
             let (mut powers, mut index) = ([1; _], 0);
-            while index < Fixed::MOST_PLACES {
+            while index < Fixed::MAX_PLACES {
                 powers[index + 1] = 10 * powers[index];
                 index += 1;
             }
@@ -210,10 +208,8 @@ impl Fixed {
             let fraction = mantissa << (64 - shift);
             (mantissa >> shift, u128::from(fraction) * u128::from(unit))
         } else {
-            let (product, dropped) = (
-                u128::from(mantissa) * u128::from(unit),
-                (shift - 64).min(127),
-            );
+            let product = u128::from(mantissa) * u128::from(unit);
+            let dropped = (shift - 64).min(127);
             let is_inexact = product.trailing_zeros() < dropped;
             (0, product >> dropped | u128::from(is_inexact))
         };

@@ -9,44 +9,34 @@ use gpuc_proto::format::{self, ArgUse, Args, Length, Sink};
 use gpuc_proto::message::{IN_CALL_ORDER, Opcode, STORES_NO_COUNTS};
 use gpuc_proto::ring::MAX_SHARED_BYTES;
 
+use crate::Unsupported;
 use crate::record::{Body, Message};
 use plan::Plan;
 
 /// How many formats a formatter keeps plans for.
-const KEPT_PLANS: usize = 16;
+const CACHED_PLANS: usize = 16;
 
-/// A part of a format that the caller's `printf` cannot carry out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unsupported {
-    #[error("%n, which stores nothing unless gpuc-cc has linked the kernel; use snprintf")]
-    Count,
-    #[error("a numbered argument such as %1$d, which the inlined printf lacks; use gpuc_printf")]
-    Position,
-}
-
-impl Unsupported {
-    /// What a message with this detail has asked for in vain, if its format has these `features`.
-    fn among(features: u32, detail: u32) -> Option<Self> {
-        match features & detail {
-            0 => None,
-            STORES_NO_COUNTS => Some(Self::Count),
-            _ => Some(Self::Position),
-        }
+/// The feature that a format has `used` and that its sender lacks, by the message's `detail`.
+fn unsupported(used: u32, detail: u32) -> Option<Unsupported> {
+    match used & detail {
+        0 => None,
+        STORES_NO_COUNTS => Some(Unsupported::Count),
+        _ => Some(Unsupported::Position),
     }
 }
 
 /// A sink that also lets text be formatted in place.
 pub(crate) trait Buffer: Sink {
-    /// Where the next text would go. It may be short, and its bytes mean nothing.
+    /// The free space for the next text. It may be short, and holds stale bytes.
     fn room(&mut self) -> &mut [u8];
-    /// Writes the start of the room.
+    /// Adds the first `length` bytes of the room to the text.
     fn keep(&mut self, length: usize);
 }
 
-/// Keeps the plans of the last few formats, since a kernel's next record most likely has one too.
+/// Caches the plans of the last few formats, since a kernel's next record most likely repeats one.
 #[derive(Default)]
 pub(crate) struct Formatter {
-    plans: [Plan; KEPT_PLANS],
+    plans: [Plan; CACHED_PLANS],
     /// The plan that was used last, and the one that was made last.
     current: usize,
     newest: usize,
@@ -63,7 +53,7 @@ impl Formatter {
         }
     }
 
-    /// Serves a `Write` or a `printf` of either kind, and returns what that has asked for in vain.
+    /// Serves a `Write` or a `printf` of either kind, and returns any feature that it could not use.
     #[inline(always)]
     pub fn print(&mut self, message: &Message, sink: &mut impl Buffer) -> Option<Unsupported> {
         let (opcode, mut body) = (message.head.opcode_byte(), message.body);
@@ -87,7 +77,7 @@ impl Formatter {
             arguments.body = body;
             format_unplanned(own_text.unwrap_or(plan.text()), &mut arguments, sink);
         }
-        Unsupported::among(arguments.features, message.head.detail())
+        unsupported(arguments.features, message.head.detail())
     }
 
     /// Makes the plan of `text` the current one, unless that is too long to keep.
@@ -98,7 +88,7 @@ impl Formatter {
         if self.plans[self.current].text() != text {
             let kept = self.plans.iter().position(|plan| plan.text() == text);
             self.current = kept.unwrap_or_else(|| {
-                self.newest = (self.newest + 1) % KEPT_PLANS;
+                self.newest = (self.newest + 1) % CACHED_PLANS;
                 self.plans[self.newest].set(text);
                 self.newest
             });
@@ -118,7 +108,7 @@ struct Arguments<'a> {
     errno: Option<i32>,
     body: Body<'a>,
     wide: &'a mut Vec<u32>,
-    /// What the format has used so far, as the flags of the senders that lack it.
+    /// The features that the format has used so far. Each is the flag of a sender that lacks it.
     features: u32,
 }
 

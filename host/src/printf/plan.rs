@@ -23,7 +23,7 @@ struct Step {
     conversion: Conversion,
     padding: Padding,
     width: usize,
-    /// For the engine, which also takes the values that a conversion's own step leaves.
+    /// For the engine, which also formats the values that the fast step cannot.
     spec: Option<Spec>,
 }
 
@@ -55,7 +55,7 @@ impl Conversion {
             (b'x', None) => Self::Hex { unused, ten: b'a' },
             (b'X', None) => Self::Hex { unused, ten: b'A' },
             (b'f', None) => Self::Fixed { places: 6 },
-            (b'f', Some(places @ ..=Fixed::MOST_PLACES)) => Self::Fixed {
+            (b'f', Some(places @ ..=Fixed::MAX_PLACES)) => Self::Fixed {
                 places: places as u8,
             },
             (b'c', None) if is_plain_text => Self::Character,
@@ -159,7 +159,7 @@ impl Step {
 }
 
 /// Has the engine add one conversion to the `length` bytes of text in `bytes`, and returns the new
-/// length. Earlier conversions matter to it only where it would fail without them.
+/// length. The engine needs earlier conversions only in cases where it fails here.
 #[inline(never)]
 fn convert(
     spec: Spec,

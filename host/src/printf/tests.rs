@@ -236,7 +236,7 @@ fn any_call_prints_as_in_the_engine_however_little_room_there_is() {
         let room = rng.usize(..(expected.text.len() + 40).min(1000));
         let (ours, unsupported) = print(&mut formatter, &record(opcode, &words), room);
         assert!(ours.text == expected.text, "{text:?} with {words:x?}");
-        let lacking = Unsupported::among(arguments.features, message.head.detail());
+        let lacking = super::unsupported(arguments.features, message.head.detail());
         assert_eq!(unsupported, lacking, "{text:?}");
         unplanned += u32::from(ours.is_unplanned);
     }

@@ -15,14 +15,14 @@ use std::time::UNIX_EPOCH;
 
 use gpuc_proto::message::{STDERR, STDOUT};
 use gpuc_proto::system::{HAS_STREAM, REGULAR, Request, STDIN, TEMPORARY_PREFIX, open};
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::PollFlags;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::process::{Signal, set_parent_process_death_signal};
 
-use super::handles::Open;
+use super::handles::OpenFile;
 use super::{Access, Shared, zone};
-use crate::destination::{Destination, Stream};
+use crate::destination::{Destination, Stream, when_ready};
 use crate::record::Body;
 
 const PATH_LIMIT: usize = 4 << 10;
@@ -96,17 +96,17 @@ impl Call {
                 handles.add(open_path(path.as_ref(), second as u32, 0)?, true)
             }
             Request::OpenStream => Ok(first | open_stream(&*handles.get(first)?, second as u32)?),
-            Request::OpenTemporary => shared
-                .access
-                .check()
-                .and_then(|()| handles.add(tempfile::tempfile()?, true)),
+            Request::OpenTemporary => {
+                shared.access.check()?;
+                handles.add(tempfile::tempfile()?, true)
+            }
             Request::Close => handles.take(first).map(|_| 0),
             Request::CloseStandard => handles.close_standard(first, second != 0).map(|()| 0),
             Request::CheckDropped => handles.check_dropped(first).map(|()| 0),
             Request::Read | Request::Write => {
                 let file = &handles.get(first)?.file;
                 let (start, len) = shared.mailbox.staged(second, third).ok_or(Errno::FAULT)?;
-                // SAFETY: the range is inside the mapping. Only the kernel looks at its bytes, so a
+                // SAFETY: the range is inside the mapping. Only Linux looks at its bytes, so a
                 // program that touches them meanwhile garbles only its own data.
                 let bytes = unsafe { slice::from_raw_parts_mut(start, len) };
                 if self.request == Request::Read {
@@ -117,7 +117,7 @@ impl Call {
             }
             Request::WriteHeld => {
                 let open = handles.get(first)?;
-                open.held.write_for_device(&open.file).map(|()| 0)
+                open.buffer.write_for_device(&open.file).map(|()| 0)
             }
             Request::Seek => {
                 let to = match third {
@@ -208,8 +208,8 @@ fn open_path(path: &OsStr, flags: u32, permissions: u32) -> io::Result<File> {
     Ok(file)
 }
 
-/// What `fdopen` checks and changes. Gives the bits that go beside the handle.
-fn open_stream(open: &Open, flags: u32) -> io::Result<u64> {
+/// What `fdopen` checks and changes. Returns the flags to set beside the handle.
+fn open_stream(open: &OpenFile, flags: u32) -> io::Result<u64> {
     let own = rustix::fs::fcntl_getfl(&open.file)?;
     let access = (own & OFlags::ACCMODE).bits();
     if access != open::READ_WRITE && access != flags & open::ACCESS {
@@ -223,21 +223,6 @@ fn open_stream(open: &Open, flags: u32) -> io::Result<u64> {
     }
     let had_stream = open.has_stream.swap(true, Ordering::Relaxed);
     Ok(u64::from(open.regular) * REGULAR + u64::from(had_stream) * HAS_STREAM)
-}
-
-/// Retries after a signal, and waits where a parent has made the descriptor non-blocking.
-fn when_ready(
-    file: &File,
-    event: PollFlags,
-    mut attempt: impl FnMut() -> Result<usize, Errno>,
-) -> io::Result<u64> {
-    loop {
-        match attempt() {
-            Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(file, event)], None)),
-            Err(Errno::INTR) => {}
-            result => return Ok(result? as u64),
-        }
-    }
 }
 
 fn remove(path: &OsStr) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! The files that a program has open, by the small numbers that it knows them by.
+//! The files that a program has open, by their descriptors on the device.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -11,21 +11,21 @@ use gpuc_proto::message::{STDERR, STDOUT};
 use gpuc_proto::system::{MAX_HANDLES, REGULAR};
 use rustix::io::Errno;
 
-use super::held::{Files, Held};
+use super::buffer::{Files, WriteBuffer};
 use crate::Failure;
 use crate::destination::{Destination, Stream, write_all};
 
-pub(super) struct Open {
+pub(super) struct OpenFile {
     pub file: File,
     pub regular: bool,
-    pub held: Held,
+    pub buffer: WriteBuffer,
     /// Whether the device has a `FILE` for it.
     pub has_stream: AtomicBool,
 }
 
 /// What has happened to a standard stream.
 #[derive(Clone, Copy, Default)]
-struct Standard {
+struct StandardStream {
     /// The program has closed the descriptor that it started with, so the number is like any other.
     closed: bool,
     /// It has closed the `FILE` too, whose text must not reach the next file with that number.
@@ -36,10 +36,10 @@ struct Standard {
 
 struct Table {
     /// `stdout` and `stderr` are empty until the program reopens them.
-    files: Vec<Option<Arc<Open>>>,
+    files: Vec<Option<Arc<OpenFile>>>,
     /// The lowest free number is used first, which keeps the device's table dense.
     free: BTreeSet<usize>,
-    standard: [Standard; 3],
+    standard: [StandardStream; 3],
 }
 
 impl Table {
@@ -54,14 +54,14 @@ impl Table {
 
 pub(crate) struct Handles(Mutex<Table>);
 
-impl Open {
+impl OpenFile {
     fn new(file: File, has_stream: bool) -> io::Result<Arc<Self>> {
         let regular = file.metadata()?.is_file();
         Ok(Arc::new(Self {
             file,
             regular,
             has_stream: has_stream.into(),
-            held: Held::default(),
+            buffer: WriteBuffer::default(),
         }))
     }
 }
@@ -70,13 +70,9 @@ impl Handles {
     /// With this process's `stdin`, if that is open.
     pub fn new() -> Arc<Self> {
         let stdin = io::stdin().as_fd().try_clone_to_owned();
-        let files = vec![
-            stdin.and_then(|stdin| Open::new(stdin.into(), true)).ok(),
-            None,
-            None,
-        ];
+        let stdin = stdin.and_then(|stdin| OpenFile::new(stdin.into(), true));
         Arc::new(Self(Mutex::new(Table {
-            files,
+            files: vec![stdin.ok(), None, None],
             free: BTreeSet::new(),
             standard: Default::default(),
         })))
@@ -88,7 +84,7 @@ impl Handles {
 
     /// The answer to a request that has opened `file`.
     pub(super) fn add(&self, file: File, has_stream: bool) -> io::Result<u64> {
-        let open = Open::new(file, has_stream)?;
+        let open = OpenFile::new(file, has_stream)?;
         let kind = if open.regular { REGULAR } else { 0 };
         let mut table = self.table();
         let handle = table.free.pop_first().unwrap_or(table.files.len());
@@ -102,22 +98,22 @@ impl Handles {
         Ok(handle as u64 | kind)
     }
 
-    pub(super) fn get(&self, handle: u64) -> io::Result<Arc<Open>> {
+    pub(super) fn get(&self, handle: u64) -> io::Result<Arc<OpenFile>> {
         let open = self.table().files.get(handle as usize).cloned().flatten();
         Ok(open.ok_or(Errno::BADF)?)
     }
 
-    /// Writes what is held for these files, and returns a failure for each that has lost it.
-    pub fn write_held(&self, files: Files) -> Vec<Failure> {
+    /// Writes these files' buffers, and returns a failure for each that could not be written.
+    pub fn write_buffers(&self, files: Files) -> Vec<Failure> {
         let mut chosen: Vec<_> = self.table().files.iter().flatten().cloned().collect();
         chosen.retain(|open| open.regular || files == Files::All);
         let written = chosen
             .iter()
-            .map(|open| open.held.write_for_host(&open.file));
+            .map(|open| open.buffer.write_for_host(&open.file));
         written.filter_map(Result::err).collect()
     }
 
-    pub(super) fn take(&self, handle: u64) -> io::Result<Arc<Open>> {
+    pub(super) fn take(&self, handle: u64) -> io::Result<Arc<OpenFile>> {
         let mut table = self.table();
         let open = table.files.get_mut(handle as usize).and_then(Option::take);
         let standard = table.standard.get(handle as usize);
@@ -144,7 +140,7 @@ impl Handles {
 
     /// The stream of `handle`, if its text still goes to the server's destination.
     pub(super) fn original_output(&self, handle: u64) -> Option<Stream> {
-        Stream::numbered(handle as u32).filter(|_| self.table().is_original_output(handle))
+        Stream::from_repr(handle as u32).filter(|_| self.table().is_original_output(handle))
     }
 
     /// This process's own descriptor stays open, since it is not the program's alone.
@@ -178,11 +174,7 @@ pub(crate) struct Reopenable<D> {
 
 impl<D: Destination> Destination for Reopenable<D> {
     fn write_all(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        let handle = match stream {
-            Stream::Stdout => STDOUT,
-            Stream::Stderr => STDERR,
-        };
-        let (mut table, index) = (self.handles.table(), handle as usize);
+        let (mut table, index) = (self.handles.table(), stream as usize);
         let (open, standard) = (table.files[index].clone(), &mut table.standard[index]);
         if standard.ended || (standard.closed && open.is_none()) {
             standard.dropped |= !standard.ended;

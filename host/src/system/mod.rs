@@ -3,9 +3,9 @@
 //! Nothing that can block runs on the polling thread. A record's requests for regular files share
 //! one blocking task, and each request that may wait for another process has its own.
 
+mod buffer;
 mod call;
 mod handles;
-mod held;
 mod zone;
 
 use std::io;
@@ -16,14 +16,14 @@ use rustix::io::Errno;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
+use crate::destination::errno;
+use crate::failure::BadRecord;
 use crate::output::Output;
-use crate::print::Target;
-use crate::record::Message;
-use crate::ring::BadRecord;
-use crate::{Layout, Mailbox};
+use crate::record::{Body, Message};
+use crate::{Layout, Mailbox, Target};
+pub(crate) use buffer::Files;
 use call::Call;
 pub(crate) use handles::{Handles, Reopenable};
-pub(crate) use held::Files;
 
 /// What a program may do on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,22 +49,15 @@ struct Shared {
     access: Access,
     /// Where `stdout` and `stderr` go, if the program may seek there.
     seekable: Option<Target>,
-    /// Each open request holds a reply cell, so more than there are cells is a damaged ring.
+    /// Each open request holds a reply cell, so more requests than cells mean a damaged ring.
     cells: Semaphore,
 }
 
 impl Shared {
     fn answer(&self, call: &Call, result: io::Result<u64>) {
-        let errno = |error: io::Error| {
-            Errno::from_io_error(&error)
-                .unwrap_or(Errno::IO)
-                .raw_os_error()
-        };
+        let negated = |error| -i64::from(errno(&error).raw_os_error());
         self.cells.add_permits(1);
-        self.mailbox.answer(
-            call.cell,
-            result.map_or_else(|error| -i64::from(errno(error)), u64::cast_signed),
-        );
+        (self.mailbox).answer(call.cell, result.map_or_else(negated, u64::cast_signed));
     }
 
     fn serve(&self, call: &Call) {
@@ -102,22 +95,17 @@ impl System {
         }
     }
 
-    pub fn add(&mut self, cell: usize, message: Message) -> Result<(), BadRecord> {
-        let request =
-            Request::from_detail(message.head.detail()).ok_or(BadRecord::Unknown("request"))?;
-        self.shared
-            .cells
-            .try_acquire()
-            .map_err(|_| BadRecord::Unknown("reply cell"))?
-            .forget();
-        self.calls.push(Call::read(request, cell, message.body));
+    pub fn add(&mut self, request: Request, cell: usize, body: Body) -> Result<(), BadRecord> {
+        let permit = self.shared.cells.try_acquire();
+        (permit.map_err(|_| BadRecord::Unknown("reply cell"))?).forget();
+        self.calls.push(Call::read(request, cell, body));
         Ok(())
     }
 
-    /// Keeps a file's output for later. If the file has been closed, the request to write it fails.
-    pub fn hold(&self, mut message: Message) {
+    /// Buffers a file's output. If the file has been closed, the later request to write it fails.
+    pub fn buffer(&self, mut message: Message) {
         if let Ok(open) = self.shared.handles.get(message.head.detail().into()) {
-            open.held.add(message.body.bytes());
+            open.buffer.add(message.body.bytes());
         }
     }
 
@@ -127,7 +115,7 @@ impl System {
         if self.calls.is_empty() {
             return false;
         }
-        let mut prompt = Vec::new();
+        let mut quick = Vec::new();
         for call in self.calls.drain(..) {
             let (shared, runtime) = (Arc::clone(&self.shared), self.runtime.clone());
             match call.request {
@@ -145,13 +133,13 @@ impl System {
                 _ if call.may_wait(&shared) => {
                     drop(runtime.spawn_blocking(move || shared.serve(&call)))
                 }
-                _ => prompt.push(call),
+                _ => quick.push(call),
             }
         }
-        if !prompt.is_empty() {
+        if !quick.is_empty() {
             let shared = Arc::clone(&self.shared);
             self.runtime
-                .spawn_blocking(move || prompt.iter().for_each(|call| shared.serve(call)));
+                .spawn_blocking(move || quick.iter().for_each(|call| shared.serve(call)));
         }
         true
     }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::cmp::Reverse;
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -18,7 +18,7 @@ use super::gpu::{Chip, Loaded};
 use crate::image::{Code, Image};
 use crate::options::{Backend, Options};
 
-/// Whether the machine has an NVIDIA GPU that is meant to be visible, working or not.
+/// Whether the machine has an NVIDIA GPU, working or not, that the user has not hidden.
 pub fn is_present() -> bool {
     // SAFETY: there are no flags.
     match Driver::load(Vendor::Cuda).map(|driver| unsafe { (driver.init)(0) }) {
@@ -35,8 +35,9 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
         + chip.attribute(api::CUDA_CAPABILITY_MINOR)?;
     let (driver, name) = (chip.driver, format!("{} (sm_{capability})", chip.name));
     ensure!(
-        capability >= 70,
-        "{name} is older than sm_70, which gpuc needs"
+        capability >= Sm::OLDEST.number as i32,
+        "{name} is older than {}, which gpuc needs",
+        Sm::OLDEST
     );
     // SAFETY: the device exists, and the context stays current on this thread until it exits.
     unsafe {
@@ -55,30 +56,23 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
     let (module, code, fallback) = load_first(driver, &codes, options.grid()?.threads_per_block())
         .with_context(|| format!("cannot load {} on {name}", options.image().display()))?;
     let (major, minor) = (chip.version / 1000, chip.version % 1000 / 10);
+    let is_ptx = code.kind == Kind::Ptx;
     let description = Description {
         backend: Backend::Cuda,
         chip: name,
         warp_size: 32,
         driver: Some(format!("CUDA {major}.{minor}")),
-        code: Some(
-            if code.kind == Kind::Ptx {
-                "ptx"
-            } else {
-                "cubin"
-            }
-            .into(),
-        ),
+        code: Some(if is_ptx { "ptx" } else { "cubin" }.into()),
         fallback,
-        schedule: None,
-        seed: None,
+        ..Description::default()
     };
     // A cubin has the call graph of the PTX that it was made from.
     let ptx = codes.iter().copied().find(|code| code.kind == Kind::Ptx);
     Loaded::new(driver, module, ptx, description, options)
 }
 
-/// Loads the first of `codes` that serves. A cubin may be too new for the driver, or use too many
-/// registers for the block. Also returns why the code before it was passed over.
+/// Loads the first of `codes` that works. A cubin may be too new for the driver, or use too many
+/// registers for the block. Also returns why the code before it was rejected.
 fn load_first<'c>(
     driver: &Driver,
     codes: &[&'c Code],
@@ -148,10 +142,8 @@ fn load(driver: &Driver, code: &Code, threads_per_block: u64) -> Result<Handle> 
 
 /// A cubin's registers are fixed, so `main` may not start on a large block.
 fn check_block(driver: &Driver, module: Handle, threads_per_block: u64) -> Result<()> {
-    let name = CString::new(MAIN_KERNEL)?;
     // SAFETY: the module is loaded.
-    let find = |kernel: &mut _| unsafe { (driver.kernel)(kernel, module, name.as_ptr()) };
-    let Some(kernel) = driver.find(find)? else {
+    let Some(kernel) = (unsafe { driver.find_kernel(module, MAIN_KERNEL) })? else {
         return Ok(());
     };
     // SAFETY: the kernel is loaded.

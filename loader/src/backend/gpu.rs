@@ -1,9 +1,9 @@
-//! What running on a GPU is for both vendors.
+//! The parts of running on a GPU that both vendors share.
 
 #![allow(unsafe_code)]
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, c_int};
+use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 use std::sync::atomic::AtomicBool;
 
@@ -12,23 +12,23 @@ use gpuc_host::attach::Memory;
 use gpuc_host::driver::api::{self, Handle};
 use gpuc_host::driver::{Driver, Gpu, Vendor};
 
-use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, Stop};
+use super::{Description, Device, Launch, STACK_ALLOWANCE, Stop};
 use crate::image::Code;
 use crate::options::Options;
 
-/// A GPU that exists.
+/// The GPU that the user has chosen.
 pub struct Chip {
     pub driver: &'static Driver,
     pub device: c_int,
     pub name: String,
-    /// The driver's, in its vendor's encoding.
+    /// The driver's version, in its vendor's encoding.
     pub version: c_int,
 }
 
 impl Chip {
     pub fn open(vendor: Vendor, number: u16) -> Result<Self> {
         let (driver, mut name) = (Driver::load(vendor)?, [0u8; 256]);
-        // SAFETY: the results are valid places, and the name keeps its last NUL.
+        // SAFETY: the pointers are valid, and the name keeps its last NUL.
         unsafe {
             driver.check((driver.init)(0))?;
             super::check_device_number(number, driver.get(|count| (driver.device_count)(count))?)?;
@@ -45,11 +45,7 @@ impl Chip {
     }
 
     pub fn attribute(&self, attribute: c_int) -> Result<c_int> {
-        // SAFETY: it has one result.
-        let ask = |value: &mut _| unsafe {
-            (self.driver.device_attribute)(value, attribute, self.device)
-        };
-        self.driver.get(ask)
+        self.driver.attribute(self.device, attribute)
     }
 }
 
@@ -93,11 +89,9 @@ impl Loaded {
         if let Some(&kernel) = self.kernels.get(name) {
             return Ok(Some(kernel));
         }
-        let (driver, c_name) = (self.driver, CString::new(name)?);
+        let driver = self.driver;
         // SAFETY: the module is loaded.
-        let find =
-            |kernel: &mut _| unsafe { (driver.kernel)(kernel, self.module, c_name.as_ptr()) };
-        let Some(kernel) = driver.find(find)? else {
+        let Some(kernel) = (unsafe { driver.find_kernel(self.module, name) })? else {
             return Ok(None);
         };
         let limit = self
@@ -176,7 +170,7 @@ impl Device for Loaded {
         let (driver, [a, b, c], [x, y, z]) = (self.driver, launch.grid.blocks, launch.grid.threads);
         let shared = launch.grid.shared;
         self.allow_shared(kernel, shared)?;
-        let pointer = |parameter: &Parameter| parameter.bytes().as_ptr().cast_mut().cast();
+        let pointer = |bytes: &&[u8]| bytes.as_ptr().cast_mut().cast();
         let mut parameters: Vec<Handle> = launch.parameters.iter().map(pointer).collect();
         let (stream, parameters, extra) = (null_mut(), parameters.as_mut_ptr(), null_mut());
         // SAFETY: the parameters are those that the library's kernels take, and are only read.
@@ -184,7 +178,7 @@ impl Device for Loaded {
             unsafe { (driver.launch)(kernel, a, b, c, x, y, z, shared, stream, parameters, extra) };
         // SAFETY: it takes no arguments. HIP may abort here instead, which the supervisor sees.
         let ended = unsafe { (driver.synchronize)() };
-        // A blocking launch gives the kernel's own error too, and that one lasts.
+        // A blocking launch also returns the kernel's own error. That one is sticky, so it is checked first.
         let Err(error) = driver.check(ended) else {
             let started = driver.check(started);
             return started

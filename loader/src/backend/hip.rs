@@ -47,10 +47,7 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
         warp_size: chip.attribute(api::HIP_WARP_SIZE)? as u32,
         chip: chip.name,
         driver: Some(format!("HIP {major}.{minor}")),
-        code: None,
-        fallback: None,
-        schedule: None,
-        seed: None,
+        ..Description::default()
     };
     Loaded::new(driver, module, None, description, options)
 }

@@ -1,4 +1,4 @@
-//! The places where a kernel can run, behind one interface. All of this runs in the worker.
+//! The back ends on which a kernel can run, behind one interface. All of this runs in the worker.
 
 mod cuda;
 mod gpu;
@@ -19,7 +19,7 @@ use crate::options::{Backend, Grid, Options, Schedule};
 const STACK_ALLOWANCE: u64 = 8 << 10;
 
 /// What a program ran on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Description {
     pub backend: Backend,
     pub chip: String,
@@ -29,7 +29,7 @@ pub struct Description {
     /// On NVIDIA, `cubin`, or `ptx` where the driver has compiled the program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
-    /// Why a cubin for this chip was passed over.
+    /// Why a cubin for this chip was rejected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,22 +63,8 @@ pub enum Stop {
 pub struct Launch<'a> {
     pub kernel: &'a str,
     pub grid: Grid,
-    pub parameters: &'a [Parameter],
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Parameter {
-    Int(u32),
-    Long(u64),
-}
-
-impl Parameter {
-    fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Int(value) => bytemuck::bytes_of(value),
-            Self::Long(value) => bytemuck::bytes_of(value),
-        }
-    }
+    /// The bytes of each.
+    pub parameters: &'a [&'a [u8]],
 }
 
 /// A device with one module loaded. Only [`launch`](Self::launch) may run beside a kernel, because
@@ -91,7 +77,7 @@ pub trait Device {
     /// The address of one of the module's variables.
     fn global(&mut self, name: &str) -> Result<Option<u64>>;
     fn has_kernel(&mut self, name: &str) -> Result<bool>;
-    /// Runs a kernel to its end. Only the simulator heeds `interrupt`.
+    /// Runs a kernel to its end. Only the simulator checks `interrupt`.
     fn launch(&mut self, launch: &Launch, interrupt: &AtomicBool) -> Result<Option<Stop>>;
     /// Makes the next launch depend on this seed, and not on earlier launches.
     fn reseed(&mut self, _seed: u64) {}

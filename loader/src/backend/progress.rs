@@ -1,4 +1,4 @@
-//! Tells someone at a terminal how a long simulated launch is getting on.
+//! Shows the progress of a long simulated launch on a terminal.
 //!
 //! It writes whole lines, since one that was redrawn would erase the program's own output.
 
@@ -8,7 +8,7 @@ use gpuc_sim::Progress;
 
 const FIRST_LINE: Duration = Duration::from_secs(2);
 /// The gap between lines doubles, up to this.
-const LONGEST_GAP: Duration = Duration::from_secs(30);
+const MAX_GAP: Duration = Duration::from_secs(30);
 
 pub fn reporter() -> impl FnMut(Progress) + Send {
     let (mut due, mut instructions) = (FIRST_LINE, 0);
@@ -19,7 +19,7 @@ pub fn reporter() -> impl FnMut(Progress) + Send {
             due = FIRST_LINE;
         }
         if progress.elapsed >= due {
-            due = progress.elapsed + progress.elapsed.min(LONGEST_GAP);
+            due = progress.elapsed + progress.elapsed.min(MAX_GAP);
             crate::say(format!(
                 "simulating for {} s: {} of {} blocks done, {} million warp instructions",
                 progress.elapsed.as_secs(),

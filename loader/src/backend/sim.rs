@@ -11,7 +11,7 @@ use gpuc_host::attach::Memory;
 use gpuc_image::Kind;
 use gpuc_sim::{Config, Fill, MAX_STACK, Machine, Module, StopKind};
 
-use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, SimCounters, Stop};
+use super::{Description, Device, Launch, STACK_ALLOWANCE, SimCounters, Stop};
 use crate::image::Image;
 use crate::options::{Backend, Options, Schedule, SimChip};
 
@@ -142,12 +142,11 @@ impl Device for Sim {
     }
 
     fn launch(&mut self, launch: &Launch, interrupt: &AtomicBool) -> Result<Option<Stop>> {
-        let params: Vec<&[u8]> = launch.parameters.iter().map(Parameter::bytes).collect();
         let launch = gpuc_sim::Launch {
             kernel: launch.kernel,
             blocks: launch.grid.blocks,
             threads: launch.grid.threads,
-            params: &params,
+            params: launch.parameters,
             dynamic_shared: launch.grid.shared,
             stack: self
                 .stack

@@ -33,10 +33,8 @@ impl Worker {
         // SAFETY: `fcntl` may be called after a fork, and the descriptor is open until then.
         unsafe {
             command.pre_exec(move || {
-                Ok(fcntl_setfd(
-                    BorrowedFd::borrow_raw(descriptor),
-                    FdFlags::empty(),
-                )?)
+                let descriptor = BorrowedFd::borrow_raw(descriptor);
+                Ok(fcntl_setfd(descriptor, FdFlags::empty())?)
             });
         }
         Ok(Self {

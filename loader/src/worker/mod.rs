@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 mod handle;
-mod loaded;
+mod program;
 pub mod protocol;
 
 use std::io::{self, BufRead, Write};
@@ -18,7 +18,7 @@ use gpuc_host::Mailbox;
 use serde::Serialize;
 
 pub use handle::Worker;
-use loaded::Program;
+use program::Program;
 use protocol::{Reply, Request};
 
 /// The only argument of a worker. Its standard input is the socket to the supervisor.

@@ -1,31 +1,7 @@
 //! Prints values as GoogleTest does: on the host for a failure, on the device for a kept message.
 
+use super::Format;
 use crate::format::{ArgKind, ArgUse, Args, Length, ShortDigits, Sink, format};
-
-super::byte_enum! {
-    /// How to show a word, or some bytes.
-    Format {
-        /// The bytes as they are.
-        Text = 0,
-        /// The bytes as a string literal.
-        Quoted = 1,
-        /// The bytes of an object that has no printer.
-        Object = 2,
-        Signed = 3,
-        Unsigned = 4,
-        /// In hexadecimal, after `0x`.
-        Address = 5,
-        /// A character that has been widened by its own sign.
-        Character = 6,
-        /// A `float`, as the bits of a `double`.
-        Float = 7,
-        Double = 8,
-        /// A `double` with all its digits, as `<<` gives it in a message.
-        Precise = 9,
-        /// A `double` with six digits, as `<<` gives it in a value's printer.
-        Brief = 10,
-    }
-}
 
 /// An object of this size is shown by its two ends.
 const LONG_OBJECT: usize = 132;

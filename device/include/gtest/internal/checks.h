@@ -119,7 +119,7 @@ struct Real {
 };
 
 inline unsigned long Ulps(_Float16 a, _Float16 b) { return __gpuc_test_half_ulps(a, b); }
-inline unsigned long Ulps(__bf16 a, __bf16 b) { return __gpuc_test_brain_ulps(a, b); }
+inline unsigned long Ulps(__bf16 a, __bf16 b) { return __gpuc_test_bf16_ulps(a, b); }
 inline unsigned long Ulps(float a, float b) { return __gpuc_test_float_ulps(a, b); }
 inline unsigned long Ulps(double a, double b) { return __gpuc_test_double_ulps(a, b); }
 

@@ -18,19 +18,19 @@ use sender::{Sender, message};
 
 const THREAD_COUNTS: [usize; 3] = [0, 1, 32];
 
-type Stretch = (Stream, Vec<u8>);
+type Segment = (Stream, Vec<u8>);
 
-/// The text of both streams, in stretches that are as long as they can be.
+/// The text of both streams, in segments that are as long as they can be.
 #[derive(Clone, Default)]
-struct Transcript(Arc<Mutex<Vec<Stretch>>>);
+struct Transcript(Arc<Mutex<Vec<Segment>>>);
 
 impl Transcript {
     fn add(&self, stream: Stream, bytes: impl AsRef<[u8]>) {
-        let (mut stretches, bytes) = (self.0.lock().unwrap(), bytes.as_ref());
-        match stretches.last_mut() {
+        let (mut segments, bytes) = (self.0.lock().unwrap(), bytes.as_ref());
+        match segments.last_mut() {
             Some((last, text)) if *last == stream => text.extend(bytes),
             _ if bytes.is_empty() => {}
-            _ => stretches.push((stream, bytes.to_vec())),
+            _ => segments.push((stream, bytes.to_vec())),
         }
     }
 
@@ -127,7 +127,7 @@ fn mixed_records_come_out_in_order_and_before_each_flush_returns() {
 }
 
 #[test]
-fn so_they_do_when_the_smallest_ring_cuts_them_into_runs() {
+fn records_come_out_in_order_when_the_smallest_ring_cuts_them_into_runs() {
     let (mut sender, mut rng) = (Sender::new(4 << 10), Rng::with_seed(3));
     let (written, expected) = (Transcript::default(), Transcript::default());
     sender.start_server(written.target(), 32);
@@ -213,6 +213,31 @@ fn a_reader_that_has_stopped_stops_the_ring() {
     }
 }
 
+/// Another device's text can come only between two writes.
+#[test]
+fn one_calls_line_of_up_to_64_kib_is_written_in_one_piece() {
+    let widths = [1, 65_535, 30_000, 65_535, 65_534, 9, 40_000, 40_000];
+    for threads in THREAD_COUNTS {
+        let (mut sender, lengths) = (Sender::new(1 << 20), Arc::new(Mutex::new(Vec::new())));
+        let mut expected = Vec::new();
+        // Enough for several jobs, with a few long lines in each.
+        for (block, width) in (0..200).zip(widths.into_iter().cycle()) {
+            let mut messages = vec![message(Opcode::Printf, STDOUT, &[3, 7]); 64];
+            messages[1] = message(Opcode::Printf, STDOUT, &[width, 7]);
+            sender.post(block, Some("%*d\n"), &messages);
+            expected.extend(messages.iter().map(|it| it[1] as usize + 1));
+        }
+        let seen = Arc::clone(&lengths);
+        let target = Target::callback(move |_, bytes| {
+            let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+            seen.lock().unwrap().extend(lines.map(<[u8]>::len));
+        });
+        sender.start_server(target, threads);
+        assert!(sender.drain().failure.is_none());
+        assert!(*lengths.lock().unwrap() == expected);
+    }
+}
+
 #[test]
 fn a_failed_write_fails_each_later_flush_and_leaves_nobody_waiting() {
     struct Full;
@@ -264,7 +289,7 @@ fn a_few_lines_or_a_flush_start_no_thread_and_many_lines_do() {
         output.after_writing(move |outcome| sender.send(outcome).unwrap());
         assert_eq!(flushed.recv().unwrap(), Ok(()));
         assert_eq!(output.pool.threads != 0, has_threads, "{lines} lines");
-        assert!(output.is_settled());
+        assert!(output.is_flushed());
         assert_eq!(written.0.lock().unwrap()[0].1.len(), lines);
     }
 }
@@ -278,6 +303,6 @@ fn a_job_with_huge_widths_runs_only_a_few_batches_ahead_of_the_writer() {
     let next = pool.start(&mut job).unwrap();
     // The thread would long have got to the next job, if it could put the first one's text somewhere.
     assert!(next.recv_timeout(Duration::from_millis(200)).is_err());
-    let length: usize = batches.iter().map(|batch| batch.stretches[0].1).sum();
+    let length: usize = batches.iter().map(|batch| batch.segments[0].1).sum();
     assert_eq!((length, next.iter().count()), (16 << 20, 1));
 }

@@ -1,0 +1,69 @@
+//! The interface to a device's memory, which a driver, the simulator or a user's runtime implements.
+
+#![allow(unsafe_code)]
+
+use anyhow::Result;
+
+/// A device's memory. Addresses are those that device code uses.
+pub trait Memory: Send {
+    /// Aligned to 256 bytes, with unknown contents.
+    fn alloc(&mut self, bytes: u64) -> Result<u64>;
+    /// The same, filled with zeros.
+    fn alloc_zeroed(&mut self, bytes: u64) -> Result<u64>;
+    /// Frees an allocation.
+    fn free(&mut self, address: u64) -> Result<()>;
+    /// Lets the device use whole pages of host memory, and returns their address there.
+    ///
+    /// # Safety
+    /// The pages stay mapped until they are unpinned, and the host only uses them atomically.
+    unsafe fn pin(&mut self, start: *mut u8, bytes: usize) -> Result<u64>;
+    /// Takes what was given to [`pin`](Self::pin), and what it returned.
+    fn unpin(&mut self, start: *mut u8, address: u64) -> Result<()>;
+    /// Copies to the host.
+    fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()>;
+    /// Copies to the device. Any later kernel sees the bytes.
+    fn write(&mut self, address: u64, from: &[u8]) -> Result<()>;
+
+    /// Ticks of the steady clock in a second, where that differs between chips.
+    fn clock_rate(&self) -> Option<u64> {
+        None
+    }
+    /// The size that the program has chosen for the vendor's own device heap.
+    fn vendor_heap_bytes(&self) -> Option<u64> {
+        None
+    }
+    /// How many threads the chip can run at once.
+    fn resident_threads(&self) -> Option<u64> {
+        None
+    }
+    /// False once a reset or the end of its context has freed the memory. This is quick.
+    fn exists(&self) -> bool {
+        true
+    }
+    /// Also false once a trap or a fault has ended all kernels. It must not wait for a kernel.
+    fn can_run_kernels(&self) -> bool {
+        true
+    }
+    /// Waits until no kernel is running, where launches return before their kernels end.
+    fn wait_for_kernels(&mut self) -> Result<()> {
+        Ok(())
+    }
+    /// Frees its own resources. No call follows.
+    fn close(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl dyn Memory + '_ {
+    /// Copies one value to the host.
+    pub fn read_value<T: bytemuck::Pod>(&mut self, address: u64) -> Result<T> {
+        let mut value = T::zeroed();
+        self.read(address, bytemuck::bytes_of_mut(&mut value))?;
+        Ok(value)
+    }
+
+    /// Copies one value to the device.
+    pub fn write_value<T: bytemuck::Pod>(&mut self, address: u64, value: &T) -> Result<()> {
+        self.write(address, bytemuck::bytes_of(value))
+    }
+}

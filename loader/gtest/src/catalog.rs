@@ -1,0 +1,264 @@
+//! The tests of an image, put together from its declarations.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, ensure};
+use gpuc_proto::testing::Kind;
+
+use crate::device::GridRequest;
+use crate::log::Item;
+
+/// A function on the device, and its argument.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub function: u64,
+    pub argument: u64,
+}
+
+impl Call {
+    /// `None` for a null function.
+    fn new(function: u64, argument: u64) -> Option<Self> {
+        (function != 0).then_some(Self { function, argument })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hooks {
+    pub set_up: Option<Call>,
+    pub tear_down: Option<Call>,
+}
+
+impl Hooks {
+    fn new(set_up: u64, tear_down: u64, argument: u64) -> Self {
+        Self {
+            set_up: Call::new(set_up, argument),
+            tear_down: Call::new(tear_down, argument),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub value_param: Option<String>,
+    pub body: Option<Call>,
+    /// For a test that has no body, why it fails.
+    pub error: Option<String>,
+    pub after: Option<Call>,
+    pub grid: GridRequest,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suite {
+    pub name: String,
+    pub type_param: Option<String>,
+    pub hooks: Hooks,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    pub suites: Vec<Suite>,
+    pub environments: Vec<Hooks>,
+}
+
+/// An `INSTANTIATE_TEST_SUITE_P`, and the parameters that it has given.
+pub struct Instantiation {
+    pub generator: Item,
+    pub parameters: Vec<Item>,
+}
+
+impl Catalog {
+    /// The order is GoogleTest's: as declared, with parameterised suites last.
+    pub fn new(
+        declarations: &[Item],
+        instantiations: &[Instantiation],
+        check_grid: &dyn Fn(GridRequest) -> Result<()>,
+    ) -> Result<Self> {
+        let of_kind = |kind| declarations.iter().filter(move |item| item.kind == kind);
+        let mut builder = Builder {
+            suites: Vec::new(),
+            indices: HashMap::new(),
+            names: HashSet::new(),
+            attributes: HashMap::new(),
+            check_grid,
+        };
+        for item in declarations.iter().filter(|item| is_attribute(item)) {
+            builder
+                .attributes
+                .insert((item.kind, item.part(0), item.part(1)), item);
+        }
+        for item in of_kind(Kind::Test) {
+            let suite = match item.operand_count() {
+                0 => item.part(0).to_owned(),
+                _ => format!("{}/{}", item.part(0), item.operand(0)),
+            };
+            builder.add(suite, item, None)?;
+        }
+
+        let mut seen = HashSet::new();
+        let firsts = declarations.iter().filter(|item| {
+            matches!(item.kind, Kind::Pattern | Kind::Generator) && seen.insert(item.part(0))
+        });
+        let mut empty = Vec::new();
+        for first in firsts {
+            let is_ours = |item: &Item| item.part(0) == first.part(0);
+            let before = builder.names.len();
+            for pattern in of_kind(Kind::Pattern).filter(|item| is_ours(item)) {
+                for instance in instantiations.iter().filter(|it| is_ours(&it.generator)) {
+                    builder.instantiate(pattern, instance)?;
+                }
+            }
+            if builder.names.len() == before && !of_kind(Kind::MayBeEmpty).any(is_ours) {
+                empty.push(first);
+            }
+        }
+        builder.add_failures_for_empty(&empty);
+        check_attributes(declarations)?;
+
+        let hooks = |item: &Item| Hooks::new(item.number(0), item.number(1), item.number(2));
+        Ok(Self {
+            suites: builder.suites,
+            environments: of_kind(Kind::Environment).map(hooks).collect(),
+        })
+    }
+
+    pub fn full_names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.suites.iter().flat_map(|suite| {
+            let tests = suite.tests.iter();
+            tests.map(|test| (suite.name.as_str(), test.name.as_str()))
+        })
+    }
+}
+
+struct Builder<'a> {
+    suites: Vec<Suite>,
+    /// The index of each suite, by its name.
+    indices: HashMap<String, usize>,
+    names: HashSet<String>,
+    /// Grids, sizes and checks, by the names in the source.
+    attributes: HashMap<(Kind, &'a str, &'a str), &'a Item>,
+    check_grid: &'a dyn Fn(GridRequest) -> Result<()>,
+}
+
+impl Builder<'_> {
+    fn instantiate(&mut self, pattern: &Item, instance: &Instantiation) -> Result<()> {
+        let suite = match instance.generator.part(1) {
+            "" => pattern.part(0).to_owned(),
+            prefix => format!("{prefix}/{}", pattern.part(0)),
+        };
+        for parameter in &instance.parameters {
+            let name = parameter.operand(0);
+            let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+            ensure!(
+                !name.is_empty() && name.bytes().all(is_word),
+                "{}: a parameter is named {name:?}; use only letters, digits and `_`",
+                instance.generator.location()
+            );
+            self.add(suite.clone(), pattern, Some(parameter))?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, suite: String, item: &Item, parameter: Option<&Item>) -> Result<()> {
+        let name = match parameter {
+            Some(parameter) => format!("{}/{}", item.part(1), parameter.operand(0)),
+            None => item.part(1).to_owned(),
+        };
+        // Other tests can share a name, from different namespaces.
+        ensure!(
+            self.names.insert(format!("{suite}.{name}")) || parameter.is_none(),
+            "{}: there are two tests called {suite}.{name}; rename one",
+            item.location()
+        );
+        let attribute = |kind, name| self.attributes.get(&(kind, item.part(0), name)).copied();
+        let argument = parameter.map_or(0, |parameter| parameter.number(0));
+        let setting = |kind| attribute(kind, item.part(1)).or(attribute(kind, ""));
+        let after = attribute(Kind::After, item.part(1));
+        let mut grid = GridRequest::default();
+        for item in [Kind::Grid, Kind::SharedBytes]
+            .into_iter()
+            .filter_map(setting)
+        {
+            match item.kind {
+                Kind::Grid => grid.blocks_and_threads = Some([0, 3].map(|first| axes(item, first))),
+                _ => grid.shared_bytes = Some(item.number(0)),
+            }
+            (self.check_grid)(grid).context(item.location())?;
+        }
+        let test = Test {
+            name,
+            file: item.file.clone(),
+            line: item.line,
+            value_param: parameter.map(|parameter| parameter.operand(1)),
+            body: Call::new(item.number(0), argument),
+            error: None,
+            after: after.and_then(|after| Call::new(after.number(0), argument)),
+            grid,
+        };
+        let index = *self.indices.entry(suite).or_insert_with_key(|name| {
+            self.suites.push(Suite {
+                name: name.clone(),
+                type_param: (item.operand_count() > 1).then(|| item.operand(1)),
+                hooks: Hooks::new(item.number(1), item.number(2), 0),
+                tests: Vec::new(),
+            });
+            self.suites.len() - 1
+        });
+        self.suites[index].tests.push(test);
+        Ok(())
+    }
+
+    /// Adds a failing test for each parameterised suite that has no tests, as GoogleTest does.
+    fn add_failures_for_empty(&mut self, firsts: &[&Item]) {
+        let failure = |first: &&Item| Test {
+            name: format!("UninstantiatedParameterizedTestSuite<{}>", first.part(0)),
+            file: first.file.clone(),
+            line: first.line,
+            error: Some(format!(
+                "{0} has no tests: it needs a TEST_P, and an INSTANTIATE_TEST_SUITE_P with at \
+                 least one value.\nTo allow that, write \
+                 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST({0});",
+                first.part(0)
+            )),
+            ..Test::default()
+        };
+        if !firsts.is_empty() {
+            self.suites.push(Suite {
+                name: "GoogleTestVerification".into(),
+                type_param: None,
+                hooks: Hooks::default(),
+                tests: firsts.iter().map(failure).collect(),
+            });
+        }
+    }
+}
+
+/// Whether it adds a grid, a size or a check to the test or suite that it names.
+fn is_attribute(item: &Item) -> bool {
+    matches!(item.kind, Kind::Grid | Kind::SharedBytes | Kind::After)
+}
+
+/// A misspelt name would otherwise leave a check that never runs.
+fn check_attributes(declarations: &[Item]) -> Result<()> {
+    let tests = declarations.iter();
+    let tests = tests.filter(|item| matches!(item.kind, Kind::Test | Kind::Pattern));
+    let names: HashSet<_> = tests
+        .flat_map(|item| [(item.part(0), item.part(1)), (item.part(0), "")])
+        .collect();
+    for item in declarations {
+        ensure!(
+            !is_attribute(item) || names.contains(&(item.part(0), item.part(1))),
+            "{}: this names {}, and there is no such test or suite",
+            item.location(),
+            item.heading.join(".")
+        );
+    }
+    Ok(())
+}
+
+fn axes(item: &Item, first: usize) -> [u32; 3] {
+    std::array::from_fn(|axis| item.number(first + axis).try_into().unwrap_or(u32::MAX))
+}

@@ -1,0 +1,200 @@
+//! GoogleTest's flags and variables, which follow the image.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+pub const HELP: &str = "\
+This image holds tests. These flags follow it, and each has a variable such as GTEST_FILTER.
+
+  --gtest_list_tests                    List the tests, and run none
+  --gtest_filter=POSITIVE[-NEGATIVE]    Patterns with * and ?, separated by :
+  --gtest_also_run_disabled_tests
+  --gtest_repeat=COUNT                  For ever if it is negative
+  --gtest_recreate_environments_when_repeating
+  --gtest_shuffle
+  --gtest_random_seed=NUMBER            From 1 to 99999, or 0 for the time
+  --gtest_fail_fast                     Skip every test after the first that fails
+  --gtest_brief                         Show only failures
+  --gtest_color=yes|no|auto
+  --gtest_print_time=0
+  --gtest_output=xml|json[:FILE|:FOLDER/]
+  --gtest_flagfile=FILE                 More flags, one on each line
+
+GTEST_TOTAL_SHARDS and GTEST_SHARD_INDEX choose a shard. The loader's own options, such as
+--threads and --timeout, come before the image: see gpu-loader --help.
+";
+
+/// The flags that have a variable.
+const VARIABLES: &[&str] = &[
+    "also_run_disabled_tests",
+    "brief",
+    "color",
+    "fail_fast",
+    "filter",
+    "output",
+    "print_time",
+    "random_seed",
+    "recreate_environments_when_repeating",
+    "repeat",
+    "shuffle",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReportFormat {
+    Xml,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    pub index: usize,
+    pub total: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Flags {
+    pub help: bool,
+    pub list_tests: bool,
+    pub filter: String,
+    pub also_run_disabled_tests: bool,
+    pub repeat: i32,
+    pub recreate_environments: bool,
+    pub shuffle: bool,
+    pub random_seed: i32,
+    pub fail_fast: bool,
+    pub brief: bool,
+    /// `None` to decide by the terminal.
+    pub color: Option<bool>,
+    pub print_time: bool,
+    /// The path is empty for the default name.
+    pub output: Option<(ReportFormat, PathBuf)>,
+    pub shard: Option<Shard>,
+}
+
+impl Flags {
+    /// Arguments that are not GoogleTest's are the program's, and are ignored.
+    pub fn read(arguments: &[OsString]) -> Result<Self> {
+        let mut flags = Self {
+            filter: "*".into(),
+            repeat: 1,
+            print_time: true,
+            shard: shard()?,
+            ..Self::default()
+        };
+        for name in VARIABLES {
+            let variable = format!("GTEST_{}", name.to_uppercase());
+            if let Some(value) = env::var_os(&variable).filter(|value| !value.is_empty()) {
+                flags.set(name, Some(&value)).context(variable)?;
+            }
+        }
+        for argument in arguments {
+            match argument.as_bytes().strip_prefix(b"--gtest_flagfile=") {
+                Some(path) => flags.read_file(Path::new(OsStr::from_bytes(path)))?,
+                None => flags.take(argument)?,
+            }
+        }
+        Ok(flags)
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<()> {
+        let text = fs::read_to_string(path)
+            .with_context(|| format!("--gtest_flagfile: cannot read {}", path.display()))?;
+        text.lines().try_for_each(|line| self.take(line.as_ref()))
+    }
+
+    fn take(&mut self, argument: &OsStr) -> Result<()> {
+        let mut halves = argument.as_bytes().splitn(2, |&byte| byte == b'=');
+        let flag = String::from_utf8_lossy(halves.next().unwrap_or_default());
+        let bare = flag.trim_start_matches('-');
+        if matches!(&*flag, "--help" | "-h" | "--gtest_help") {
+            self.help = true;
+        } else if let Some(name) = flag.strip_prefix("--gtest_") {
+            self.set(name, halves.next().map(OsStr::from_bytes))
+                .with_context(|| flag.to_string())?;
+        } else if bare != flag && (bare.starts_with("gtest_") || bare.starts_with("gtest-")) {
+            bail!("{flag}: write it as --{}", bare.replace('-', "_"));
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, name: &str, value: Option<&OsStr>) -> Result<()> {
+        let needed = || value.context("it needs a value, after an `=`");
+        let is_on =
+            !value.is_some_and(|value| matches!(value.as_bytes(), [b'0' | b'f' | b'F', ..]));
+        match name {
+            "list_tests" => self.list_tests = is_on,
+            "filter" => self.filter = needed()?.to_string_lossy().into_owned(),
+            "also_run_disabled_tests" => self.also_run_disabled_tests = is_on,
+            "repeat" => self.repeat = number(needed()?)?,
+            "recreate_environments_when_repeating" => self.recreate_environments = is_on,
+            "shuffle" => self.shuffle = is_on,
+            "random_seed" => self.random_seed = number(needed()?)?,
+            "fail_fast" => self.fail_fast = is_on,
+            "brief" => self.brief = is_on,
+            "color" => self.color = color(needed()?)?,
+            "print_time" => self.print_time = is_on,
+            "output" => self.output = output(needed()?)?,
+            // IDEs and scripts pass these, and with no exceptions or death tests they change nothing.
+            "catch_exceptions" | "death_test_style" | "print_utf8" | "stack_trace_depth" => {}
+            "break_on_failure" | "throw_on_failure" => ensure!(!is_on, "a GPU cannot do that"),
+            _ => bail!("there is no such flag; put --help after the image for a list"),
+        }
+        Ok(())
+    }
+}
+
+fn number<T: FromStr>(value: &OsStr) -> Result<T> {
+    let number = value.to_str().and_then(|text| text.trim().parse().ok());
+    number.ok_or_else(|| anyhow!("{value:?} is not a whole number in range"))
+}
+
+fn color(value: &OsStr) -> Result<Option<bool>> {
+    Ok(match &*value.to_string_lossy().to_lowercase() {
+        "auto" => None,
+        "yes" | "true" | "t" | "1" => Some(true),
+        "no" | "false" | "f" | "0" => Some(false),
+        _ => bail!("give yes, no or auto, not {value:?}"),
+    })
+}
+
+fn output(value: &OsStr) -> Result<Option<(ReportFormat, PathBuf)>> {
+    let mut halves = value.as_bytes().splitn(2, |&byte| byte == b':');
+    let format = match halves.next().unwrap_or_default() {
+        b"xml" => ReportFormat::Xml,
+        b"json" => ReportFormat::Json,
+        _ if value.is_empty() => return Ok(None),
+        _ => bail!("give xml:FILE or json:FILE, not {value:?}"),
+    };
+    let path = OsStr::from_bytes(halves.next().unwrap_or_default());
+    Ok(Some((format, path.into())))
+}
+
+fn shard() -> Result<Option<Shard>> {
+    let read = |name: &'static str| {
+        let value = env::var_os(name).filter(|value| !value.is_empty());
+        value.map(|value| number(&value).context(name)).transpose()
+    };
+    let shard = match (read("GTEST_SHARD_INDEX")?, read("GTEST_TOTAL_SHARDS")?) {
+        (None, None) => return Ok(None),
+        (Some(index), Some(total)) => Shard { index, total },
+        _ => bail!("set both GTEST_SHARD_INDEX and GTEST_TOTAL_SHARDS, or neither"),
+    };
+    ensure!(
+        shard.index < shard.total,
+        "GTEST_SHARD_INDEX is {}, and must be below GTEST_TOTAL_SHARDS, which is {}",
+        shard.index,
+        shard.total
+    );
+    // This file tells a build system that the program understands shards.
+    if let Some(path) = env::var_os("GTEST_SHARD_STATUS_FILE").filter(|path| !path.is_empty()) {
+        fs::write(&path, "")
+            .with_context(|| format!("GTEST_SHARD_STATUS_FILE: cannot write {}", path.display()))?;
+    }
+    Ok(Some(shard).filter(|shard| shard.total > 1))
+}

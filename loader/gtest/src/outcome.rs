@@ -1,0 +1,137 @@
+//! The results of tests, suites and iterations.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::catalog::Test;
+use crate::log::set_property;
+use crate::plan::{Plan, PlannedSuite, PlannedTest};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Skip,
+    Failure,
+    Fatal,
+}
+
+/// A failure or a skip, as text.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub severity: Severity,
+    /// The file and the line.
+    pub location: String,
+    pub text: String,
+}
+
+/// The results of a test, or of the set-up and tear-down of a suite or of the whole image.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub entries: Vec<Entry>,
+    pub properties: Vec<(String, String)>,
+}
+
+impl Outcome {
+    pub fn of(severity: Severity, test: Option<&Test>, text: String) -> Self {
+        let location = match test {
+            Some(test) => format!("{}:{}", test.file, test.line),
+            None => "unknown file".into(),
+        };
+        Self {
+            entries: vec![Entry {
+                severity,
+                location,
+                text,
+            }],
+            properties: Vec::new(),
+        }
+    }
+
+    pub fn has(&self, severity: Severity) -> bool {
+        self.entries.iter().any(|entry| entry.severity == severity)
+    }
+
+    pub fn failed(&self) -> bool {
+        self.has(Severity::Failure) || self.has(Severity::Fatal)
+    }
+
+    pub fn skipped(&self) -> bool {
+        self.has(Severity::Skip) && !self.failed()
+    }
+
+    pub fn ended_early(&self) -> bool {
+        self.has(Severity::Skip) || self.has(Severity::Fatal)
+    }
+
+    pub fn extend(&mut self, later: Self) {
+        self.entries.extend(later.entries);
+        for (key, value) in later.properties {
+            set_property(&mut self.properties, key, value);
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub start: SystemTime,
+    pub length: Duration,
+}
+
+impl Timing {
+    /// For what has not run.
+    pub const NEVER: Self = Self {
+        start: SystemTime::UNIX_EPOCH,
+        length: Duration::ZERO,
+    };
+
+    pub fn since(start: Instant) -> Self {
+        let length = start.elapsed();
+        Self {
+            start: SystemTime::now() - length,
+            length,
+        }
+    }
+}
+
+pub struct TestResult<'a> {
+    pub planned: &'a PlannedTest<'a>,
+    pub outcome: Outcome,
+    pub timing: Timing,
+}
+
+pub struct SuiteResult<'a> {
+    pub planned: &'a PlannedSuite<'a>,
+    /// The tests that the reports list, which include the disabled ones.
+    pub tests: Vec<TestResult<'a>>,
+    pub outcome: Outcome,
+    pub timing: Timing,
+}
+
+impl SuiteResult<'_> {
+    pub fn count(&self, wanted: fn(&Outcome) -> bool) -> usize {
+        let tests = self.tests.iter();
+        tests.filter(|test| wanted(&test.outcome)).count()
+    }
+
+    pub fn failed(&self) -> bool {
+        self.outcome.failed() || self.count(Outcome::failed) != 0
+    }
+}
+
+/// One iteration.
+pub struct RunResult<'a> {
+    pub plan: &'a Plan<'a>,
+    /// Where it ran, so that nobody takes a simulated pass for a GPU's.
+    pub device: Vec<(&'static str, String)>,
+    pub suites: Vec<SuiteResult<'a>>,
+    pub outcome: Outcome,
+    pub timing: Timing,
+}
+
+impl RunResult<'_> {
+    pub fn count(&self, wanted: fn(&Outcome) -> bool) -> usize {
+        self.suites.iter().map(|suite| suite.count(wanted)).sum()
+    }
+
+    pub fn failed(&self) -> bool {
+        self.outcome.failed() || self.suites.iter().any(SuiteResult::failed)
+    }
+}
