@@ -4,8 +4,7 @@ use crate::format::{ArgKind, ArgUses, Limit, prints_errno};
 use crate::ring::MAX_SHARED_BYTES;
 
 /// How one argument is read and sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
-#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Narrow = 1,
     Wide = 2,
@@ -86,7 +85,12 @@ impl Iterator for Slots {
     fn next(&mut self) -> Option<Slot> {
         let code = self.0 & 3;
         self.0 >>= 2;
-        Slot::from_repr(code as u8)
+        match code {
+            0 => None,
+            1 => Some(Slot::Narrow),
+            2 => Some(Slot::Wide),
+            _ => Some(Slot::Text),
+        }
     }
 }
 
