@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 use serde_json::Value;
 
 use crate::peers::{self, Route};

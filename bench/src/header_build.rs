@@ -6,7 +6,7 @@ use std::fs;
 use std::time::Duration;
 
 use anyhow::Result;
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::context::{number_after, succeed};
 use crate::{Context, Table};

@@ -1,7 +1,7 @@
 //! Running clang.
 //!
 //! Each source goes through it twice: once for the front end and once for the optimiser. In
-//! between, what the front end has got wrong is [mended](crate::mend).
+//! between, what the front end has got wrong is [mended](mend).
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
@@ -9,14 +9,14 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use gpuc_chip::Vendor;
+use gpuc_link::{is_program, kernels, mend};
+use gpuc_llvm::{Context, Target, isolate};
+use gpuc_toolchain::{Llvm, Prefix};
 
 use crate::dialect::{self, Dialect};
-use crate::llvm::{self, Context};
 use crate::options::{Options, Source};
-use crate::prefix::Prefix;
-use crate::target::{Target, Vendor};
-use crate::toolchain::Llvm;
-use crate::{float_flags, isolate, kernels, link, mend};
+use crate::{float_flags, targets};
 
 /// They come before the user's flags, which can therefore override them.
 const DEFAULT_FLAGS: &[&str] = &[
@@ -39,7 +39,7 @@ const DEFAULT_FLAGS: &[&str] = &[
     "-D__GPUC__=1",
 ];
 
-/// The workarounds go by the names that clang gives to values, and by `noundef`.
+/// The workarounds rely on the names that clang gives to values, and on `noundef`.
 const FRONT_END_FLAGS: &str = "-c -emit-llvm -o - -fno-discard-value-names -Xclang -disable-llvm-passes -Xclang -enable-noundef-analysis";
 
 /// clang has already said what is wrong.
@@ -61,17 +61,29 @@ pub struct Clang<'a> {
 }
 
 /// One source, for one target.
-#[derive(Clone, Copy)]
 struct Job<'a> {
     source: &'a Source,
     /// The source's text, if that was on stdin.
     text: Option<&'a [u8]>,
     target: &'a Target,
-    dependency_flags: &'a [OsString],
+    dependency_flags: Vec<OsString>,
     /// Whether `__global__` functions become [kernels].
     is_for_module: bool,
     /// Another job has shown the warnings.
     is_quiet: bool,
+}
+
+impl<'a> Job<'a> {
+    fn new(source: &'a Source, text: Option<&'a [u8]>, target: &'a Target) -> Self {
+        Self {
+            source,
+            text,
+            target,
+            dependency_flags: Vec::new(),
+            is_for_module: false,
+            is_quiet: false,
+        }
+    }
 }
 
 impl Clang<'_> {
@@ -82,45 +94,32 @@ impl Clang<'_> {
         targets: &[Target],
         object: &Path,
     ) -> Result<Vec<Vec<u8>>> {
-        let (text, flags) = (read_stdin(source)?, self.dependency_flags(object));
+        let text = read_stdin(source)?;
         let compile = |(index, target): (usize, &Target)| {
-            let job = Job {
-                source,
-                text: text.as_deref(),
-                target,
-                dependency_flags: &flags,
-                is_for_module: false,
-                is_quiet: index != 0,
-            };
-            let (bitcode, may_be_module) = self.optimised(job)?;
+            let mut job = Job::new(source, text.as_deref(), target);
+            (job.dependency_flags, job.is_quiet) = (self.dependency_flags(object), index != 0);
+            let (bitcode, may_be_module) = self.optimised(&job)?;
             if !may_be_module {
                 return Ok(bitcode);
             }
-            let with_kernels = self.optimised(Job {
-                is_for_module: true,
-                is_quiet: true,
-                ..job
-            });
+            (job.is_for_module, job.is_quiet) = (true, true);
+            let with_kernels = self.optimised(&job);
             kernels::attach(&bitcode, with_kernels.map(|(bitcode, _)| bitcode))
         };
         targets.iter().enumerate().map(compile).collect()
     }
 
     /// As [`Self::mended`], and ready to be linked.
-    fn optimised(&self, job: Job) -> Result<(Vec<u8>, bool)> {
+    fn optimised(&self, job: &Job) -> Result<(Vec<u8>, bool)> {
         let (bitcode, may_be_module) = self.mended(job)?;
         let mut command = self.optimiser(job);
-        command
-            .args(["-c", "-emit-llvm", "-flto", "-o", "-"])
-            .stdout(Stdio::piped());
-        Ok((
-            run(&mut command, Some(&bitcode), job.is_quiet)?,
-            may_be_module,
-        ))
+        command.args(["-c", "-emit-llvm", "-flto", "-o", "-"]);
+        let optimised = run(command.stdout(Stdio::piped()), Some(&bitcode), job.is_quiet)?;
+        Ok((optimised, may_be_module))
     }
 
     /// The front end's bitcode, and whether it has `__global__` functions but no `main` or tests.
-    fn mended(&self, job: Job) -> Result<(Vec<u8>, bool)> {
+    fn mended(&self, job: &Job) -> Result<(Vec<u8>, bool)> {
         let (mut command, text) = self.reading(job)?;
         let is_cxx = is_cxx(job.source, self.options.cxx);
         if is_cxx && job.target.vendor == Vendor::Hip {
@@ -133,30 +132,27 @@ impl Clang<'_> {
         if job.source.language.as_ref().is_some_and(|it| it == "ir") {
             return Ok((bitcode, false));
         }
-        llvm::initialise(self.llvm)?;
+        gpuc_llvm::initialise(&self.llvm.library())?;
         let mend = isolate::start(|| {
-            let context = Context::new();
+            let context = Context::default();
             let mut module = context.parse(&bitcode)?;
             dialect::place_shared_variables(&module)?;
-            let globals = kernels::take_globals(&module);
-            let may_be_module = globals.iter().any(|it| !it.function.is_declaration())
-                && !link::is_program(&module);
+            let globals = dialect::take_globals(&module);
+            let may_be_module =
+                globals.iter().any(|it| !it.function.is_declaration()) && !is_program(&module);
             if job.is_for_module {
-                kernels::make_kernels(&module, &globals, job.target.vendor)?;
+                dialect::make_kernels(&module, &globals, job.target.vendor)?;
             }
             mend::front_end_output(&mut module, job.target, is_cxx)?;
             module.verify()?;
-            Ok([module.bitcode(), vec![may_be_module.into()]].concat())
+            Ok((module.bitcode(), may_be_module))
         });
-        let mut bitcode = mend?
-            .wait()
-            .with_context(|| format!("cannot compile {}", job.source.path.display()))?;
-        let may_be_module = bitcode.pop() == Some(1);
-        Ok((bitcode, may_be_module))
+        let source = job.source.path.display();
+        (mend?.wait()).with_context(|| format!("cannot compile {source}"))
     }
 
     /// A command that takes mended bitcode from stdin.
-    fn optimiser(&self, job: Job) -> Command {
+    fn optimiser(&self, job: &Job) -> Command {
         let flags = without_file_flags(&self.options.clang);
         let mut command = self.command(job.target, Dialect::of(job.source), &flags);
         command.args(["-x", "ir", "-"]);
@@ -165,7 +161,7 @@ impl Clang<'_> {
 
     /// Lets clang do the whole job, as for `-E`.
     pub fn pass_through(&self, target: &Target) -> Result<()> {
-        let has = |flag: &str| self.options.clang.iter().any(|given| given == flag);
+        let has = |flag: &str| self.options.has_flag(flag);
         let finish = |mut command: Command, text: Option<&[u8]>, output: Option<&Path>| {
             command.args(output.into_iter().flat_map(|path| [Path::new("-o"), path]));
             run(command.stdout(Stdio::inherit()), text, false).map(drop)
@@ -184,33 +180,36 @@ impl Clang<'_> {
             !generates || output.is_none() || sources().count() == 1,
             "-o cannot name the output of several sources with -S"
         );
-        sources().try_for_each(|source| {
-            let text = read_stdin(source)?;
-            let job = Job { source, text: text.as_deref(), target, dependency_flags: &[], is_for_module: false, is_quiet: false };
+        for source in sources() {
+            let (text, dialect) = (read_stdin(source)?, Dialect::of(source));
+            let mut job = Job::new(source, text.as_deref(), target);
             if generates {
                 ensure!(
-                    Dialect::of(source).is_none(),
+                    dialect.is_none(),
                     "-S cannot go with CUDA or HIP sources, which clang does not finish; use --emit=ptx"
                 );
                 let beside = Path::new(source.path.file_name().unwrap_or_default());
                 let beside = beside.with_extension(if has("-emit-llvm") { "ll" } else { "s" });
                 let output = output.unwrap_or(&beside);
-                let (bitcode, _) = self.mended(Job { dependency_flags: &self.dependency_flags(output), ..job })?;
-                finish(self.optimiser(job), Some(&bitcode), Some(output))
+                job.dependency_flags = self.dependency_flags(output);
+                let (bitcode, _) = self.mended(&job)?;
+                finish(self.optimiser(&job), Some(&bitcode), Some(output))?;
             } else if has("-fsyntax-only") {
-                let (command, text) = self.reading(job)?;
-                finish(command, text.as_deref(), output)
+                let (command, text) = self.reading(&job)?;
+                finish(command, text.as_deref(), output)?;
             } else {
-                finish(self.with_sources(target, Dialect::of(source), [source]), job.text, output)
+                let command = self.with_sources(target, dialect, [source]);
+                finish(command, job.text, output)?;
             }
-        })
+        }
+        Ok(())
     }
 
     /// A command that compiles a source, and the text to give it.
-    fn reading(&self, job: Job) -> Result<(Command, Option<Vec<u8>>)> {
+    fn reading(&self, job: &Job) -> Result<(Command, Option<Vec<u8>>)> {
         let dialect = Dialect::of(job.source);
         let mut command = self.with_sources(job.target, dialect, [job.source]);
-        command.args(job.dependency_flags);
+        command.args(&job.dependency_flags);
         if dialect.is_none() {
             return Ok((command, job.text.map(<[u8]>::to_vec)));
         }
@@ -219,16 +218,11 @@ impl Clang<'_> {
         let flags = without_file_flags(&self.options.clang);
         let mut command = self.command(job.target, dialect, &flags);
         command.args(["-x", "c++", "-"]);
-        let text = dialect::rewrite(&text);
-        let needs_marks = job.is_for_module && job.target.vendor == Vendor::Hip;
-        Ok((
-            command,
-            Some(if needs_marks {
-                kernels::mark_parameters(&text)
-            } else {
-                text
-            }),
-        ))
+        let mut text = dialect::rewrite(&text);
+        if job.is_for_module && job.target.vendor == Vendor::Hip {
+            text = dialect::mark_parameters(&text);
+        }
+        Ok((command, Some(text)))
     }
 
     fn with_sources<'s>(
@@ -260,12 +254,10 @@ impl Clang<'_> {
         }
         // A distribution's configuration file adds the host's folders.
         command.arg("--no-default-config");
-        command.args(target.clang_flags()).args(DEFAULT_FLAGS);
-        command.args(
-            dialect
-                .into_iter()
-                .flat_map(|dialect| dialect.flags(target)),
-        );
+        command
+            .args(targets::clang_flags(target))
+            .args(DEFAULT_FLAGS);
+        command.args(dialect.iter().flat_map(|dialect| dialect.flags(target)));
         command.args(float_flags::translate(flags));
         command.args(self.prefix.include_flags());
         // The simulator's reports on kernels are of little use without lines.
@@ -313,13 +305,7 @@ fn is_cxx(source: &Source, is_cxx_driver: bool) -> bool {
         Some(language) => {
             Dialect::of(source).is_some() || language.to_string_lossy().contains("++")
         }
-        None => {
-            is_cxx_driver
-                || source
-                    .path
-                    .extension()
-                    .is_some_and(|it| it != "c" && it != "i")
-        }
+        None => is_cxx_driver || (source.path.extension()).is_some_and(|it| it != "c" && it != "i"),
     }
 }
 

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use gpuc_chip::Vendor;
 use gpuc_image::{Entry, Kind};
+use gpuc_link::Linker;
+use gpuc_link::inputs::{self, Unit};
+use gpuc_llvm::Target;
+use gpuc_toolchain::Llvm;
 
 use crate::compile::{Clang, ClangFailed};
-use crate::inputs::{self, Unit};
-use crate::link::Linker;
 use crate::options::{Input, Mode, Options};
-use crate::probes;
 use crate::setup::{self, Sources};
-use crate::target::{Target, Vendor};
-use crate::toolchain::Llvm;
+use crate::{probes, targets};
 
 const HELP: &str = "\
 Builds C, C++, CUDA and HIP device code for GPUs. Run the result with gpu-loader.
@@ -63,7 +64,7 @@ fn run(options: &Options, sources: &Sources) -> Result<()> {
                 options,
             };
             if mode == Mode::Clang {
-                return clang.pass_through(&requested_targets(options)?[0]);
+                return clang.pass_through(&targets::choose(&options.archs)?[0]);
             }
             ensure!(!options.inputs.is_empty(), "no input files; see --help");
             return if mode == Mode::Compile {
@@ -74,14 +75,6 @@ fn run(options: &Options, sources: &Sources) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn requested_targets(options: &Options) -> Result<Vec<Target>> {
-    if options.archs.is_empty() {
-        Target::defaults()
-    } else {
-        Target::parse_all(options.archs.iter().cloned())
-    }
 }
 
 fn compile(clang: &Clang) -> Result<()> {
@@ -96,7 +89,7 @@ fn compile(clang: &Clang) -> Result<()> {
         sources.len() == 1 || options.output.is_none(),
         "-o cannot name the output of several sources with -c"
     );
-    let targets = requested_targets(options)?;
+    let targets = targets::choose(&options.archs)?;
     for source in sources {
         let beside = Path::new(source.path.file_name().unwrap_or_default()).with_extension("o");
         let output = output_path(options, &beside)?;
@@ -116,7 +109,7 @@ fn link(clang: &Clang) -> Result<()> {
         probes::default_output(options)
     };
     let output = output_path(options, Path::new(default))?;
-    let mut targets = requested_targets(options)?;
+    let mut targets = targets::choose(&options.archs)?;
     options.reject_unused(clang.llvm, &targets[0])?;
     let mut units = Vec::new();
     for input in &options.inputs {
@@ -127,11 +120,8 @@ fn link(clang: &Clang) -> Result<()> {
             }
             Input::File { path, whole } => units.extend(inputs::read(path, *whole)?),
             Input::Library { name, whole } => {
-                units.extend(inputs::read_library(
-                    name,
-                    &options.library_folders,
-                    *whole,
-                )?);
+                let folders = &options.library_folders;
+                units.extend(inputs::read_library(name, folders, *whole)?);
             }
         }
     }
@@ -143,7 +133,7 @@ fn link(clang: &Clang) -> Result<()> {
             .map(Unit::archs)
             .find(|archs| !archs.is_empty())
     {
-        targets = Target::parse_all(archs)?;
+        targets = targets::choose(&archs)?;
     }
     if options.emit_ptx {
         targets.retain(|target| target.vendor == Vendor::Cuda);
@@ -156,7 +146,11 @@ fn link(clang: &Clang) -> Result<()> {
     let library = inputs::read(&clang.prefix.library(), false)?;
     let linker = Linker {
         llvm: clang.llvm,
-        options,
+        symbols: &options.symbols,
+        level: match options.last_flag("-O") {
+            Some("3") => 3,
+            _ => 2,
+        },
         units: &units,
         library: library
             .first()
@@ -171,14 +165,10 @@ fn link(clang: &Clang) -> Result<()> {
         Vendor::Hip => Kind::CodeObject,
     };
     let objects = units.iter().filter(|unit| !unit.on_demand);
-    let answers = probes::answers(
-        clang.llvm,
-        objects.flat_map(|it| it.bitcode_for(&targets[0])),
-    )?;
-    write(
-        output,
-        &[container(&targets, &code, kind), answers].concat(),
-    )
+    let bitcode = objects.flat_map(|it| it.bitcode_for(&targets[0]));
+    let answers = probes::answers(clang.llvm, bitcode)?;
+    let image = container(&targets, &code, kind);
+    write(output, &[image, answers].concat())
 }
 
 /// Where to write, unless that would destroy an input.

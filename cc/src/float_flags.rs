@@ -2,9 +2,7 @@
 
 use std::ffi::OsString;
 
-/// Attributes of a function, which the link acts on.
-pub const APPROXIMATE_DIVISION: &str = "gpuc-approx-div";
-pub const APPROXIMATE_ROOT: &str = "gpuc-approx-sqrt";
+use gpuc_link::attributes::{APPROXIMATE_DIVISION, APPROXIMATE_ROOT};
 
 /// Each flag's name after `-f` or `-fno-`, and what clang's front end is told when it is on.
 const FLAGS: [(&str, &[&str]); 3] = [

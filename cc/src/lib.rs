@@ -1,24 +1,14 @@
-//! The compiler driver, and the build of the device library.
+//! The compiler driver. clang compiles each source to bitcode, and `gpuc-link` does the rest.
 //!
-//! clang compiles each source to bitcode. Everything after that happens in this process, through
-//! LLVM's C API: see [`link`].
+//! The modules, from the bottom up: `targets`, `float_flags` and `options` read the command line;
+//! `dialect` turns CUDA and HIP into C++; `compile` runs clang; `probes` serves configure scripts;
+//! `setup` finds or builds the library; and `driver` runs a whole command.
 
 mod compile;
 mod dialect;
 pub mod driver;
-pub mod files;
 mod float_flags;
-mod inputs;
-mod isolate;
-mod kernels;
-pub mod library;
-mod link;
-mod llvm;
-mod mend;
-mod names;
 mod options;
-pub mod prefix;
 mod probes;
 pub mod setup;
-mod target;
-pub mod toolchain;
+mod targets;

@@ -10,9 +10,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use gpuc_link::Symbols;
 
-pub use self::definition::Definition;
-pub use self::linker::Symbols;
 use self::linker::Word;
 
 /// clang's flags whose value is the next argument.
@@ -209,16 +208,15 @@ impl Options {
                     let value = value(flag.len())?;
                     options.clang.extend([argument.clone(), value]);
                 }
-                _ if CLANG_ONLY.contains(&flag) || is_question(flag) => {
+                _ if CLANG_ONLY.contains(&flag)
+                    || starts_with_any(flag, &["-print-", "--print-"]) =>
+                {
                     options.mode = Mode::Clang;
                     options.clang.push(argument.clone());
                 }
                 _ if IGNORED.contains(&flag) => {}
-                _ if IGNORED_FAMILIES.iter().any(|start| flag.starts_with(start)) => {}
-                _ if INSTRUMENTING_FAMILIES
-                    .iter()
-                    .any(|start| flag.starts_with(start)) =>
-                {
+                _ if starts_with_any(flag, IGNORED_FAMILIES) => {}
+                _ if starts_with_any(flag, INSTRUMENTING_FAMILIES) => {
                     bail!("{flag} is not supported")
                 }
                 _ if flag.starts_with("--emit=") => bail!("{flag}: only --emit=ptx is known"),
@@ -252,15 +250,14 @@ impl Options {
                 }
             }
         }
-        let has = |flag: &str| options.clang.iter().any(|given| given == flag);
         match options.mode {
-            Mode::Link | Mode::Compile if has("-emit-llvm") => {
+            Mode::Link | Mode::Compile if options.has_flag("-emit-llvm") => {
                 bail!("-emit-llvm needs -S; an object from -c holds bitcode already")
             }
             Mode::Link if let Some(flag) = refused => {
                 bail!("{flag} is not supported{}", linker::advice(&flag[1..]))
             }
-            Mode::Link if words.is_empty() && has("-v") => options.mode = Mode::Clang,
+            Mode::Link if words.is_empty() && options.has_flag("-v") => options.mode = Mode::Clang,
             Mode::Link => options.take_linker_words(words)?,
             Mode::Compile | Mode::Clang => options.take_files_to_compile(files)?,
             Mode::Help | Mode::Setup | Mode::Version => {}
@@ -270,7 +267,7 @@ impl Options {
     }
 
     fn take_files_to_compile(&mut self, files: Vec<Source>) -> Result<()> {
-        let generates = self.mode == Mode::Compile || self.clang.iter().any(|flag| flag == "-S");
+        let generates = self.mode == Mode::Compile || self.has_flag("-S");
         for mut file in files {
             let shown = file.path.display();
             if !is_source(&file) {
@@ -307,6 +304,10 @@ impl Options {
         })
     }
 
+    pub fn has_flag(&self, flag: &str) -> bool {
+        self.clang.iter().any(|given| given == flag)
+    }
+
     /// The last of clang's flags that starts with `prefix`, without the prefix.
     pub fn last_flag(&self, prefix: &str) -> Option<&str> {
         let mut flags = self.clang.iter().rev();
@@ -330,8 +331,8 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     extension.is_some_and(|it| extensions.contains(&it))
 }
 
-fn is_question(flag: &str) -> bool {
-    flag.starts_with("-print-") || flag.starts_with("--print-")
+fn starts_with_any(flag: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| flag.starts_with(start))
 }
 
 /// The flag as we know it, and the value that came after `=` if it had a long spelling.

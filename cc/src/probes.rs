@@ -5,26 +5,24 @@
 //! bits and PTX spells them as numbers, so those arrays are repeated at the end of the file.
 
 use anyhow::Result;
+use gpuc_link::inputs::BITCODE_MAGIC;
+use gpuc_llvm::Context;
+use gpuc_toolchain::Llvm;
 
-use crate::llvm::{self, Context};
 use crate::options::Options;
-use crate::toolchain::Llvm;
 
 /// What the arrays hold: CMake's, then autoconf's for the byte order.
 const MARKERS: [&[u8]; 2] = [b"INFO:", b"LiTTleEnDian"];
 
 /// The text to put after an object or an image that is made of this bitcode. It is usually empty.
 pub fn answers<'a>(llvm: &Llvm, units: impl IntoIterator<Item = &'a [u8]>) -> Result<Vec<u8>> {
-    llvm::initialise(llvm)?;
-    let (context, mut text) = (Context::new(), Vec::new());
-    let is_bitcode = |unit: &&[u8]| unit.starts_with(crate::inputs::BITCODE_MAGIC);
+    gpuc_llvm::initialise(&llvm.library())?;
+    let (context, mut text) = (Context::default(), Vec::new());
+    let is_bitcode = |unit: &&[u8]| unit.starts_with(BITCODE_MAGIC);
     for unit in units.into_iter().filter(is_bitcode) {
         let module = context.parse_lazily(unit)?;
-        let values = module
-            .variables()
-            .into_iter()
-            .flat_map(|it| it.initialiser());
-        for array in values.flat_map(|value| value.array_bytes()) {
+        let variables = module.variables().into_iter();
+        for array in variables.filter_map(|it| it.initialiser()?.array_bytes()) {
             if MARKERS.iter().any(|marker| array.starts_with(marker)) {
                 text.extend([b"\n", &array[..], b"\n"].concat());
             }

@@ -1,4 +1,4 @@
-//! Lays out what `gpuc-cc` needs beside itself: the device library and its headers.
+//! Finds the prefix that holds the device library and its headers.
 //!
 //! `cargo install` puts only programs in place. So `gpuc-cc` carries the library's sources, and
 //! where it finds no library it builds a prefix in the cache.
@@ -9,32 +9,16 @@ use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use gpuc_toolchain::files::{link, write};
+use gpuc_toolchain::{Prefix, fill_once};
 use include_dir::Dir;
 
-use crate::files::{copy, link, write};
-use crate::prefix::Prefix;
-use crate::toolchain::{self, Llvm, Rust};
-use crate::{library, mend};
-
-/// The parts of the workspace that [`install_library`] reads.
+/// The parts of the workspace that [`gpuc_library::install`] reads.
 pub struct Sources {
     pub manifest: &'static str,
     pub lock: &'static str,
     /// Each with its path in the workspace.
     pub folders: &'static [(&'static str, Dir<'static>)],
-}
-
-/// Builds the library from `workspace`, and puts it into `prefix` with all that goes with it.
-pub fn install_library(workspace: &Path, build_folder: &Path, prefix: &Prefix) -> Result<()> {
-    let (llvm, rust) = (Llvm::find_or_fetch()?, Rust::find_or_fetch()?);
-    let archive = library::build(&rust, &llvm, workspace, build_folder)?;
-    copy(&archive, &prefix.library())?;
-    copy(&workspace.join("device/include"), &prefix.include())?;
-    toolchain::install_libcxx(&llvm, prefix)?;
-    mend::coroutines::install_preload(&llvm, prefix)?;
-    copy(&workspace.join("cc/cmake"), &prefix.cmake())?;
-    link(Path::new("gpuc-cc"), &prefix.tool("gpuc-c++"))?;
-    link(llvm.root(), &prefix.llvm_link())
 }
 
 /// The prefix that this program is installed in, or else its own in the cache.
@@ -49,7 +33,7 @@ pub fn prefix(sources: &Sources) -> Result<Prefix> {
     program.hash(&mut place);
     let name = format!("library-{:016x}", place.finish());
     let stamp = format!("{program:?} {:?}\n", program.metadata()?.modified()?);
-    let root = toolchain::fill_once(&name, &stamp, |root, _| {
+    let root = fill_once(&name, &stamp, |root, _| {
         eprintln!(
             "gpuc: building the device library into {} (minutes, once)",
             root.display()
@@ -62,7 +46,7 @@ pub fn prefix(sources: &Sources) -> Result<Prefix> {
 fn first_use(sources: &Sources, program: &Path, prefix: &Prefix) -> Result<()> {
     let workspace = prefix.root().join("sources");
     sources.unpack(&workspace)?;
-    install_library(&workspace, &workspace.join("target"), prefix)?;
+    gpuc_library::install(&workspace, &workspace.join("target"), prefix)?;
     fs::remove_dir_all(workspace)?;
     for tool in ["gpuc-cc", "gpu-loader"] {
         link(&program.with_file_name(tool), &prefix.tool(tool))?;

@@ -1,4 +1,6 @@
-//! The kernels and variables of a linked program that the host looks up by name.
+//! The names of symbols that the library, the linker and the host must agree on.
+//!
+//! The library's build fails if its own symbols differ from the lists here.
 
 use crate::thread_state::TABLES;
 
@@ -33,19 +35,89 @@ pub fn variables() -> impl Iterator<Item = &'static str> {
     single.into_iter().chain(TABLES.map(|(name, _)| name))
 }
 
-/// The kernel that runs constructors, on one thread. All three kernels take the same parameters:
-/// `int argc, char **argv, char **envp, unsigned *status`.
-pub const INIT_KERNEL: &str = "__gpuc_init";
-/// The kernel that runs `main` on every thread, and ORs the results into `*status`.
-pub const MAIN_KERNEL: &str = "__gpuc_start";
-/// The kernel that runs `atexit` handlers and destructors, on one thread.
-pub const FINI_KERNEL: &str = "__gpuc_fini";
+/// What starts the name of each of the library's internal exports.
+pub const PREFIX: &str = "__gpuc_";
+/// What starts the names that only test images have.
+pub const TEST_PREFIX: &str = "__gpuc_test";
+/// With a feature's name after it, a function that a program reaches if it uses the feature.
+pub const MARK: &str = "__gpuc_mark_";
+/// With a feature's name after it, a function that returns whether the program reaches its [`MARK`].
+pub const USES: &str = "__gpuc_uses_";
 
-/// A function of a format pointer, whose calls the linker replaces by the format's
-/// [`Shape`](crate::shape::Shape).
-pub const FORMAT_SHAPE: &str = "__gpuc_format_shape";
-/// A function that takes each format of `scanf`, and whose calls the linker removes.
-pub const SCAN_FORMAT: &str = "__gpuc_note_scan_format";
-/// A function whose calls the linker replaces by the [`Conversions`](crate::format::Conversions) of
-/// all formats.
-pub const CONVERSIONS: &str = "__gpuc_conversions";
+/// Defines some names, and the list of them.
+macro_rules! names {
+    ($(#[$list_doc:meta])* $list:ident { $($(#[$doc:meta])* $name:ident = $text:literal;)* }) => {
+        $(#[$list_doc])*
+        pub const $list: &[&str] = &[$($name),*];
+        $($(#[$doc])* pub const $name: &str = $text;)*
+    };
+}
+
+names! {
+    /// The library's functions that the host or the linker looks up.
+    DEFINED_BY_LIBRARY {
+        /// The kernel that runs constructors, on one thread. All three kernels take the same
+        /// parameters: `int argc, char **argv, char **envp, unsigned *status`.
+        INIT_KERNEL = "__gpuc_init";
+        /// The kernel that runs `main` on every thread, and ORs the results into `*status`.
+        MAIN_KERNEL = "__gpuc_start";
+        /// The kernel that runs `atexit` handlers and destructors, on one thread.
+        FINI_KERNEL = "__gpuc_fini";
+
+        /// It takes a format. The linker replaces each call by the [`Shape`](crate::shape::Shape).
+        FORMAT_SHAPE = "__gpuc_format_shape";
+        /// It takes each format of `scanf`. The linker removes the calls.
+        SCAN_FORMAT = "__gpuc_note_scan_format";
+        /// The linker replaces each call by all formats' [`Conversions`](crate::format::Conversions).
+        CONVERSIONS = "__gpuc_conversions";
+        MARK_HEAP = "__gpuc_mark_heap";
+        USES_ERRNO = "__gpuc_uses_errno";
+        /// It computes what `printf` returns, and has no other effect.
+        PRINTF_LENGTH = "__gpuc_printf_length";
+
+        // What a long `memcpy`, `memmove` or `memset` calls.
+        COPY = "__gpuc_copy";
+        MOVE = "__gpuc_move";
+        FILL = "__gpuc_fill";
+
+        // What the guard of a function's static variable calls.
+        GUARD_GROUP = "__gpuc_guard_group";
+        GUARD_TRY = "__gpuc_guard_try";
+        GUARD_WAIT = "__gpuc_guard_wait";
+
+        // What a program's own kernels call, to claim and to release a thread's state.
+        THREAD_STARTS = "__gpuc_thread_starts";
+        THREAD_ENDS = "__gpuc_thread_ends";
+        /// Every use of that state calls this.
+        THREAD_RECORD = "__gpuc_thread_record";
+
+        /// What every declaration of a test calls.
+        TEST_OPEN = "__gpuc_test_open";
+        /// What `RUN_ALL_TESTS` calls. It is also the `main` of a test image that has none.
+        TEST_PAUSE = "__gpuc_test_pause";
+    }
+}
+
+names! {
+    /// The functions that the library's start-up kernels call, and that the linker writes.
+    DEFINED_BY_LINKER {
+        CALL_CONSTRUCTORS = "__gpuc_call_constructors";
+        CALL_MAIN = "__gpuc_call_main";
+        CALL_DESTRUCTORS = "__gpuc_call_destructors";
+    }
+}
+
+/// What [`MARK_HEAP`] is called under other linkers, where it checks that there is a heap.
+pub const REQUIRE_HEAP: &str = "__gpuc_require_heap";
+/// What C's `vprintf` is called under clang's linker, where CUDA has another function of that name.
+pub const VPRINTF: &str = "__gpuc_vprintf";
+/// What starts the name of each function with which the `gpuc-test` crate declares a test.
+pub const RUST_TEST: &str = "__gpuc_declare ";
+
+// Nothing defines these, and the linker explains any use of them.
+/// What a `<<<...>>>` becomes a call of. `gpuc/cuda/prelude.h` declares it.
+pub const LAUNCH: &str = "__gpuc_kernel_launch";
+/// What that header makes a `throw` call.
+pub const THROW: &str = "__gpuc_throw";
+/// What replaces a kernel wherever device code calls it or takes its address.
+pub const USE_OF_KERNEL: &str = "__gpuc_use_of_kernel";

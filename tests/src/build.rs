@@ -7,9 +7,8 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use gpuc_bench::succeed;
-use gpuc_cc::files::{self, copy};
-use gpuc_cc::prefix::Prefix;
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::files::{self, copy};
+use gpuc_toolchain::{Cuda, Prefix};
 
 use crate::check::{Check, run_captured};
 use crate::program::Program;

@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use gpuc_bench::peers::Route;
 use gpuc_bench::succeed;
-use gpuc_cc::toolchain::Cuda;
 use gpuc_image::{Entry, Kind};
+use gpuc_toolchain::Cuda;
 
 use crate::Kit;
 

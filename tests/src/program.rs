@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use gpuc_cc::files;
+use gpuc_toolchain::files;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {

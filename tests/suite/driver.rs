@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::tools::{Folder, prefix, stderr};
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use gpuc_cc::prefix::Prefix;
 use gpuc_tests::generate::{self, Kind, Settings, Summary};
+use gpuc_toolchain::Prefix;
 
 use crate::tools::{Folder, prefix};
 

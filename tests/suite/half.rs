@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
-use gpuc_cc::toolchain::Cuda;
 use gpuc_sim::{Config, Fill, Launch, Machine, Module};
+use gpuc_toolchain::Cuda;
 use gpuc_ulp::half::Format;
 
 use crate::tools::Folder;

@@ -1,7 +1,7 @@
 //! What the library adds to a program's code, and to its kernel's registers.
 
 use gpuc_bench::largest_before;
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::offload::toolchains::quoted;
 use crate::tools::{Folder, stderr};

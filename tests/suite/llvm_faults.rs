@@ -1,9 +1,9 @@
-//! Each fault that a file of `cc/src/mend` works around, shown with LLVM's own tools. When a test
+//! Each fault that a file of `cc/link/src/mend` works around, shown with LLVM's own tools. When a test
 //! here fails, LLVM has been fixed, and the workaround of that name can go.
 
 use std::process::Output;
 
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::tools::{Folder, stderr};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use gpuc_cc::files;
 use gpuc_tests::workspace;
+use gpuc_toolchain::files;
 
 use crate::attach::stand_in;
 use crate::tools::{Folder, stderr};

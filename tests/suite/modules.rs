@@ -4,8 +4,8 @@ use std::fs;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
-use gpuc_cc::toolchain::Cuda;
 use gpuc_sim::{Config, Fill, Launch, Machine, Module};
+use gpuc_toolchain::Cuda;
 
 use crate::tools::{Folder, stderr};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use gpuc_cc::toolchain::Cuda;
 use gpuc_sim::Module;
+use gpuc_toolchain::Cuda;
 
 use crate::tools::{Folder, stderr};
 

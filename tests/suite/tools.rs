@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use gpuc_cc::prefix::Prefix;
-use gpuc_cc::toolchain::Llvm;
+use gpuc_toolchain::{Llvm, Prefix};
 
 pub fn prefix() -> Prefix {
     let prefix = Prefix::new(Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("prefix"));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use gpuc_cc::prefix::Prefix;
+use gpuc_toolchain::Prefix;
 
 use crate::install;
 use crate::workspace::{self, run};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use gpuc_cc::files::copy;
+use gpuc_toolchain::files::copy;
 
 use crate::install;
 use crate::workspace::{self, run};

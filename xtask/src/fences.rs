@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use anyhow::Result;
-use gpuc_cc::toolchain::{Llvm, Rust};
-use gpuc_cc::{files, library};
+use gpuc_library as library;
+use gpuc_toolchain::{Llvm, Rust, files};
 
 use crate::{install, workspace};
 

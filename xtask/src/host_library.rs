@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use gpuc_cc::files::{copy, is_up_to_date};
-use gpuc_cc::prefix::Prefix;
+use gpuc_toolchain::Prefix;
+use gpuc_toolchain::files::{copy, is_up_to_date};
 
 use crate::workspace::{self, run};
 

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use gpuc_cc::files::{copy, write};
-use gpuc_cc::prefix::Prefix;
-use gpuc_cc::{library, setup};
+use gpuc_library as library;
+use gpuc_toolchain::Prefix;
+use gpuc_toolchain::files::{copy, write};
 
 use crate::{host_library, workspace};
 
@@ -25,7 +25,7 @@ pub fn stage() -> Result<Prefix> {
 pub fn install(root: &Path) -> Result<Prefix> {
     let prefix = Prefix::new(std::path::absolute(root)?);
     let messages = workspace::build(&TOOLS)?;
-    setup::install_library(workspace::root(), &workspace::device_target(), &prefix)?;
+    library::install(workspace::root(), &workspace::device_target(), &prefix)?;
     for tool in TOOLS {
         copy(&workspace::binary(tool), &prefix.tool(tool))?;
     }

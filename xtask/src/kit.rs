@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use gpuc_cc::files;
+use gpuc_toolchain::files;
 
 use crate::install;
 use crate::workspace::{self, cargo, run};

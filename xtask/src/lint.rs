@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use anyhow::Result;
-use gpuc_cc::library::device_cargo;
-use gpuc_cc::toolchain::Rust;
+use gpuc_library::device_cargo;
+use gpuc_toolchain::Rust;
 
 use crate::fuzz;
 use crate::workspace::{self, cargo, run};

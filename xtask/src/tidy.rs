@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use gpuc_cc::toolchain::{self, Cuda, OffloadClang};
+use gpuc_toolchain::{self as toolchain, Cuda, OffloadClang};
 
 use crate::install;
 use crate::workspace::{self, run};

@@ -47,7 +47,7 @@ pub fn build(programs: &[&str]) -> Result<Vec<serde_json::Value>> {
     let mut command = cargo("build");
     command.args(["--workspace", "--lib"]);
     command.args(programs.iter().flat_map(|program| ["--bin", program]));
-    gpuc_cc::library::cargo_messages(command).context("gpuc does not compile")
+    gpuc_library::cargo_messages(command).context("gpuc does not compile")
 }
 
 pub fn run(command: &mut Command) -> Result<()> {

@@ -1,7 +1,8 @@
 //! Host code that a header keeps beside its kernels. It is made to compile, so that it is an error
 //! only if the program uses it.
 
-use super::LAUNCH;
+use gpuc_proto::symbols::LAUNCH;
+
 use super::edits::Edits;
 use super::tokens::{Token, closing};
 

@@ -7,6 +7,7 @@
 
 mod edits;
 mod host_code;
+mod kernels;
 mod overloads;
 mod qualifiers;
 mod shared;
@@ -14,15 +15,15 @@ mod tokens;
 
 use std::ffi::OsStr;
 
+use gpuc_chip::Vendor;
+use gpuc_llvm::Target;
+
 use crate::options::Source;
-use crate::target::{Target, Vendor};
 use edits::Edits;
 use qualifiers::Qualifiers;
 
+pub use kernels::{make_kernels, mark_parameters, take_globals};
 pub use shared::place_shared_variables;
-
-/// What a rewritten `<<<...>>>` calls. Nothing defines it.
-pub const LAUNCH: &str = "__gpuc_kernel_launch";
 
 const FLAGS: &[&str] = &[
     "-ffp-contract=fast-honor-pragmas",

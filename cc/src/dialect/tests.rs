@@ -1,3 +1,5 @@
+use gpuc_proto::symbols::LAUNCH;
+
 fn rewritten(text: &str) -> String {
     String::from_utf8(super::rewrite(text.as_bytes())).unwrap()
 }
@@ -21,7 +23,7 @@ fn a_launch_becomes_a_call_and_a_marker() {
         ("k<<<g,\r\nb>>>(\r\nx);", "k(\r\nx), L(g,\r\nb);"),
         ("#define ON(g) <<<g, 1>>>\n(", "#define ON(g) , L(g, 1)\n("),
     ] {
-        assert_eq!(rewritten(launch), expected.replace('L', super::LAUNCH));
+        assert_eq!(rewritten(launch), expected.replace('L', LAUNCH));
     }
 }
 

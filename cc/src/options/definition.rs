@@ -1,48 +1,39 @@
 //! The value of `--defsym`.
 
 use anyhow::{Context, Result, bail, ensure};
+use gpuc_link::Definition;
 
-/// `name` is the address of `base`, or zero, plus `offset`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Definition {
-    pub name: String,
-    pub base: Option<String>,
-    pub offset: u64,
+pub fn parse(text: &str) -> Result<Definition> {
+    parse_sum(text).with_context(|| {
+        format!("--defsym={text}: give NAME=SYMBOL, NAME=NUMBER or NAME=SYMBOL+NUMBER")
+    })
 }
 
-impl Definition {
-    pub fn parse(text: &str) -> Result<Self> {
-        Self::parse_sum(text).with_context(|| {
-            format!("--defsym={text}: give NAME=SYMBOL, NAME=NUMBER or NAME=SYMBOL+NUMBER")
-        })
-    }
-
-    fn parse_sum(text: &str) -> Option<Self> {
-        let (name, sum) = text.split_once('=')?;
-        let mut definition = Self {
-            name: symbol(name.trim())?,
-            base: None,
-            offset: 0,
+fn parse_sum(text: &str) -> Option<Definition> {
+    let (name, sum) = text.split_once('=')?;
+    let mut definition = Definition {
+        name: symbol(name.trim())?,
+        base: None,
+        offset: 0,
+    };
+    let sum = sum.trim().replace('-', "+-");
+    for term in sum
+        .strip_prefix('+')
+        .unwrap_or(&sum)
+        .split('+')
+        .map(str::trim)
+    {
+        let value = match term.strip_prefix('-') {
+            Some(magnitude) => number(magnitude.trim()).map(u64::wrapping_neg),
+            None => number(term),
         };
-        let sum = sum.trim().replace('-', "+-");
-        for term in sum
-            .strip_prefix('+')
-            .unwrap_or(&sum)
-            .split('+')
-            .map(str::trim)
-        {
-            let value = match term.strip_prefix('-') {
-                Some(magnitude) => number(magnitude.trim()).map(u64::wrapping_neg),
-                None => number(term),
-            };
-            match value {
-                Some(value) => definition.offset = definition.offset.wrapping_add(value),
-                None if definition.base.is_none() => definition.base = Some(symbol(term)?),
-                None => return None,
-            }
+        match value {
+            Some(value) => definition.offset = definition.offset.wrapping_add(value),
+            None if definition.base.is_none() => definition.base = Some(symbol(term)?),
+            None => return None,
         }
-        Some(definition)
     }
+    Some(definition)
 }
 
 /// The last definition of each name, with a base that none of the others defines.

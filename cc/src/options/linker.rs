@@ -7,9 +7,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use gpuc_link::Symbols;
 
-use super::definition::{self, Definition};
-use super::{Input, Mode, Options, Source};
+use super::{Input, Mode, Options, Source, definition};
 
 /// They concern shared libraries, the layout of a host's file, speed, or messages. Groups are here
 /// because every archive is searched until nothing more is needed. Those that would excuse an
@@ -53,19 +53,6 @@ const REFUSED: &str = "\
 pub enum Word {
     Source(Source),
     Other(OsString),
-}
-
-/// What the command line says about symbols.
-#[derive(Debug, Default)]
-pub struct Symbols {
-    /// `-u`: taken from an archive, if one has it.
-    pub wanted: Vec<String>,
-    /// `--require-defined`: the same, and an error if nothing has it.
-    pub required: Vec<String>,
-    pub wrapped: Vec<String>,
-    pub defined: Vec<Definition>,
-    /// The first definition of a name wins, where a second would be an error.
-    pub allow_multiple: bool,
 }
 
 /// A flag without its dashes, and the value that is joined to it.
@@ -112,10 +99,10 @@ impl Options {
                 "u" | "undefined" => symbols.wanted.push(text(value()?)),
                 "require-defined" => symbols.required.push(text(value()?)),
                 "wrap" => symbols.wrapped.push(text(value()?)),
-                "defsym" => symbols.defined.push(Definition::parse(&text(value()?))?),
+                "defsym" => symbols.defined.push(definition::parse(&text(value()?))?),
                 "allow-multiple-definition" => symbols.allow_multiple = true,
                 "no-allow-multiple-definition" => symbols.allow_multiple = false,
-                "z" => symbols.take_keyword(&text(value()?))?,
+                "z" => take_keyword(symbols, &text(value()?))?,
                 "R" => ensure!(
                     !Path::new(&value()?).is_file(),
                     "the linker's flag -R is not supported with a file"
@@ -138,18 +125,16 @@ impl Options {
     }
 }
 
-impl Symbols {
-    fn take_keyword(&mut self, keyword: &str) -> Result<()> {
-        match keyword.split_once('=').map_or(keyword, |(name, _)| name) {
-            "muldefs" => self.allow_multiple = true,
-            name if is_in(IGNORED_KEYWORDS, name) => {}
-            name => bail!(
-                "the linker's flag -z {keyword} is not supported{}",
-                advice(name)
-            ),
-        }
-        Ok(())
+fn take_keyword(symbols: &mut Symbols, keyword: &str) -> Result<()> {
+    match keyword.split_once('=').map_or(keyword, |(name, _)| name) {
+        "muldefs" => symbols.allow_multiple = true,
+        name if is_in(IGNORED_KEYWORDS, name) => {}
+        name => bail!(
+            "the linker's flag -z {keyword} is not supported{}",
+            advice(name)
+        ),
     }
+    Ok(())
 }
 
 impl<'a> Flag<'a> {

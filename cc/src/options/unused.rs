@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use gpuc_llvm::Target;
+use gpuc_toolchain::Llvm;
 
-use super::{Options, WITH_VALUE};
-use crate::target::Target;
-use crate::toolchain::Llvm;
+use super::{Options, WITH_VALUE, starts_with_any};
+use crate::targets::clang_flags;
 
 /// A flag that starts with one of these is for the compiler, so clang need not be asked.
 const FOR_THE_COMPILER: &[&str] = &[
@@ -42,7 +43,7 @@ impl Options {
             let text = flag.to_string_lossy();
             if WITH_VALUE.contains(&&*text) {
                 flags.next();
-            } else if !FOR_THE_COMPILER.iter().any(|start| text.starts_with(start)) {
+            } else if !starts_with_any(&text, FOR_THE_COMPILER) {
                 doubtful.push(flag);
             }
         }
@@ -56,7 +57,7 @@ impl Options {
                 "-emit-llvm",
             ]);
             clang.args(["-Werror=unused-command-line-argument", "-x", "c++", "-"]);
-            clang.args(target.clang_flags()).arg(flag);
+            clang.args(clang_flags(target)).arg(flag);
             let answer = clang.stdin(Stdio::null()).output();
             let answer =
                 answer.with_context(|| format!("cannot run {}", llvm.clang().display()))?;

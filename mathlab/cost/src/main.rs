@@ -12,7 +12,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use gpuc_bench::math::{GROUPS, is_float, mean};
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 use gpuc_ulp::results::WORKSPACE;
 
 use sass::{Assembly, Size};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::{CHIP, output};
 

@@ -44,7 +44,7 @@ static MPFR: OnceLock<Mpfr> = OnceLock::new();
 pub fn load() -> Result<()> {
     if MPFR.get().is_none() {
         let mpfr = Mpfr::open("libmpfr.so.6".as_ref()).or_else(|_| {
-            let prefix = gpuc_cc::toolchain::fetch("mpfr-4.2", &["mpfr=4.2"])?;
+            let prefix = gpuc_toolchain::fetch("mpfr-4.2", &["mpfr=4.2"])?;
             Mpfr::open(&prefix.join("lib/libmpfr.so.6"))
         })?;
         MPFR.get_or_init(|| mpfr);

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gpuc_cc::prefix::Prefix;
 use gpuc_tests::generate::{self, Kind, Settings};
+use gpuc_toolchain::Prefix;
 
 /// Builds random programs with gpuc and with the host's compiler, and compares their output.
 #[derive(Parser)]

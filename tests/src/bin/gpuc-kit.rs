@@ -6,13 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use gpuc_cc::prefix::Prefix;
-use gpuc_cc::toolchain::Cuda;
 use gpuc_tests::Kit;
 use gpuc_tests::build::{Builder, Chips};
 use gpuc_tests::check::GPU_SECONDS;
 use gpuc_tests::report::{Machine, Report};
 use gpuc_tests::runner::{Limits, Runner};
+use gpuc_toolchain::{Cuda, Prefix};
 
 /// With the overrun of a last step that hangs, a run then ends within ten minutes.
 const BUDGET_SECONDS: u32 = 540;

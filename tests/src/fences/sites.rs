@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use gpuc_cc::files;
+use gpuc_toolchain::files;
 
 /// Below `device/src`.
 const SOURCES: [&str; 3] = ["rpc", "heap", "file/lock.rs"];

@@ -6,7 +6,7 @@
 use std::fs;
 
 use anyhow::{Context, Result, bail};
-use gpuc_cc::toolchain::Llvm;
+use gpuc_toolchain::Llvm;
 
 use super::Language;
 use super::folder::Folder;

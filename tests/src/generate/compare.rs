@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 
 use anyhow::{Context, Result, bail, ensure};
-use gpuc_cc::prefix::Prefix;
-use gpuc_cc::toolchain::{Csmith, Cuda, Llvm};
+use gpuc_toolchain::{Csmith, Cuda, Llvm, Prefix};
 
 use super::folder::{Folder, stdout_of};
 use super::{Kind, Language, Sources, amd_on_host, csmith, signatures};

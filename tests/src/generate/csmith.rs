@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 use fastrand::Rng;
-use gpuc_cc::toolchain::Csmith;
+use gpuc_toolchain::Csmith;
 
 use super::folder::Folder;
 use super::{Language, Sources};

@@ -17,7 +17,7 @@ use std::sync::Mutex;
 use std::{fmt, fs, thread};
 
 use anyhow::Result;
-use gpuc_cc::prefix::Prefix;
+use gpuc_toolchain::Prefix;
 
 use self::compare::{Tools, Variant, Verdict};
 use self::folder::Folder;

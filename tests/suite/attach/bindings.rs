@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use gpuc_cc::toolchain::{Cuda, Hip};
 use gpuc_host::driver::Vendor;
 use gpuc_host::driver::api::{CALLS, CONSTANTS};
+use gpuc_toolchain::{Cuda, Hip};
 
 use crate::tools::{Folder, stderr};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use gpuc_cc::toolchain::Cuda;
 use gpuc_tests::prebuild::add_cubins;
+use gpuc_toolchain::Cuda;
 use serde_json::Value;
 
 use super::stand_in::{self, Ran};

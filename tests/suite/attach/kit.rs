@@ -7,11 +7,11 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use gpuc_bench::{ALL, ON_GPU, ON_HOST, peers};
-use gpuc_cc::toolchain::Cuda;
 use gpuc_tests::check::Check;
 use gpuc_tests::order::FIRST;
 use gpuc_tests::program::Program;
 use gpuc_tests::{Kit, prebuild, workspace};
+use gpuc_toolchain::Cuda;
 
 use super::stand_in::{self, Ran};
 use crate::tools::{Folder, prefix};

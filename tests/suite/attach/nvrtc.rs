@@ -1,6 +1,6 @@
 //! The example for the driver API, with the real NVRTC.
 
-use gpuc_cc::toolchain::{Cuda, nvrtc};
+use gpuc_toolchain::{Cuda, nvrtc};
 
 use super::stand_in::{self, Ran};
 use crate::tools::{Folder, prefix};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::tools::{Folder, prefix};
 

@@ -1,6 +1,6 @@
 //! Each thread's own `errno`, `strtok` position and so on, in modules that `gpuc-cc` has built.
 
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use super::script::{BUILT, output, rows, run, run_in};
 use super::stand_in::Ran;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use gpuc_cc::files;
+use gpuc_toolchain::files;
 
 use super::{driver, prefix, simulator, source, stdout};
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Command;
 
-use gpuc_cc::toolchain::Llvm;
+use gpuc_toolchain::Llvm;
 
 use super::{driver, prefix, source, stdout};
 

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gpuc_cc::files;
-use gpuc_cc::toolchain::fetch_from_debian;
+use gpuc_toolchain::{fetch_from_debian, files};
 
 use super::{driver, prefix, simulator, source, stdout};
 

@@ -4,7 +4,7 @@ mod building;
 mod intrinsics;
 mod reports;
 
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::tools::Folder;
 

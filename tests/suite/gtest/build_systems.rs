@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gpuc_cc::toolchain::Rust;
+use gpuc_toolchain::Rust;
 
 use super::{assert_has, references, run};
 use crate::tools::{Folder, prefix};

@@ -11,7 +11,7 @@ use crate::tools::Folder;
 
 /// Real GoogleTest, CMake and pkg-config.
 pub fn references() -> PathBuf {
-    gpuc_cc::toolchain::fetch(
+    gpuc_toolchain::fetch(
         "gtest-1.18",
         &["gtest=1.18", "cmake=4", "make", "pkg-config"],
     )

@@ -7,7 +7,7 @@ mod masks;
 
 use std::fs;
 
-use gpuc_cc::toolchain::Cuda;
+use gpuc_toolchain::Cuda;
 
 use crate::offload::toolchains::{including, quoted};
 use crate::tools::{Folder, prefix};

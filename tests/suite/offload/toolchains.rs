@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use gpuc_cc::toolchain::{Cuda, Hip, OffloadClang};
 use gpuc_tests::workspace;
+use gpuc_toolchain::{Cuda, Hip, OffloadClang};
 
 use crate::attach::stand_in::{self, Ran};
 use crate::tools::{Folder, prefix};

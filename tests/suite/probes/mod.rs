@@ -42,7 +42,7 @@ fn cmake_finds_sizes_in_an_archive_and_knows_the_compiler() {
 
 #[test]
 fn autoconf_configures_for_a_gpu() {
-    let autoconf = gpuc_cc::toolchain::fetch("autoconf-2.72", &["autoconf=2.72"]).unwrap();
+    let autoconf = gpuc_toolchain::fetch("autoconf-2.72", &["autoconf=2.72"]).unwrap();
     let folder = Folder::with(&[("configure.ac", include_str!("configure.ac"))]);
     let tools = autoconf.join("bin").display().to_string();
     folder.succeed(&format!("sh -c 'PATH=$0:$PATH autoconf' '{tools}'"));

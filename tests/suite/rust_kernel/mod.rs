@@ -5,7 +5,7 @@ mod samples;
 
 use std::path::Path;
 
-use gpuc_cc::toolchain::Rust;
+use gpuc_toolchain::Rust;
 
 use crate::attach::stand_in::{self, Ran};
 use crate::tools::{Folder, stderr};

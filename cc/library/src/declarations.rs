@@ -1,0 +1,133 @@
+//! Lists the library's functions for CUDA and HIP programs, which cannot include its own headers.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use anyhow::{Context, Result};
+use gpuc_chip::Vendor;
+use serde_json::Value;
+
+use crate::steps::Build;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Gpuc,
+    Math,
+    Libc,
+}
+
+const HEADERS: [(Origin, &str); 3] = [
+    (Origin::Gpuc, "gpuc.h"),
+    (Origin::Math, "math.h"),
+    (
+        Origin::Libc,
+        "ctype.h errno.h stdio.h stdlib.h string.h time.h",
+    ),
+];
+/// The words of the types that mean the same with the host's headers. `FILE` is only pointed to.
+const SHARED_TYPES: &str = "void char short int long signed unsigned float double const __restrict \
+    struct tm timespec FILE size_t ssize_t off_t time_t clock_t clockid_t";
+/// What CUDA or HIP declare for the device themselves, besides math.
+const BUILT_IN: &str = "__errno_location abort abs clock free labs llabs malloc memcpy memset";
+
+pub struct Function {
+    pub name: String,
+    pub origin: Origin,
+    result: String,
+    /// With their brackets.
+    parameters: String,
+    is_const: bool,
+}
+
+impl Function {
+    pub fn is_variadic(&self) -> bool {
+        self.parameters.ends_with("...)")
+    }
+
+    pub fn is_math(&self) -> bool {
+        self.origin == Origin::Math
+            || self.origin == Origin::Gpuc && self.parameters.contains("float")
+    }
+
+    pub fn prefixed_name(&self) -> String {
+        match self.origin {
+            Origin::Gpuc => self.name.clone(),
+            _ => format!("gpuc_{}", self.name),
+        }
+    }
+
+    /// `None` for anything else, and for a function whose types the host's headers do not share.
+    fn parse(origin: Origin, node: &Value) -> Option<Self> {
+        let of_type = node["type"]["qualType"].as_str()?;
+        let of_type = of_type.split(" __attribute__").next()?;
+        let of_type = of_type.replace("restrict", "__restrict");
+        let mut words = of_type.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let is_shared = |word: &str| word.is_empty() || has_word(SHARED_TYPES, word);
+        if node["kind"] != "FunctionDecl"
+            || of_type.contains("long double")
+            || !words.all(is_shared)
+        {
+            return None;
+        }
+        let (result, parameters) = of_type.split_at(of_type.find('(')?);
+        let mut parts = node["inner"].as_array().into_iter().flatten();
+        Some(Self {
+            name: node["name"].as_str()?.to_owned(),
+            origin,
+            result: result.trim().to_owned(),
+            parameters: parameters.to_owned(),
+            is_const: parts.any(|part| part["kind"] == "ConstAttr"),
+        })
+    }
+}
+
+fn has_word(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
+/// Asks clang what the device's headers declare.
+pub fn read(build: &Build) -> Result<Vec<Function>> {
+    let mut functions = Vec::new();
+    for (origin, headers) in HEADERS {
+        let mut flags = vec!["-xc", "-fno-builtin", "-Xclang", "-ast-dump=json"];
+        flags.extend(headers.split(' ').flat_map(|header| ["-include", header]));
+        let tree = build.compile(Vendor::Cuda, "/dev/null", &flags)?;
+        let tree: Value = serde_json::from_slice(&tree).context("cannot read clang's tree")?;
+        let nodes = tree["inner"].as_array().into_iter().flatten();
+        functions.extend(nodes.filter_map(|node| Function::parse(origin, node)));
+    }
+    // Each compiler has its own way with `printf`.
+    let mut seen = HashSet::from(["printf".to_owned()]);
+    functions.retain(|function| seen.insert(function.name.clone()));
+    Ok(functions)
+}
+
+/// A macro's call for each function. `gpuc/detail/nvcc.h` and `clang.h` define the macros.
+pub fn header(functions: &[Function]) -> String {
+    let mut text = "/* Generated from the device library's headers. */\n".to_owned();
+    for function in functions {
+        let Function {
+            name,
+            result,
+            parameters,
+            ..
+        } = function;
+        let kind = match function.origin {
+            Origin::Gpuc => "OWN",
+            Origin::Math => "BUILT_IN",
+            Origin::Libc if has_word(BUILT_IN, name) => "BUILT_IN",
+            Origin::Libc if function.is_variadic() => "VARIADIC",
+            Origin::Libc => "FUNCTION",
+        };
+        let attribute = if function.is_const {
+            "__attribute__((const)) "
+        } else {
+            ""
+        };
+        let _ = writeln!(
+            text,
+            "__GPUC_{kind}({attribute}{result}, {name}, {parameters})"
+        );
+    }
+    text
+}

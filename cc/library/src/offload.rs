@@ -1,0 +1,113 @@
+//! Adapts the library to linkers that know nothing of gpuc.
+
+use anyhow::{Context as _, Result, ensure};
+use gpuc_chip::Vendor;
+use gpuc_link::attributes::adapt_rust_functions;
+use gpuc_link::{assume_any_program, lower_in_library};
+use gpuc_llvm::{Context, Linkage, Machine, Module, Target, Value};
+use gpuc_proto::symbols;
+
+use crate::steps::{Build, oldest_chip};
+use crate::wire;
+
+/// The starts of names that work only where `gpuc-cc` has rewritten the program.
+const NEEDS_OUR_LINKER: &[&str] = &[
+    "__cxa_guard_",
+    symbols::GUARD_GROUP,
+    symbols::GUARD_TRY,
+    symbols::GUARD_WAIT,
+    symbols::TEST_PREFIX,
+    symbols::THREAD_ENDS,
+    symbols::THREAD_RECORD,
+    symbols::THREAD_STARTS,
+    symbols::USES,
+    symbols::CONVERSIONS,
+    symbols::FORMAT_SHAPE,
+    symbols::SCAN_FORMAT,
+];
+/// These must override HIP's and OpenMP's weak definitions. The rest are weak, so a program's own win.
+const STRONG: &[&str] = &["__assert_fail", "free", "malloc", "printf"];
+
+/// Without its start-up kernels, and with nothing left for `gpuc-cc` to answer or to lower.
+pub fn standalone<'c>(
+    build: &Build,
+    context: &'c Context,
+    vendor: Vendor,
+    bitcode: &[u8],
+) -> Result<Module<'c>> {
+    let mut library = context.parse(bitcode)?;
+    lower_in_library(&library, &Target::parse(&oldest_chip(vendor))?);
+    // This one mark stays, as a check that there is a heap.
+    let mark = library.function(symbols::MARK_HEAP);
+    mark.inspect(|mark| mark.rename(symbols::REQUIRE_HEAP));
+    assume_any_program(&library);
+    add_sources(build, vendor, &mut library, &["attached.c", "assert.c"])?;
+    // The mark's own body is weak, and checks nothing.
+    let check = library.function(symbols::REQUIRE_HEAP);
+    let is_replaced = check.is_some_and(|it| it.linkage() == Linkage::External);
+    ensure!(is_replaced, "attached.c lacks {}", symbols::REQUIRE_HEAP);
+    for symbol in library.exports() {
+        let name = symbol.name();
+        if symbol.is_kernel() || NEEDS_OUR_LINKER.iter().any(|it| name.starts_with(it)) {
+            symbol.internalise();
+        }
+    }
+    let passes = "globaldce,function(instsimplify,simplifycfg),globaldce";
+    Machine::generic(vendor)?.run(&mut library, passes)?;
+    Ok(library)
+}
+
+/// The bitcode that clang's offload linker takes, whole, into its link-time optimisation.
+pub fn for_clang(build: &Build, vendor: Vendor, bitcode: &[u8]) -> Result<Vec<u8>> {
+    let context = Context::default();
+    let mut library = standalone(build, &context, vendor, bitcode)?;
+    if let Some(vprintf) = library.function("vprintf") {
+        vprintf.rename(symbols::VPRINTF);
+    }
+    let sources = ["printf.c", "glibc.c", "math.c"];
+    add_sources(build, vendor, &mut library, &sources)?;
+    define_thread_pool(build, vendor, &mut library)?;
+    for symbol in library.exports() {
+        if is_for_the_host(symbol) {
+            symbol.expose_to_host();
+            continue;
+        }
+        symbol.hide_from_host();
+        if !STRONG.contains(&symbol.name().as_str()) {
+            symbol.set_linkage(Linkage::Weak);
+        }
+    }
+    for symbol in library.symbols() {
+        let name = symbol.name();
+        ensure!(!symbol.is_declaration(), "the library lacks {name}");
+    }
+    library.verify()?;
+    Ok(library.bitcode())
+}
+
+/// The host cannot tell what a program of clang's uses. So the pool is made of variables that only
+/// the library can see, and the link drops those that no kernel reaches.
+fn define_thread_pool(build: &Build, vendor: Vendor, library: &mut Module) -> Result<()> {
+    let missing = "the library lacks the pool of per-thread state";
+    let declared = library.variable(symbols::THREAD_POOL).context(missing)?;
+    declared.drop_initialiser();
+    add_sources(build, vendor, library, &["thread_pool.c"])?;
+    let defined = library.variable(symbols::THREAD_POOL).context(missing)?;
+    defined.internalise();
+    Ok(())
+}
+
+pub fn add_sources(build: &Build, vendor: Vendor, to: &mut Module, names: &[&str]) -> Result<()> {
+    for name in names {
+        let flags = ["-std=gnu23", "-fno-builtin"];
+        let bitcode = build.compile(vendor, format!("offload/src/{name}"), &flags)?;
+        let module = to.context().parse(&bitcode)?;
+        adapt_rust_functions(&module);
+        to.link(module)?;
+    }
+    Ok(())
+}
+
+pub fn is_for_the_host(symbol: Value) -> bool {
+    wire::variables().any(|name| name == symbol.name())
+}

@@ -1,0 +1,35 @@
+//! Links a whole program as bitcode, optimises it and generates its code.
+//!
+//! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `kernels`
+//! and `mend` also serve the compiler and the library's builder; `program` is the state of one
+//! link; `redirect`, `test_image`, `startup`, `sections`, `resolve`, `thread_state`, `guards`,
+//! `checks`, `host_code`, `facts`, `math`, `memory`, `shared` and `convention` are its steps; and
+//! `linker` runs those in order.
+
+pub mod attributes;
+mod checks;
+mod convention;
+mod facts;
+mod guards;
+mod host_code;
+pub mod inputs;
+pub mod kernels;
+mod linker;
+mod math;
+mod memory;
+pub mod mend;
+mod program;
+mod redirect;
+mod resolve;
+mod sections;
+mod shared;
+mod startup;
+mod test_image;
+mod thread_state;
+
+pub use facts::assume_any_program;
+pub use linker::Linker;
+pub use math::lower_in_library;
+pub use redirect::Definition;
+pub use resolve::Symbols;
+pub use startup::is_program;

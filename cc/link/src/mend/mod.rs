@@ -1,0 +1,107 @@
+//! Workarounds for what clang and LLVM 22 get wrong on GPUs, one to a file.
+//!
+//! Each has a test in `tests/suite/llvm_faults.rs` that fails once LLVM is fixed. This file runs
+//! them, in the order of the stages of a build.
+
+mod atomic_loops;
+mod atomic_ordering;
+mod by_value;
+pub mod coroutines;
+mod cycles;
+mod foreign;
+mod frame_address;
+mod huge_functions;
+mod initial_halves;
+mod large_programs;
+mod odd_integers;
+mod padding;
+mod private_pointers;
+mod prototypes;
+mod ptx_names;
+mod shared_addresses;
+mod small_variables;
+mod stack_atomics;
+mod tail_resumptions;
+mod traps;
+mod unions;
+mod variadic;
+mod wide_atomics;
+
+use anyhow::Result;
+use gpuc_chip::Vendor;
+use gpuc_llvm::{Machine, Module, Target};
+
+/// On a module that [`front_end_output`] has been through.
+const MENDED: &str = "gpuc.mended";
+
+/// Mends clang's IR before any pass has run on it. Its values must still have their names.
+pub fn front_end_output(module: &mut Module, target: &Target, is_cxx: bool) -> Result<()> {
+    variadic::mend_reads(module);
+    variadic::regroup_structs(module);
+    variadic::fill_slots(module);
+    if is_cxx {
+        by_value::pass_temporaries(module);
+    }
+    if target.vendor == Vendor::Hip {
+        private_pointers::make_generic(module);
+        shared_addresses::keep_in_global_memory(module);
+    }
+    unions::pass_in_memory(module, target.vendor);
+    if target.vendor == Vendor::Hip {
+        coroutines::split(module, &Machine::new(target)?)?;
+    }
+    large_programs::limit_inlining(module);
+    module.add_mark(MENDED);
+    Ok(())
+}
+
+/// Makes a unit that clang alone has compiled agree with ours on calls.
+pub fn clang_unit(module: &Module, vendor: Vendor) -> Result<()> {
+    if !module.has_mark(MENDED) {
+        foreign::adapt(module, vendor)?;
+    }
+    Ok(())
+}
+
+/// Mends what needs functions of the library, which must be linked next.
+pub fn before_library(module: &Module, machine: &Machine) -> Result<()> {
+    wide_atomics::lower(module, machine)
+}
+
+/// Mends the whole program, before it is optimised.
+pub fn linked(module: &Module) {
+    by_value::pass_copies(module);
+    prototypes::match_calls(module);
+    variadic::fill_slots(module);
+    frame_address::lower(module);
+    large_programs::limit_inlining(module);
+}
+
+/// Mends the optimised program, before its math is put in.
+pub fn optimised(module: &Module) {
+    odd_integers::widen_conversions(module);
+}
+
+/// The program's PTX or AMD object. No optimisation may follow these workarounds.
+pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Vec<u8>> {
+    shared_addresses::initialise_at_run_time(&mut module, machine, target.vendor)?;
+    tail_resumptions::loop_over(&mut module, machine)?;
+    huge_functions::skip_slow_pass(&module);
+    if target.vendor == Vendor::Hip {
+        if target.cpu().starts_with("gfx11") {
+            traps::outline(&module);
+        }
+        module.verify()?;
+        return machine.emit(module);
+    }
+    odd_integers::widen_signatures(&module);
+    stack_atomics::guard(&mut module, machine)?;
+    atomic_ordering::order_with_fences(&module);
+    initial_halves::store_as_bits(&module);
+    small_variables::pad(&module);
+    atomic_loops::start_atomically(&module, machine)?;
+    ptx_names::avoid_clashes(&module)?;
+    let cycles = cycles::break_all(&module);
+    module.verify()?;
+    Ok(cycles.restore(machine.emit(module)?))
+}

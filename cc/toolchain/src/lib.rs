@@ -1,0 +1,30 @@
+//! Finds the compilers that gpuc builds with, and fetches pinned ones where none matches.
+//!
+//! The modules, from the bottom up: `environment`, `files` and `process` use the system, and
+//! `prefix` is the layout of gpuc's own install; `installer`, `cache` and `debian` fetch packages;
+//! and `llvm`, `libcxx`, `rust`, `cuda`, `offload` and `csmith` each find their own tools.
+
+mod cache;
+mod csmith;
+mod cuda;
+mod debian;
+mod environment;
+pub mod files;
+mod installer;
+mod libcxx;
+mod llvm;
+mod offload;
+mod prefix;
+mod process;
+mod rust;
+
+pub use cache::{fetch, fill_once};
+pub use csmith::Csmith;
+pub use cuda::Cuda;
+pub use debian::fetch as fetch_from_debian;
+pub use libcxx::install_libcxx;
+pub use llvm::{LLVM_MAJOR, Llvm};
+pub use offload::{Hip, OffloadClang, nvrtc};
+pub use prefix::Prefix;
+pub use process::output_of;
+pub use rust::Rust;
