@@ -25,7 +25,6 @@ pub const EOVERFLOW: i32 = 75;
 pub const EILSEQ: i32 = 84;
 
 #[cfg(gpu)]
-#[unsafe(export_name = "__gpuc_errno_table")]
 static TABLE: PerThread<i32, { table_number(ERRNO_TABLE) }> = PerThread::zeroed();
 
 // Tests run side by side, each on a host thread of its own.

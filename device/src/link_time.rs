@@ -2,6 +2,7 @@
 //!
 //! `gpuc-cc` replaces each call by its answer. The bodies here are what is safe to assume under
 //! any other linker. They are weak so that the optimiser cannot use them before then.
+//! [`gpuc_proto::symbols`] has their names, and the library's build checks that those agree.
 
 #![allow(unsafe_code)]
 

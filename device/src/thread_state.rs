@@ -2,11 +2,9 @@
 //!
 //! Each is a table of its own, so a program pays only for those that it uses.
 
-#![allow(unsafe_code)]
-
 use gpuc_proto::errno::ErrorText;
 #[cfg(gpu)]
-use gpuc_proto::thread_state::table_number;
+use gpuc_proto::thread_state::*;
 
 #[cfg(gpu)]
 use crate::per_thread::PerThread;
@@ -14,24 +12,14 @@ use crate::random::Generator;
 use crate::time::calendar::Tm;
 use crate::utf8::State;
 
-/// Defines a function that gives the calling thread's copy, which starts as zeros.
+/// Defines a function that gives the calling thread's entry of a table. It starts as zeros.
 macro_rules! state {
-    ($(#[$doc:meta])* $name:ident: $type:ty) => {
-        #[cfg(gpu)]
-        mod $name {
-            use super::*;
-
-            const NUMBER: usize = table_number(concat!("__gpuc_", stringify!($name), "_table"));
-
-            #[unsafe(export_name = concat!("__gpuc_", stringify!($name), "_table"))]
-            pub static TABLE: PerThread<$type, NUMBER> = PerThread::zeroed();
-        }
-
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $table:ident;)*) => {$(
         $(#[$doc])*
         #[cfg(gpu)]
         #[inline]
         pub fn $name() -> *mut $type {
-            $name::TABLE.get()
+            PerThread::<$type, { table_number($table) }>::zeroed().get()
         }
 
         $(#[$doc])*
@@ -42,54 +30,33 @@ macro_rules! state {
             std::thread_local!(static STATE: Cell<$type> = Cell::new(bytemuck::zeroed()));
             STATE.with(Cell::as_ptr)
         }
-    };
+    )*};
 }
 
 state! {
-    /// Where `strtok` goes on.
-    strtok: *mut u8
-}
-
-state! {
+    /// Where `strtok` resumes.
+    strtok: *mut u8 = STRTOK_TABLE;
     /// What `strerror` returns for a number that it does not know.
-    strerror: ErrorText
-}
-
-state! {
+    strerror: ErrorText = STRERROR_TABLE;
     /// What `uselocale` has chosen, or zero for the global locale.
-    locale: usize
-}
-
-state! {
+    locale: usize = LOCALE_TABLE;
     /// What `gmtime` and `localtime` return.
-    gmtime: Tm
-}
-
-state! {
+    gmtime: Tm = GMTIME_TABLE;
     /// What `asctime` and `ctime` return.
-    asctime: [u8; 96]
-}
-
-state! {
+    asctime: [u8; 96] = ASCTIME_TABLE;
     /// The generator behind `rand`.
-    rand: Generator
-}
-
-state! {
-    /// The states that `mbrtowc` and its kin use when they are given none.
-    mbstate: [State; 5]
-}
-
-state! {
+    rand: Generator = RAND_TABLE;
+    /// The states that `mbrtowc` and the like use when they are given none.
+    mbstate: [State; 5] = MBSTATE_TABLE;
     /// What `tmpnam` returns when it is given no buffer.
-    tmpnam: [u8; 32]
+    tmpnam: [u8; 32] = TMPNAM_TABLE;
 }
 
 /// Whether the generator behind `rand` ends with the calling thread, and not with the program.
 #[inline]
 pub fn rand_ends_with_thread() -> bool {
     #[cfg(gpu)]
-    return rand::TABLE.is_pooled();
+    return PerThread::<Generator, { table_number(RAND_TABLE) }>::zeroed().is_pooled();
     #[cfg(not(gpu))]
     return false;
 }

@@ -6,27 +6,39 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// The name of the table of `errno`.
-pub const ERRNO_TABLE: &str = "__gpuc_errno_table";
-/// The name of the test runner's table, which only programs from `gpuc-cc` have.
-pub const TEST_TABLE: &str = "__gpuc_test_table";
+/// Calls a macro with the one list of [`ThreadTable`]s: each one's constant, its symbol, and the
+/// bytes of an entry. The library defines its tables from this list, and the host fills them in
+/// from it. The test runner's is last, so that other linkers' programs can leave it out.
+#[macro_export]
+macro_rules! with_thread_tables {
+    ($then:ident) => {
+        $then! {
+            ERRNO_TABLE = "__gpuc_errno_table", 4;
+            ASCTIME_TABLE = "__gpuc_asctime_table", 96;
+            GMTIME_TABLE = "__gpuc_gmtime_table", 56;
+            LOCALE_TABLE = "__gpuc_locale_table", 8;
+            MBSTATE_TABLE = "__gpuc_mbstate_table", 40;
+            RAND_TABLE = "__gpuc_rand_table", 128;
+            STRERROR_TABLE = "__gpuc_strerror_table", 32;
+            STRTOK_TABLE = "__gpuc_strtok_table", 8;
+            TMPNAM_TABLE = "__gpuc_tmpnam_table", 32;
+            TEST_TABLE = "__gpuc_test_table", 32;
+        }
+    };
+}
 
-/// The name of every [`ThreadTable`] that a program may have, and the bytes of one entry. The
-/// test runner's is last, so that other linkers' programs can leave it out.
-pub const TABLES: [(&str, usize); 10] = [
-    (ERRNO_TABLE, 4),
-    ("__gpuc_asctime_table", 96),
-    ("__gpuc_gmtime_table", 56),
-    ("__gpuc_locale_table", 8),
-    ("__gpuc_mbstate_table", 40),
-    ("__gpuc_rand_table", 128),
-    ("__gpuc_strerror_table", 32),
-    ("__gpuc_strtok_table", 8),
-    ("__gpuc_tmpnam_table", 32),
-    (TEST_TABLE, 32),
-];
+macro_rules! name_tables {
+    ($($constant:ident = $symbol:literal, $bytes:literal;)*) => {
+        $(pub const $constant: &str = $symbol;)*
 
-/// A table's place in [`TABLES`].
+        /// The symbol of every table that a program may have, and the bytes of one entry.
+        pub const TABLES: [(&str, usize); [$($bytes),*].len()] = [$(($symbol, $bytes)),*];
+    };
+}
+
+with_thread_tables!(name_tables);
+
+/// A table's index in [`TABLES`].
 pub const fn table_number(name: &str) -> usize {
     let mut number = 0;
     while !TABLES[number].0.eq_ignore_ascii_case(name) {
@@ -86,7 +98,7 @@ pub const NVIDIA_WARP_SLOTS: u32 = 1 << 16;
 /// The same on AMD.
 pub const AMD_WARP_SLOTS: u32 = 1 << 18;
 
-/// What a thread tells the host about its state. The host has the words, since sending a text would
+/// What a thread tells the host about its state. The host has the messages, since sending text would
 /// take more registers than a block of 1,024 threads may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {

@@ -3,7 +3,7 @@
 //! `ptxas` gives a function that is only ever called directly the registers above those of its
 //! callers, so a kernel needs their sum along its deepest path. A function whose address is taken
 //! gets the standard calling convention instead, and saves the registers that it uses. So the
-//! kernel takes the addresses of those for which that cost is nothing, in code that never runs.
+//! kernel takes the addresses of the functions where that costs nothing, in code that never runs.
 
 use std::collections::HashSet;
 
@@ -17,8 +17,8 @@ const TABLE: &str = "__gpuc_standard_calls";
 /// The functions that may get the standard convention.
 pub struct Candidates(HashSet<String>);
 
-/// The kernel that is to take the addresses.
-pub struct Holder(Option<String>);
+/// The kernel that takes the addresses, if any does.
+pub struct TableUser(Option<String>);
 
 impl Candidates {
     /// Before the math is put in, whose functions are all hot.
@@ -30,12 +30,12 @@ impl Candidates {
 
     /// `ptxas` compiles every function whose address is taken into every kernel that takes one.
     /// So only one kernel does, and none if another of the user's own would pay for it.
-    pub fn add_table(&self, module: &Module, is_module: bool) -> Holder {
+    pub fn add_table(&self, module: &Module, is_module: bool) -> TableUser {
         let mut kernels = module.functions();
         let has_pointers = kernels.iter().any(|it| it.is_address_taken());
         kernels.retain(|it| it.is_kernel() && !it.is_declaration());
         if is_module && has_pointers && kernels.len() > 1 {
-            return Holder(None);
+            return TableUser(None);
         }
         if !is_module {
             kernels.retain(|it| startup::runs_main(*it));
@@ -43,12 +43,12 @@ impl Candidates {
         let choices = kernels.into_iter().map(|it| (it, self.chosen_for(it)));
         let best = choices.max_by_key(|(_, functions)| functions.len());
         let Some((kernel, functions)) = best.filter(|(_, functions)| !functions.is_empty()) else {
-            return Holder(None);
+            return TableUser(None);
         };
         let ty = module.context().pointer().array(functions.len() as u64);
         let table = module.define_variable(TABLE, ty.aggregate(&functions), GLOBAL_SPACE);
         table.internalise();
-        Holder(Some(kernel.name()))
+        TableUser(Some(kernel.name()))
     }
 
     /// The candidates that the kernel reaches, except the hot ones: those that the program itself
@@ -69,7 +69,7 @@ impl Candidates {
     }
 }
 
-impl Holder {
+impl TableUser {
     /// Adds a use of the table after the kernel's last instruction. LLVM would remove it from there.
     pub fn name_table(&self, code: Vec<u8>) -> Vec<u8> {
         let Some(kernel) = &self.0 else { return code };

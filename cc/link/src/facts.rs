@@ -1,4 +1,4 @@
-//! Answers the questions that the library asks in `link_time.rs`.
+//! Replaces the calls in the library's `link_time.rs` by facts about the whole program.
 
 use anyhow::Result;
 use gpuc_llvm::{Module, Value};

@@ -24,7 +24,7 @@ pub fn rust_declaration(symbol: Value) -> Option<(String, u32)> {
     Some((words.next()?.to_owned(), words.next()?.parse().ok()?))
 }
 
-/// Rust has no constructors, so these stand in for them.
+/// Rust has no constructors, so the start-up code calls these instead.
 pub fn rust_declarations<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
     let mut functions = module.functions();
     functions.retain(|&function| rust_declaration(function).is_some());

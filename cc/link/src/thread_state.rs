@@ -32,7 +32,7 @@ pub fn add_calls(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
-/// Takes them out of the kernels that use no such state. The library's questions must have been
+/// Removes the calls from the kernels that use no such state. The library's questions must have been
 /// answered, since a kernel does not set an `errno` that nothing reads.
 pub fn remove_needless_calls(module: &Module) {
     let users = match module.function(THREAD_RECORD) {

@@ -53,12 +53,12 @@ pub fn prefer_device_functions(tokens: &[Token], qualifiers: &Qualifiers, edits:
             .map(|it| (&it.signature, &it.scope))
             .collect()
     };
-    let twins = &declared(true) & &declared(false);
+    let pairs = &declared(true) & &declared(false);
     for function in &functions {
-        let is_twin = twins.iter().any(|&(signature, scope)| {
+        let has_host_overload = pairs.iter().any(|&(signature, scope)| {
             *signature == function.signature && (function.is_qualified || *scope == function.scope)
         });
-        if let Some(at) = function.device_only.filter(|_| is_twin) {
+        if let Some(at) = function.device_only.filter(|_| has_host_overload) {
             edits.insert(at, "__GPUC_PREFERRED ");
         }
     }

@@ -17,7 +17,7 @@ pub fn place_shared_variables(module: &Module) -> Result<()> {
              have a thread assign it before a __syncthreads()",
             readable(variable)
         );
-        // Its constructor must be empty, so the guard that would run it starts as passed.
+        // Its constructor must be empty, so its guard starts by saying that it has run.
         let guard = variable.name().replacen("_Z", "_ZGV", 1);
         if let Some(guard) = module.variable(&guard).filter(|&guard| guard != variable) {
             guard.set_initialiser(guard.content_type().constant(1));

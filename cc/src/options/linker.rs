@@ -12,7 +12,7 @@ use gpuc_link::Symbols;
 use super::{Input, Mode, Options, Source, definition};
 
 /// They concern shared libraries, the layout of a host's file, speed, or messages. Groups are here
-/// because every archive is searched until nothing more is needed. Those that would excuse an
+/// because every archive is searched until nothing more is needed. Those that would allow an
 /// undefined symbol are too: such a link still fails, and says why.
 const IGNORED: &str = "\
     ( ) start-group end-group as-needed no-as-needed static Bstatic Bdynamic dn dy non_shared \

@@ -42,7 +42,7 @@ pub fn release(search: Search) {
     }
 }
 
-/// The records that bear this thread's key.
+/// The records that have this thread's key.
 #[inline]
 fn owned(search: Search) -> impl Iterator<Item = Record> {
     let tried = (0..search.probe(0).reach().load() + 1).map(move |probe| search.probe(probe));

@@ -17,7 +17,7 @@ use crate::arch::{self, Atomic64, WARP_SLOTS};
 // A record's `last_use` is one of these, or a `stamp`. It changes with each use, so a compare and
 // swap of it decides between an owner and a thread that would take the record.
 const UNUSED: u64 = 0;
-const CHANGING_HANDS: u64 = 1;
+const CHANGING_OWNER: u64 = 1;
 
 /// The time in the high bits, then a set bit, and then the slot.
 #[inline]
@@ -48,15 +48,15 @@ impl WarpSlot {
     }
 }
 
-/// A record as one moment has shown it.
+/// A snapshot of a record.
 #[derive(Clone, Copy)]
-struct Seen {
+struct Snapshot {
     record: Record,
     last_use: u64,
     owner: u64,
 }
 
-impl Seen {
+impl Snapshot {
     #[inline]
     fn at(record: Record) -> Self {
         // Acquires the owner and its slot, from the fences before the stamp in `find_or_take`.
@@ -70,12 +70,12 @@ impl Seen {
 
     #[inline]
     fn is_owned_by(self, key: u64) -> bool {
-        self.owner == key && self.last_use > CHANGING_HANDS
+        self.owner == key && self.last_use > CHANGING_OWNER
     }
 
     #[inline]
     fn is_abandoned(self) -> bool {
-        self.last_use > CHANGING_HANDS && WarpSlot::of(self.last_use).warp().load() != self.owner
+        self.last_use > CHANGING_OWNER && WarpSlot::of(self.last_use).warp().load() != self.owner
     }
 }
 
@@ -88,20 +88,20 @@ pub fn find_or_take(search: Search) -> Record {
         slot.warp().store(search.key);
         // Releases that to whoever sees the stamp, so that the record does not look abandoned.
         arch::fence_device();
-        let mut seen = Seen::at(Record::in_row(slot.row().load() as u32));
+        let mut seen = Snapshot::at(Record::in_row(slot.row().load() as u32));
         if !seen.is_owned_by(search.key) {
             seen = choose(search, now);
             slot.row().store(seen.record.row().into());
         }
         let (record, is_own) = (seen.record, seen.is_owned_by(search.key));
-        let next = if is_own { now } else { CHANGING_HANDS };
+        let next = if is_own { now } else { CHANGING_OWNER };
         if record.last_use().compare_swap(seen.last_use, next) != seen.last_use {
             continue;
         }
         if !is_own {
             record.owner().store(search.key);
             record.cleared().store(0);
-            // Releases the owner to the load in `Seen::at`.
+            // Releases the owner to the load in `Snapshot::at`.
             arch::fence_device();
             record.last_use().store(now);
         }
@@ -111,12 +111,12 @@ pub fn find_or_take(search: Search) -> Record {
 
 /// The thread's own record, or else the best one to take.
 #[inline]
-fn choose(search: Search, now: u64) -> Seen {
-    let age = |seen: Seen| now.wrapping_sub(seen.last_use).cast_signed();
-    let mut oldest: Option<Seen> = None;
+fn choose(search: Search, now: u64) -> Snapshot {
+    let age = |seen: Snapshot| now.wrapping_sub(seen.last_use).cast_signed();
+    let mut oldest: Option<Snapshot> = None;
     for probe in 0..PROBES {
         arch::keep_loop_rolled();
-        let seen = Seen::at(search.probe(probe));
+        let seen = Snapshot::at(search.probe(probe));
         // No record becomes unused again, so the thread's own cannot lie behind one that is.
         if seen.is_owned_by(search.key) || seen.last_use == UNUSED {
             return seen;

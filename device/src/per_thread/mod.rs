@@ -23,14 +23,29 @@ use crate::link_time;
 use crate::rpc::__gpuc_no_server_is_attached;
 use pool::{POOL, Record, Search};
 
-/// One zeroed `T` for each thread. `NUMBER` is the place of its name in [`TABLES`].
-#[repr(transparent)]
-pub struct PerThread<T, const NUMBER: usize>(HostVisible<ThreadTable>, PhantomData<fn() -> T>);
+macro_rules! define_tables {
+    ($($constant:ident = $symbol:literal, $bytes:literal;)*) => {
+        /// The variables that the host fills in, in the order of [`TABLES`].
+        const VARIABLES: [&HostVisible<ThreadTable>; TABLES.len()] = [$({
+            #[unsafe(export_name = $symbol)]
+            static TABLE: HostVisible<ThreadTable> = HostVisible::new(bytemuck::zeroed());
+            &TABLE
+        }),*];
+    };
+}
+
+gpuc_proto::with_thread_tables!(define_tables);
+
+/// One zeroed `T` for each thread, in the table with this index in [`TABLES`]. It has no storage of
+/// its own, so there can be no table that the host does not know.
+pub struct PerThread<T, const NUMBER: usize>(PhantomData<fn() -> T>);
 
 impl<T: Zeroable, const NUMBER: usize> PerThread<T, NUMBER> {
+    const TABLE: &HostVisible<ThreadTable> = VARIABLES[NUMBER];
+
     pub const fn zeroed() -> Self {
-        assert!(size_of::<T>() == TABLES[NUMBER].1);
-        Self(HostVisible::new(bytemuck::zeroed()), PhantomData)
+        const { assert!(size_of::<T>() == TABLES[NUMBER].1) };
+        Self(PhantomData)
     }
 
     /// The calling thread's entry. Traps if no server is attached.
@@ -53,13 +68,13 @@ impl<T: Zeroable, const NUMBER: usize> PerThread<T, NUMBER> {
     /// Whether the calling thread's entry is in the pool, and so ends with the thread.
     #[inline]
     pub fn is_pooled(&self) -> bool {
-        link_time::offload::is_used() && arch::global_thread_index() >= self.0.get().entries
+        link_time::offload::is_used() && arch::global_thread_index() >= Self::TABLE.get().entries
     }
 
     /// The entry of the thread with this index, in a grid that the loader has launched.
     #[inline]
     pub fn of(&self, index: u64) -> *mut T {
-        (self.0.get().address as *mut T).wrapping_add(index as usize)
+        (Self::TABLE.get().address as *mut T).wrapping_add(index as usize)
     }
 
     #[inline(never)]
@@ -79,8 +94,8 @@ impl<T: Zeroable, const NUMBER: usize> PerThread<T, NUMBER> {
     }
 }
 
-/// The calling thread's record. `gpuc-cc` looks for the kernels that can reach this function, which
-/// is weak so that it is still there then.
+/// The calling thread's record. `gpuc-cc` looks for the kernels that can reach this function. It is
+/// weak so that the optimiser keeps the calls until then.
 #[unsafe(no_mangle)]
 #[linkage = "weak"]
 #[inline(never)]

@@ -86,7 +86,7 @@ impl Record {
 /// Where the calling thread looks for its record.
 #[derive(Clone, Copy)]
 pub struct Search {
-    /// Names the thread's warp among those of all launches. It is never zero.
+    /// Identifies the thread's warp among those of all launches. It is never zero.
     pub key: u64,
 }
 

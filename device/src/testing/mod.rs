@@ -28,7 +28,6 @@ struct Thread {
     finished: u32,
 }
 
-#[unsafe(export_name = "__gpuc_test_table")]
 static THREADS: PerThread<Thread, { table_number(TEST_TABLE) }> = PerThread::zeroed();
 
 /// What `RUN_ALL_TESTS` returns, once the tests have run.

@@ -119,8 +119,8 @@ impl Linker<'_> {
         if target.vendor == Vendor::Hip {
             return self.code_object(&mend::emit(program.module, &program.machine, target)?);
         }
-        let holder = candidates.add_table(&program.module, program.is_module);
-        Ok(holder.name_table(mend::emit(program.module, &program.machine, target)?))
+        let user = candidates.add_table(&program.module, program.is_module);
+        Ok(user.name_table(mend::emit(program.module, &program.machine, target)?))
     }
 
     /// HIP loads a shared object.

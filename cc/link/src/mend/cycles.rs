@@ -20,7 +20,7 @@ pub fn break_all(module: &Module) -> Cycles {
     for variable in module.variables() {
         search(variable, &mut open, &mut heads);
     }
-    let stand_in = |(index, variable): (usize, Value)| {
+    let add_second_name = |(index, variable): (usize, Value)| {
         if !variable.is_exported() {
             // `.extern` finds only a visible variable, whose name LLVM does not make valid for PTX.
             let name = variable
@@ -36,7 +36,7 @@ pub fn break_all(module: &Module) -> Cycles {
         variable.replace_uses(declaration);
         variable.name()
     };
-    Cycles(heads.into_iter().enumerate().map(stand_in).collect())
+    Cycles(heads.into_iter().enumerate().map(add_second_name).collect())
 }
 
 fn search<'c>(

@@ -1,4 +1,4 @@
-//! Moving aggregates with their padding, which LLVM's loads, stores and calls leave behind.
+//! Moving aggregates with their padding, which LLVM's loads, stores and calls do not copy.
 //!
 //! clang gives a union the type of one member, so what is padding to LLVM can be another
 //! member's data.

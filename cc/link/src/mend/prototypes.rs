@@ -1,7 +1,7 @@
 //! Calls that do not have their function's signature.
 //!
 //! Old C declares functions without their parameters, `configure` declares each as `char f()`, and
-//! rustc spells a struct in another way than clang. A host passes registers and never notices, but
+//! rustc gives a struct another type than clang does. A host passes registers and never notices, but
 //! `ptxas` can reject such a call, and LLVM does not inline it. So each is made to fit.
 
 use gpuc_llvm::names::{place, readable};

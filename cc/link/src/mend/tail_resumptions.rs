@@ -1,4 +1,4 @@
-//! Coroutines that hand over to each other, which must not make the stack grow.
+//! Coroutines that resume each other, which must not make the stack grow.
 //!
 //! LLVM makes that a tail call through a pointer. AMD's back end fails on it, and NVIDIA's makes an
 //! ordinary call. So each part of a coroutine returns the call that it would have ended with, and
@@ -35,8 +35,8 @@ fn is_part(module: &Module, holder: Value) -> bool {
 
 pub fn loop_over<'c>(module: &mut Module<'c>, machine: &Machine) -> Result<()> {
     let (_, calls) = module.functions_and_calls();
-    let hands_over = |call: Value| call.must_be_tail_call() && call.has_fast_convention();
-    if !calls.into_iter().any(hands_over) {
+    let is_transfer = |call: Value| call.must_be_tail_call() && call.has_fast_convention();
+    if !calls.into_iter().any(is_transfer) {
         return Ok(());
     }
     machine.link_text(module, &LOOP_SOURCE.replace("LOOP", LOOP))?;

@@ -1,7 +1,7 @@
-//! Results and arguments that cannot travel in registers, and so go through memory.
+//! Results and arguments that cannot be passed in registers, and so go through memory.
 //!
 //! - A union is returned, and on AMD also passed, as one of its members, whose [padding] is lost.
-//! - On AMD a struct with one field travels as that field's type, so a `bool` bit-field keeps only
+//! - On AMD a struct with one field is passed as that field's type, so a `bool` bit-field keeps only
 //!   the first bit of its byte.
 //! - An empty struct is returned as an array with no size, which `ptxas` rejects.
 //! - On NVIDIA a struct of any size is returned in registers, in time that grows with its square.
