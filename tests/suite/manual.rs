@@ -5,8 +5,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use gpuc_cc::files;
 use gpuc_tests::workspace;
+use gpuc_toolchain::files;
 
 use crate::attach::stand_in;
 use crate::offload::toolchains::{self, CUDA, NVCC_FLAGS, quoted};
