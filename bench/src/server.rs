@@ -111,9 +111,9 @@ pub fn rate_and_idle_cost(context: &Context) -> Result<Table> {
 fn filled_mailbox() -> Result<Arc<Mailbox>> {
     let mailbox = Mailbox::create(Layout::new(16 << 20)?)?;
     let mut counters = vec![0u64; size_of::<Counters>() / 8];
-    let channel = mailbox
+    let descriptor = mailbox
         .layout()
-        .channel(mailbox.start() as u64, counters.as_mut_ptr() as u64);
+        .descriptor(mailbox.start() as u64, counters.as_mut_ptr() as u64);
     let grid = Grid {
         lanes: 32,
         waves: WARPS,
@@ -136,7 +136,7 @@ fn filled_mailbox() -> Result<Arc<Mailbox>> {
         // SAFETY: the mailbox and the counters outlive the run, and the arguments fit the format.
         unsafe {
             let format = CText::new(FORMAT.as_ptr().cast());
-            gpuc::stdio::printf::print(Client::new(&channel), STDOUT, format, shape, list);
+            gpuc::stdio::printf::print(Client::new(&descriptor), STDOUT, format, shape, list);
         }
     });
     Ok(mailbox.into())

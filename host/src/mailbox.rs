@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use gpuc_proto::call::REPLY_WORDS;
 use gpuc_proto::ring::{
-    Channel, MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES,
+    MAX_BODY_WORDS, MAX_LANES, MAX_RING_BYTES, MAX_SHARED_BYTES, MIN_RING_BYTES, MailboxDescriptor,
     REPLY_SLOTS, SLOT_BYTES, SLOT_WORDS, run_slots,
 };
 use gpuc_proto::system::STAGING_BYTES;
@@ -108,9 +108,9 @@ impl Layout {
     }
 
     /// What to give a program that sees the mailbox at `base`, and zeroed counters at `counters`.
-    pub fn channel(self, base: u64, counters: u64) -> Channel {
+    pub fn descriptor(self, base: u64, counters: u64) -> MailboxDescriptor {
         let address = |word: usize| base + 8 * word as u64;
-        Channel {
+        MailboxDescriptor {
             slots: address(self.run(0)),
             stamps: address(self.stamp(0)),
             read_position: address(Self::READ_POSITION),

@@ -37,7 +37,7 @@ pub const REPLY_PENDING: u64 = 1 << 63;
 /// Every address is one that the device can use.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Channel {
+pub struct MailboxDescriptor {
     /// The slots, in host memory; zero while no server is attached. There is room for one more
     /// run behind the last slot, so a run never wraps.
     pub slots: u64,

@@ -4,8 +4,8 @@ use crate::thread_state::TABLES;
 
 /// A `u32` in every program: the [`VERSION`](crate::VERSION) that it was built with.
 pub const PROTOCOL: &str = "__gpuc_protocol";
-/// A [`Channel`](crate::ring::Channel), in programs that call the host.
-pub const CHANNEL: &str = "__gpuc_channel";
+/// A [`MailboxDescriptor`](crate::ring::MailboxDescriptor), in programs that call the host.
+pub const MAILBOX: &str = "__gpuc_mailbox";
 /// A `u64` in programs that move file data or make answered host calls: the address of the staging areas.
 pub const STAGING: &str = "__gpuc_staging";
 /// A `u64` in programs that read a clock: the steady counter's ticks in a second.
@@ -22,7 +22,7 @@ pub const LIBC_IS_LINKED: &str = "__gpuc_libc_is_linked";
 pub fn variables() -> impl Iterator<Item = &'static str> {
     let single = [
         PROTOCOL,
-        CHANNEL,
+        MAILBOX,
         STAGING,
         CLOCK_RATE,
         ATTACHMENT,

@@ -137,7 +137,7 @@ fn a_source_with_crlf_and_a_byte_order_mark_builds() {
 fn a_program_holds_only_what_it_calls() {
     let empty = ptx("int main(void) {}");
     assert!(
-        !empty.contains("__gpuc_channel") && !empty.contains("__gpuc_heap"),
+        !empty.contains("__gpuc_mailbox") && !empty.contains("__gpuc_heap"),
         "{empty}"
     );
 

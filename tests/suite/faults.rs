@@ -161,17 +161,17 @@ fn running_out_of_file_descriptors_is_reported_by_the_loader_or_to_the_program()
 #[test]
 fn a_kernel_that_scribbles_over_the_mailboxes_is_stopped() {
     let source = r#"
-    extern struct { volatile long *slots, *stamps, *read_position; } __gpuc_channel;
+    extern struct { volatile long *slots, *stamps, *read_position; } __gpuc_mailbox;
     int main(int argc, char **argv) {
-        volatile long *stamps = __gpuc_channel.stamps, *start = __gpuc_channel.read_position;
+        volatile long *stamps = __gpuc_mailbox.stamps, *start = __gpuc_mailbox.read_position;
         puts("before");
         fflush(stdout);
         long next = start[0], value = atol(argv[2]);
         switch (argv[1][0]) {
-        case 'a': for (volatile long *at = start; at < __gpuc_channel.slots + 512; ++at) *at = value; break;
+        case 'a': for (volatile long *at = start; at < __gpuc_mailbox.slots + 512; ++at) *at = value; break;
         case 's': stamps[next] = value; break;
         case 'p': start[0] = value; break;
-        case 'r': __gpuc_channel.slots[16 * next] = value, __threadfence_system(), stamps[next] = next << 3 | 3;
+        case 'r': __gpuc_mailbox.slots[16 * next] = value, __threadfence_system(), stamps[next] = next << 3 | 3;
         }
         for (volatile int turns = 0; argc > 3;)
             ++turns;

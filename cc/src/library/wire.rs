@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use gpuc_proto::format::ArgUses;
 use gpuc_proto::message::{Head, IN_CALL_ORDER, NULL_TEXT, Opcode, STDOUT, STORES_NO_COUNTS};
-use gpuc_proto::ring::{self, Channel, Counters, RunHeader, Stamp};
+use gpuc_proto::ring::{self, Counters, MailboxDescriptor, RunHeader, Stamp};
 use gpuc_proto::thread_state::{self, Record, TABLES, TEST_TABLE, WarpSlot};
 use gpuc_proto::{heap, symbols};
 
@@ -51,7 +51,7 @@ fn names(macros: &mut Macros) {
     macros.section("What the host looks up.");
     macros.define("PROTOCOL", gpuc_proto::VERSION);
     macros.define("PROTOCOL_NAME", format!("{:?}", symbols::PROTOCOL));
-    macros.define("CHANNEL_NAME", format!("{:?}", symbols::CHANNEL));
+    macros.define("MAILBOX_NAME", format!("{:?}", symbols::MAILBOX));
     let (for_nvcc, for_all): (Vec<_>, _) = variables().partition(|name| FOR_NVCC.contains(name));
     macros.list("VARIABLES", for_all);
     macros.list("NVCC_VARIABLES", for_nvcc);
@@ -78,13 +78,22 @@ fn layout(macros: &mut Macros) {
         ("LONGEST_RUN", longest_run as usize),
         ("MAX_SHARED_BYTES", ring::MAX_SHARED_BYTES as usize),
         ("HEADER_WORDS", RunHeader::WORDS as usize),
-        ("CHANNEL_BYTES", size_of::<Channel>()),
-        ("CHANNEL_SLOTS", offset_of!(Channel, slots)),
-        ("CHANNEL_STAMPS", offset_of!(Channel, stamps)),
-        ("CHANNEL_READ_POSITION", offset_of!(Channel, read_position)),
-        ("CHANNEL_COUNTERS", offset_of!(Channel, counters)),
-        ("CHANNEL_SLOT_COUNT", offset_of!(Channel, slot_count)),
-        ("CHANNEL_BODY_WORDS", offset_of!(Channel, body_words)),
+        ("MAILBOX_BYTES", size_of::<MailboxDescriptor>()),
+        ("MAILBOX_SLOTS", offset_of!(MailboxDescriptor, slots)),
+        ("MAILBOX_STAMPS", offset_of!(MailboxDescriptor, stamps)),
+        (
+            "MAILBOX_READ_POSITION",
+            offset_of!(MailboxDescriptor, read_position),
+        ),
+        ("MAILBOX_COUNTERS", offset_of!(MailboxDescriptor, counters)),
+        (
+            "MAILBOX_SLOT_COUNT",
+            offset_of!(MailboxDescriptor, slot_count),
+        ),
+        (
+            "MAILBOX_BODY_WORDS",
+            offset_of!(MailboxDescriptor, body_words),
+        ),
         ("COUNTERS_NEXT_TICKET", offset_of!(Counters, next_ticket)),
         (
             "COUNTERS_KNOWN_READ_POSITION",

@@ -19,7 +19,7 @@ pub mod staging;
 pub mod system;
 mod words;
 
-use gpuc_proto::ring::{Channel, Counters};
+use gpuc_proto::ring::{Counters, MailboxDescriptor};
 
 use crate::arch::{self, Atomic32, Atomic64, HostVisible, HostWord};
 
@@ -27,28 +27,28 @@ pub use parts::Part;
 pub use post::{Message, SharedText};
 pub use words::TextWords;
 
-#[cfg_attr(gpu, unsafe(export_name = "__gpuc_channel"))]
-pub static CHANNEL: HostVisible<Channel> = HostVisible::new(bytemuck::zeroed());
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_mailbox"))]
+pub static MAILBOX: HostVisible<MailboxDescriptor> = HostVisible::new(bytemuck::zeroed());
 
 /// A way to the server.
 #[derive(Clone, Copy)]
-pub struct Client<'a>(&'a Channel);
+pub struct Client<'a>(&'a MailboxDescriptor);
 
 impl<'a> Client<'a> {
-    /// The program's own channel. Traps if no server is attached.
+    /// The program's own mailbox. Traps if no server is attached.
     #[inline]
     pub fn attached() -> Self {
-        let channel = CHANNEL.get();
-        if channel.slots == 0 {
+        let descriptor = MAILBOX.get();
+        if descriptor.slots == 0 {
             __gpuc_no_server_is_attached();
         }
-        Self(channel)
+        Self(descriptor)
     }
 
     /// # Safety
-    /// A server has described `channel`, and its memory outlives the client.
-    pub unsafe fn new(channel: &'a Channel) -> Self {
-        Self(channel)
+    /// A server has described `descriptor`, and its memory outlives the client.
+    pub unsafe fn new(descriptor: &'a MailboxDescriptor) -> Self {
+        Self(descriptor)
     }
 
     /// The start of the run with this ticket.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Context, Result};
 use gpuc_proto::heap::{self, Descriptor};
-use gpuc_proto::ring::{Channel, Counters};
+use gpuc_proto::ring::{Counters, MailboxDescriptor};
 use gpuc_proto::symbols;
 use gpuc_proto::thread_state::{Pool, TABLES, ThreadTable};
 
@@ -58,7 +58,7 @@ pub struct HeapPlan {
 pub struct Provisions {
     mailbox: Arc<Mailbox>,
     plan: HeapPlan,
-    channel: Option<Channel>,
+    descriptor: Option<MailboxDescriptor>,
     staging: Option<u64>,
     heap: Option<Descriptor>,
     pools: HashMap<Tenure, Pool>,
@@ -79,7 +79,7 @@ impl Provisions {
         Self {
             mailbox,
             plan,
-            channel: None,
+            descriptor: None,
             staging: None,
             heap: None,
             pools: HashMap::new(),
@@ -114,13 +114,15 @@ impl Provisions {
         if let Some(variable) = module.get(heap::SYMBOL) {
             let mut heap = self.heap.map_or_else(|| self.make_heap(memory), Ok)?;
             self.heap = Some(heap);
-            heap.reports = module.get(symbols::CHANNEL).is_some().into();
+            heap.reports = module.get(symbols::MAILBOX).is_some().into();
             self.set(memory, variable, &heap)?;
         }
-        if let Some(variable) = module.get(symbols::CHANNEL) {
-            let channel = self.channel.map_or_else(|| self.make_channel(memory), Ok)?;
-            self.channel = Some(channel);
-            self.set(memory, variable, &channel)?;
+        if let Some(variable) = module.get(symbols::MAILBOX) {
+            let descriptor = self
+                .descriptor
+                .map_or_else(|| self.make_mailbox(memory), Ok)?;
+            self.descriptor = Some(descriptor);
+            self.set(memory, variable, &descriptor)?;
         }
         Ok(())
     }
@@ -195,7 +197,7 @@ impl Provisions {
         self.pinned.clear();
     }
 
-    fn make_channel(&mut self, memory: &mut dyn Memory) -> Result<Channel> {
+    fn make_mailbox(&mut self, memory: &mut dyn Memory) -> Result<MailboxDescriptor> {
         let layout = self.mailbox.layout();
         let base = self.pin(memory, 0..layout.bytes());
         let base = base.context(
@@ -203,7 +205,7 @@ impl Provisions {
         )?;
         let counters = memory.alloc_zeroed(size_of::<Counters>() as u64)?;
         self.allocations.push(counters);
-        Ok(layout.channel(base, counters))
+        Ok(layout.descriptor(base, counters))
     }
 
     fn make_heap(&mut self, memory: &mut dyn Memory) -> Result<Descriptor> {

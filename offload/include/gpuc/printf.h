@@ -19,9 +19,9 @@ namespace __gpuc {
 typedef unsigned long long word;
 
 static __device__ unsigned protocol = __GPUC_PROTOCOL;
-static __device__ word channel[__GPUC_CHANNEL_BYTES / sizeof(word)];
-static __device__ void *printf_addresses[] = {&protocol, channel};
-static const char *const printf_names[] = {__GPUC_PROTOCOL_NAME, __GPUC_CHANNEL_NAME};
+static __device__ word mailbox[__GPUC_MAILBOX_BYTES / sizeof(word)];
+static __device__ void *printf_addresses[] = {&protocol, mailbox};
+static const char *const printf_names[] = {__GPUC_PROTOCOL_NAME, __GPUC_MAILBOX_NAME};
 static table printf_table(printf_addresses, printf_names, sizeof printf_names / sizeof *printf_names);
 
 } // namespace __gpuc

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-extern char __gpuc_protocol[], __gpuc_channel[];
+extern char __gpuc_protocol[], __gpuc_mailbox[];
 // A runtime's program has such a table, in place of a module's handle.
-__attribute__((used)) void *__gpuc_test_variables[] = {__gpuc_channel, NULL, __gpuc_protocol};
+__attribute__((used)) void *__gpuc_test_variables[] = {__gpuc_mailbox, NULL, __gpuc_protocol};
 
 __gpu_kernel void say(long number) { printf("device says %ld\n", number); }
 
@@ -47,7 +47,7 @@ __gpu_kernel void fail(long number) {
 // Takes a ticket as a warp would that then dies, so that the line stands behind a hole.
 __gpu_kernel void leave_a_hole(long unused) {
   (void)unused;
-  unsigned long *next_ticket = ((unsigned long **)__gpuc_channel)[4];
+  unsigned long *next_ticket = ((unsigned long **)__gpuc_mailbox)[4];
   __atomic_fetch_add(next_ticket, 1, __ATOMIC_RELAXED);
   printf("behind a hole\n");
   __builtin_trap();

@@ -60,7 +60,7 @@ static CUdeviceptr zeroed_word(void) {
   return word;
 }
 
-static const char *const names[] = {"__gpuc_channel", "__gpuc_heap", "__gpuc_protocol"};
+static const char *const names[] = {"__gpuc_mailbox", "__gpuc_heap", "__gpuc_protocol"};
 
 static const void *table(CUmodule module) {
   CUdeviceptr address;
@@ -308,7 +308,7 @@ static void rules(void) {
   EXPECT(cuCtxSynchronize(), CUDA_ERROR_LAUNCH_FAILED);
 
   use(1);
-  EXPECT(cuModuleGetGlobal(&unused, NULL, module, "__gpuc_channel"), CUDA_ERROR_INVALID_HANDLE);
+  EXPECT(cuModuleGetGlobal(&unused, NULL, module, "__gpuc_mailbox"), CUDA_ERROR_INVALID_HANDLE);
   OK(start(attached(), "hang", 1, zeroed_word(), NULL));
   alarm(1);
   cuMemAlloc(&unused, 8);

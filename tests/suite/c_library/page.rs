@@ -137,7 +137,7 @@ impl Library {
             .any(|name| waits.iter().any(|end| name.ends_with(end)))
         {
             "May wait"
-        } else if reached.contains(gpuc_proto::symbols::CHANNEL) {
+        } else if reached.contains(gpuc_proto::symbols::MAILBOX) {
             "Posts"
         } else {
             "Device"

@@ -38,7 +38,7 @@ fn attach() {
         let mailbox = Arc::new(Mailbox::create(layout).unwrap());
         let counters = Box::into_raw(Box::new(unsafe { std::mem::zeroed::<Counters>() }));
         unsafe {
-            gpuc::rpc::CHANNEL.set(layout.channel(mailbox.start() as u64, counters as u64));
+            gpuc::rpc::MAILBOX.set(layout.descriptor(mailbox.start() as u64, counters as u64));
             gpuc::rpc::staging::STAGING.set(mailbox.start() as u64 + layout.bytes() as u64);
         }
         std::mem::forget(Server::start(mailbox, StandardStreams).unwrap());

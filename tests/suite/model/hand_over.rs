@@ -187,7 +187,7 @@ fn check(warp: u64, fences: bool, senders: &'static [(u32, &'static [usize])]) {
     model.max_branches = 20_000;
     model.check(move || {
         let memory = Rc::new(Memory::new(warp, fences));
-        let channel = memory.layout.channel(MAILBOX as u64, COUNTERS as u64);
+        let descriptor = memory.layout.descriptor(MAILBOX as u64, COUNTERS as u64);
         with_hardware(memory.clone(), || {
             let send = |(letter, &(lane, lengths)): (u8, &(u32, &'static [usize]))| {
                 loom::thread::Builder::new()
@@ -195,9 +195,9 @@ fn check(warp: u64, fences: bool, senders: &'static [(u32, &'static [usize])]) {
                     .spawn(move || {
                         LANE.with(|own| own.set(lane));
                         for &length in lengths {
-                            // SAFETY: `Memory` stands behind every address of the channel.
+                            // SAFETY: `Memory` stands behind every address of the mailbox.
                             stream::write(
-                                unsafe { Client::new(&channel) },
+                                unsafe { Client::new(&descriptor) },
                                 STDOUT,
                                 &vec![letter; length],
                                 false,
@@ -260,17 +260,17 @@ fn check_calls(fences: bool, calls: u32) {
     (model.preemption_bound, model.max_branches) = (Some(1), 20_000);
     model.check(move || {
         let memory = Rc::new(Memory::new(1, fences).with_call_slot());
-        let channel = memory.layout.channel(MAILBOX as u64, COUNTERS as u64);
+        let descriptor = memory.layout.descriptor(MAILBOX as u64, COUNTERS as u64);
         let call = move |id: u32| {
             // SAFETY: `Memory` has the stamps, which nothing else uses here.
-            let mapped = unsafe { HostWord::at(channel.stamps) }.offset(id);
+            let mapped = unsafe { HostWord::at(descriptor.stamps) }.offset(id);
             let mut word = u64::from(id);
             mapped.store(10);
             fence_system();
-            // SAFETY: `Memory` stands behind every address of the channel, and the buffer is the word.
+            // SAFETY: `Memory` stands behind every address of the mailbox, and the buffer is the word.
             let result = unsafe {
                 let buffer = std::slice::from_raw_parts_mut((&raw mut word).cast(), 8);
-                host_call::call(Client::new(&channel), 0, id, buffer)
+                host_call::call(Client::new(&descriptor), 0, id, buffer)
             };
             assert_eq!(word, !u64::from(id));
             assert_eq!(result, 10, "the handler has missed the kernel's write");

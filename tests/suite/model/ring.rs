@@ -14,12 +14,12 @@ use gpuc_proto::ring::Counters;
 fn posted(texts: &[&[u8]]) -> Arc<Mailbox> {
     let mailbox = Arc::new(Mailbox::create(Layout::new(8 << 10).unwrap()).unwrap());
     let mut counters = vec![0u64; size_of::<Counters>() / 8];
-    let channel = mailbox
+    let descriptor = mailbox
         .layout()
-        .channel(mailbox.start() as u64, counters.as_mut_ptr() as u64);
+        .descriptor(mailbox.start() as u64, counters.as_mut_ptr() as u64);
     for text in texts {
         // SAFETY: the mailbox and the counters outlive the call.
-        stream::write(unsafe { Client::new(&channel) }, STDOUT, text, false);
+        stream::write(unsafe { Client::new(&descriptor) }, STDOUT, text, false);
     }
     mailbox
 }

@@ -56,7 +56,7 @@ impl Served {
         kernel: impl Fn(Device, u32) + 'static,
     ) {
         let (layout, start) = (self.mailbox.layout(), self.mailbox.start() as u64);
-        let channel = layout.channel(start, self.counters.as_ptr() as u64);
+        let descriptor = layout.descriptor(start, self.counters.as_ptr() as u64);
         let staging = start + layout.bytes() as u64;
         let grid = Grid {
             lanes,
@@ -66,7 +66,7 @@ impl Served {
         };
         grid.run(move |thread| {
             // SAFETY: the mailbox and the counters outlive the run.
-            let client = unsafe { Client::new(&channel) };
+            let client = unsafe { Client::new(&descriptor) };
             kernel(Device { client, staging }, thread);
         });
     }

@@ -42,7 +42,7 @@ __GPUC_INLINE void post(group lanes, on_stack<record> it) {
     is_shared = is_shared && text.length < __GPUC_MAX_SHARED_BYTES && !is_private(reinterpret_cast<const void *>(text.value));
     unsigned own_words = it->words - (is_shared ? text.length / 8 + 1 : 0);
     unsigned rows = lanes.largest(own_words) + 1;
-    bool fit_one_run = word(rows) * lanes.size() <= channel_number(__GPUC_CHANNEL_BODY_WORDS);
+    bool fit_one_run = word(rows) * lanes.size() <= mailbox_number(__GPUC_MAILBOX_BODY_WORDS);
 
     if (fit_one_run) {
         it->next += is_shared, it->words = own_words, it->ticket = 0;

@@ -9,9 +9,9 @@
 
 namespace __gpuc {
 
-__GPUC_INLINE word *channel_address(unsigned offset) { return reinterpret_cast<word *>(channel[offset / 8]); }
-__GPUC_INLINE unsigned channel_number(unsigned offset) { return reinterpret_cast<unsigned *>(channel)[offset / 4]; }
-__GPUC_INLINE word *counter(unsigned offset) { return channel_address(__GPUC_CHANNEL_COUNTERS) + offset / 8; }
+__GPUC_INLINE word *mailbox_address(unsigned offset) { return reinterpret_cast<word *>(mailbox[offset / 8]); }
+__GPUC_INLINE unsigned mailbox_number(unsigned offset) { return reinterpret_cast<unsigned *>(mailbox)[offset / 4]; }
+__GPUC_INLINE word *counter(unsigned offset) { return mailbox_address(__GPUC_MAILBOX_COUNTERS) + offset / 8; }
 
 struct run_header {
     word words[__GPUC_HEADER_WORDS];
@@ -54,13 +54,13 @@ struct record {
     unsigned rows, slots, runs_left;
 
     __device__ __forceinline__ bool is_first_run() const { return flags & __GPUC_STAMP_FIRST; }
-    __device__ __forceinline__ unsigned slot() const { return unsigned(ticket) & (channel_number(__GPUC_CHANNEL_SLOT_COUNT) - 1); }
+    __device__ __forceinline__ unsigned slot() const { return unsigned(ticket) & (mailbox_number(__GPUC_MAILBOX_SLOT_COUNT) - 1); }
     __device__ __forceinline__ unsigned body() const { return __GPUC_HEADER_WORDS + (shared_bytes + 7) / 8; }
 };
 
 /* Measures a message of one or more items. */
 __GPUC_INLINE void start_message(on_stack<record> it, unsigned opcode_and_detail, on_stack<item> next, unsigned count) {
-    if (!channel_address(__GPUC_CHANNEL_SLOTS))
+    if (!mailbox_address(__GPUC_MAILBOX_SLOTS))
         __gpuc_no_server_is_attached();
     it->origin = this_warp(), it->flags = __GPUC_STAMP_FIRST;
     it->opcode_and_detail = opcode_and_detail, it->next = next;
@@ -84,7 +84,7 @@ enum event { run_is_free, run_is_read };
  */
 template <event awaited> __GPUC_INLINE void wait_until(on_stack<record> it) {
     const long long nanoseconds_per_slot = 128, most_slots_slept = 4096;
-    long long end = it->ticket + it->slots - (awaited == run_is_free ? channel_number(__GPUC_CHANNEL_SLOT_COUNT) : 0);
+    long long end = it->ticket + it->slots - (awaited == run_is_free ? mailbox_number(__GPUC_MAILBOX_SLOT_COUNT) : 0);
 #pragma unroll 1
     for (;; it->flags |= __GPUC_STAMP_WAITED) {
         /* Acquires from the fence below, in whichever thread refreshed the copy. */
@@ -92,7 +92,7 @@ template <event awaited> __GPUC_INLINE void wait_until(on_stack<record> it) {
         bool is_near = ahead <= __GPUC_LONGEST_RUN || awaited == run_is_read;
         if (ahead > 0 && (is_near || !(it->flags & __GPUC_STAMP_WAITED))) {
             /* Acquires from the host's release of the slots that it has read. */
-            word position = acquire_from_host(channel_address(__GPUC_CHANNEL_READ_POSITION));
+            word position = acquire_from_host(mailbox_address(__GPUC_MAILBOX_READ_POSITION));
             fence_device();
             if (it->lanes.is_leader())
                 raise(counter(__GPUC_COUNTERS_KNOWN_READ_POSITION), position);
@@ -102,7 +102,7 @@ template <event awaited> __GPUC_INLINE void wait_until(on_stack<record> it) {
             break;
         sleep(unsigned(ahead < most_slots_slept ? ahead : most_slots_slept) * nanoseconds_per_slot);
     }
-    it->run = channel_address(__GPUC_CHANNEL_SLOTS) + it->slot() * __GPUC_SLOT_WORDS;
+    it->run = mailbox_address(__GPUC_MAILBOX_SLOTS) + it->slot() * __GPUC_SLOT_WORDS;
 }
 
 __GPUC_INLINE void write_header(on_stack<record> it) {
@@ -141,7 +141,7 @@ __GPUC_INLINE void publish(on_stack<record> it) {
     /* Releases this lane's stores, and those that a sync has put before it. The host acquires the stamp. */
     fence_system();
     word stamp = it->ticket << __GPUC_STAMP_TICKET | __GPUC_STAMP_PUBLISHED | it->flags;
-    store_for_host(channel_address(__GPUC_CHANNEL_STAMPS) + it->slot(), stamp);
+    store_for_host(mailbox_address(__GPUC_MAILBOX_STAMPS) + it->slot(), stamp);
 }
 
 } // namespace __gpuc
