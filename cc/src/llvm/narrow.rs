@@ -6,7 +6,7 @@ use super::{Module, Scalar, Value};
 impl Value<'_> {
     /// A vector of them is not.
     pub fn is_narrow_float(self) -> bool {
-        matches!(self.scalar(), Scalar::Half | Scalar::Brain) && !self.is_vector()
+        matches!(self.scalar(), Scalar::Half | Scalar::Bf16) && !self.is_vector()
     }
 }
 

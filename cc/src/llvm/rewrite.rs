@@ -6,7 +6,7 @@
 )]
 
 use super::api::*;
-use super::types::{BRAIN, DOUBLE, FLOAT, HALF, INTEGER, STRUCT, VECTOR};
+use super::types::{BF16, DOUBLE, FLOAT, HALF, INTEGER, STRUCT, VECTOR};
 use super::{Block, Module, Value};
 
 /// The numbers are those of `LLVMOpcode`.
@@ -38,7 +38,7 @@ pub enum Opcode {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scalar {
     Half,
-    Brain,
+    Bf16,
     Float,
     Double,
     Integer(u32),
@@ -60,7 +60,7 @@ fn fields(structure: Ref) -> Vec<Ref> {
 }
 
 fn is_narrow(of_type: Ref) -> bool {
-    is_kind(of_type, HALF) || is_kind(of_type, BRAIN)
+    is_kind(of_type, HALF) || is_kind(of_type, BF16)
 }
 
 fn element_type(of_type: Ref) -> Ref {
@@ -100,7 +100,7 @@ impl<'c> Value<'c> {
         let lane = element_type(self.type_of());
         match unsafe { LLVMGetTypeKind(lane) } {
             HALF => Scalar::Half,
-            BRAIN => Scalar::Brain,
+            BF16 => Scalar::Bf16,
             FLOAT => Scalar::Float,
             DOUBLE => Scalar::Double,
             INTEGER => Scalar::Integer(unsafe { LLVMGetIntTypeWidth(lane) }),

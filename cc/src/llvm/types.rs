@@ -21,7 +21,7 @@ pub(super) const STRUCT: i32 = 10;
 const ARRAY: i32 = 11;
 const POINTER: i32 = 12;
 pub(super) const VECTOR: i32 = 13;
-pub(super) const BRAIN: i32 = 18;
+pub(super) const BF16: i32 = 18;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Type<'c> {
@@ -73,7 +73,7 @@ impl<'c> Type<'c> {
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self.kind(), HALF | BRAIN | FLOAT | DOUBLE)
+        matches!(self.kind(), HALF | BF16 | FLOAT | DOUBLE)
     }
 
     pub fn is_struct(self) -> bool {

@@ -71,20 +71,20 @@ impl Group {
 
     /// Collective: the lanes that pass `true`.
     #[inline]
-    pub fn those(self, condition: bool) -> Self {
+    pub fn ballot(self, condition: bool) -> Self {
         Self(target::ballot(self.0, condition))
     }
 
     /// Collective: whether any lane passes `true`.
     #[inline]
     pub fn any(self, condition: bool) -> bool {
-        !self.those(condition).is_empty()
+        !self.ballot(condition).is_empty()
     }
 
     /// Collective: whether every lane passes `true`.
     #[inline]
     pub fn all(self, condition: bool) -> bool {
-        self.those(condition) == self
+        self.ballot(condition) == self
     }
 
     /// Collective: the lanes that pass the same value as the caller.
@@ -124,7 +124,7 @@ impl Group {
         let mut above = self;
         loop {
             let candidate = self.shuffle(value, above.leader());
-            above = self.those(value > candidate);
+            above = self.ballot(value > candidate);
             if above.is_empty() {
                 return candidate;
             }

@@ -47,13 +47,13 @@ impl Lock {
         // The table of streams is far smaller than 4 GiB.
         let name = core::ptr::from_ref(self).addr() as u32;
         loop {
-            let waiting = group.those(pending);
+            let waiting = group.ballot(pending);
             if waiting.is_empty() {
                 return Standing::Over;
             }
             let flags = self.0.load();
             let is_regular = flags & REGULAR != 0;
-            let regular = group.those(pending && is_regular);
+            let regular = group.ballot(pending && is_regular);
             let first = if regular.is_empty() { waiting } else { regular }.leader();
             pending &= !passes(flags);
             // Lanes that share the first one's stream let it go ahead, which saves their atomics.

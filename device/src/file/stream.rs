@@ -77,7 +77,7 @@ impl Stream {
     /// that holds the lock of a regular file.
     #[inline]
     pub(super) fn companions(&self) -> Group {
-        let regular = Group::active().those(self.regular);
+        let regular = Group::active().ballot(self.regular);
         if self.regular {
             regular
         } else {

@@ -43,7 +43,7 @@ impl Heap<'_> {
             let start = offer.start() + waiting.rank() * shape.length();
             let has_won =
                 waiting.rank() < offer.blocks() && self.claim(start..start + shape.length());
-            let losers = waiting.those(!has_won);
+            let losers = waiting.ballot(!has_won);
             if offer.is_ticket() && waiting.is_leader() {
                 self.leave_cursor();
             }

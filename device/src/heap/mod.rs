@@ -104,7 +104,7 @@ impl Heap<'_> {
             address = self.allocate_side_by_side(group, class, rounded);
         }
         // This also brings the lanes back together for the caller's next call.
-        let unserved = active.those(address == 0);
+        let unserved = active.ballot(address == 0);
         if !unserved.is_empty() {
             if address == 0 {
                 address = self.allocate_any(unserved, bytes, ALIGNMENT.into());
@@ -135,7 +135,7 @@ impl Heap<'_> {
         } else {
             self.allocate_in_slab(group, class)
         };
-        let failed = active.those(address == 0);
+        let failed = active.ballot(address == 0);
         if address == 0 {
             self.note_failure(failed, bytes);
         } else if self.is_checked() {
@@ -152,7 +152,7 @@ impl Heap<'_> {
         let active = Group::active();
         let (segment, offset) = self.locate(address);
         let class = self.state(segment).class();
-        let in_slabs = active.those(class != State::LARGE);
+        let in_slabs = active.ballot(class != State::LARGE);
         if class == State::LARGE {
             self.free_large(self.large_run(segment, offset));
         } else {

@@ -21,7 +21,7 @@ impl Heap<'_> {
         if self.0.base == 0 {
             return;
         }
-        let exhausted = group.those(bytes <= MAX_BYTES);
+        let exhausted = group.ballot(bytes <= MAX_BYTES);
         if group.is_leader() {
             self.failed_requests().fetch(Rmw::Add, group.size().into());
         }

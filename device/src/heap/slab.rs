@@ -128,7 +128,7 @@ impl<'a> Heap<'a> {
                 return 0;
             }
             let served = rank < grant.count();
-            let (finishing, rest) = (waiting.those(served), waiting.those(!served));
+            let (finishing, rest) = (waiting.ballot(served), waiting.ballot(!served));
             if served {
                 let index = if grant.first & Grant::RECYCLED == 0 {
                     grant.first + rank
@@ -213,7 +213,7 @@ impl<'a> Heap<'a> {
         loop {
             let rank = waiting.rank();
             let bits = self.ledger(segment, (start + rank) % words).load();
-            let finders = waiting.those(bits != 0);
+            let finders = waiting.ballot(bits != 0);
             if finders.is_empty() {
                 start = (start + waiting.size()) % words;
                 continue;
@@ -226,7 +226,7 @@ impl<'a> Heap<'a> {
             }
             let won = waiting.broadcast(won);
             let served = rank < won.count_ones();
-            waiting = waiting.those(!served);
+            waiting = waiting.ballot(!served);
             if served {
                 return start * 32 + nth_set_bit(won, rank);
             }

@@ -12,7 +12,7 @@ pub enum Format {
     /// `_Float16`.
     Half,
     /// `__bf16`.
-    Brain,
+    Bf16,
 }
 
 impl Format {
@@ -20,7 +20,7 @@ impl Format {
     #[inline(always)]
     fn is_tie(self, x: f32) -> bool {
         match self {
-            Self::Brain => x.to_bits() & 0xffff == 0x8000,
+            Self::Bf16 => x.to_bits() & 0xffff == 0x8000,
             Self::Half => {
                 // Subnormal numbers are spaced like those of the least normal binade.
                 let least_normal = f32::power_of_two(-14);

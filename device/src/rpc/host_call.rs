@@ -17,7 +17,7 @@ const LONGEST_SLEEP: u64 = 1 << 19;
 #[inline(never)]
 pub fn post(client: Client, id: u32, buffer: &[u8]) -> i32 {
     let fits = buffer.len() <= MAX_BUFFER_BYTES as usize;
-    let group = Group::active().those(fits);
+    let group = Group::active().ballot(fits);
     if !fits {
         return TOO_LARGE;
     }

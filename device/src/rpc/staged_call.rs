@@ -104,7 +104,7 @@ impl StagedCall<'_> {
         let mut call = arch::from_memory(self);
         let is_large = call.request.is_staged();
         let asks = call.result.is_none() && (!is_large || call.staged_bytes != 0);
-        call.callers.group = call.callers.group.those(asks);
+        call.callers.group = call.callers.group.ballot(asks);
         if asks {
             // Releases the copy, which has ended with a sync, to the host's load of this lane's head.
             arch::fence_system();

@@ -118,7 +118,7 @@ fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
     // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
     unsafe { copy_together(group, staged(), own, if writes { len } else { 0 }) };
 
-    let (askers, mut moved) = (group.those(len != 0), 0);
+    let (askers, mut moved) = (group.ballot(len != 0), 0);
     if len != 0 {
         let request = if writes {
             Request::Write
@@ -138,7 +138,7 @@ fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
 #[inline(never)]
 pub(super) fn share_area(group: Group, own: *const u8, wanted: u32) -> (u32, u32) {
     let (mut used, mut mine) = (0, (0, 0));
-    for lane in group.those(wanted != 0).lanes() {
+    for lane in group.ballot(wanted != 0).lanes() {
         let start = used + group.shuffle(own.addr() as u32 % 16, lane);
         let len = group
             .shuffle(wanted, lane)
@@ -160,7 +160,7 @@ pub(super) unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, l
     let shared = len >= WORTH_SHARING && !arch::is_private(to) && !arch::is_private(from);
     // Helpers are about to touch what each lane has written or read.
     group.sync();
-    for lane in group.those(shared).lanes() {
+    for lane in group.ballot(shared).lanes() {
         let [to, from] = [to as u64, from as u64].map(|address| group.shuffle64(address, lane));
         let len = group.shuffle(len, lane);
         // SAFETY: the promise of that lane's caller; every lane can reach the ranges.

@@ -31,8 +31,8 @@ TEST(Failing, ShowsValues) {
 
 TEST(Passing, GlobalsStartWithTheirValues) {
   static volatile _Float16 half = 0.5, array[] = {1, 2};
-  static volatile __bf16 brain = -3;
-  EXPECT_TRUE(half == 0.5 && array[1] == 2 && brain == -3);
+  static volatile __bf16 bf16 = -3;
+  EXPECT_TRUE(half == 0.5 && array[1] == 2 && bf16 == -3);
 }
 
 TEST(Passing, UlpsAreTheTypesOwn) {
@@ -44,19 +44,19 @@ TEST(Passing, UlpsAreTheTypesOwn) {
 
 TEST(Passing, CmathKeepsTheType) {
   using Half = std::numeric_limits<_Float16>;
-  using Brain = std::numeric_limits<__bf16>;
+  using Bf16 = std::numeric_limits<__bf16>;
   static_assert(Half::max() == __FLT16_MAX__ && Half::min() == __FLT16_MIN__ && Half::epsilon() == __FLT16_EPSILON__);
   static_assert(Half::digits10 == __FLT16_DIG__ && Half::max_digits10 == __FLT16_DECIMAL_DIG__);
   static_assert(Half::min_exponent10 == __FLT16_MIN_10_EXP__ && Half::max_exponent10 == __FLT16_MAX_10_EXP__);
-  static_assert(Brain::min() == FLT_MIN && Brain::min_exponent10 == FLT_MIN_10_EXP && Brain::max_exponent == FLT_MAX_EXP);
+  static_assert(Bf16::min() == FLT_MIN && Bf16::min_exponent10 == FLT_MIN_10_EXP && Bf16::max_exponent == FLT_MAX_EXP);
 
   const _Float16 four = 4 * one;
   enum { kNine = 9 };
   static_assert(__is_same(decltype(std::sqrt(four)), _Float16) && __is_same(decltype(std::log(__bf16())), __bf16));
   static_assert(__is_same(decltype(std::fmax(four, 2)), double) && __is_same(decltype(std::sqrt(kNine)), double));
   EXPECT_TRUE(std::sqrt(four) == 2 && std::abs(-four) == 4 && std::ldexp(four, -26) == Half::denorm_min());
-  EXPECT_TRUE(std::fpclassify(_Float16(Half::min() / four)) == FP_SUBNORMAL && !std::isnormal(Brain::denorm_min()));
-  EXPECT_TRUE(std::isnan(Brain::quiet_NaN()) && std::isinf(Half::infinity()) && std::isless(four, 5));
+  EXPECT_TRUE(std::fpclassify(_Float16(Half::min() / four)) == FP_SUBNORMAL && !std::isnormal(Bf16::denorm_min()));
+  EXPECT_TRUE(std::isnan(Bf16::quiet_NaN()) && std::isinf(Half::infinity()) && std::isless(four, 5));
 }
 
 // `quiet` is the bit that makes a NaN quiet.
@@ -81,7 +81,7 @@ TEST(Passing, ExactHalfFunctions) { EXACT_FUNCTIONS(_Float16, f16, 0x200); }
 TEST(Passing, ExactBfloatFunctions) { EXACT_FUNCTIONS(__bf16, bf16, 0x40); }
 
 static __half halves[3];
-static __hip_bfloat16 brains[3];
+static __hip_bfloat16 bf16s[3];
 
 TEST_GRID(Passing, ThreadsAdd, 2, 48);
 TEST(Passing, ThreadsAdd) {
@@ -90,9 +90,9 @@ TEST(Passing, ThreadsAdd) {
   __syncthreads();
   const __half step = staged[47 - threadIdx.x];
   atomicAdd(&halves[threadIdx.x % 3], step + __ldg(&step));
-  atomicAdd(&brains[threadIdx.x % 3], __nv_bfloat16(step));
+  atomicAdd(&bf16s[threadIdx.x % 3], __nv_bfloat16(step));
 }
 TEST_AFTER(Passing, ThreadsAdd) {
   for (int cell = 0; cell < 3; cell++)
-    EXPECT_TRUE(__half2int_rn(halves[cell]) == 64 * (2 - cell) && int(brains[cell]) == 32 * (2 - cell));
+    EXPECT_TRUE(__half2int_rn(halves[cell]) == 64 * (2 - cell) && int(bf16s[cell]) == 32 * (2 - cell));
 }

@@ -10,14 +10,14 @@ use crate::target::Target;
 pub(super) fn for_intrinsic(name: &str, operand: Scalar, target: &Target) -> Option<String> {
     let format = match operand {
         Scalar::Half => "f16",
-        Scalar::Brain => "bf16",
+        Scalar::Bf16 => "bf16",
         _ => return None,
     };
     let own = Some(format!("__gpuc_{format}_{name}"));
     match name {
         "sin" | "cos" | "sincos" | "sincospi" | "sqrt" => own,
         _ if C_NAMES.contains(&name) => own,
-        "fma" if operand == Scalar::Brain && target.capability() < Some(80) => own,
+        "fma" if operand == Scalar::Bf16 && target.capability() < Some(80) => own,
         // LLVM's own expansion scales too little for the least halves.
         "ldexp" => Some("ldexpf".into()),
         "canonicalize" => Some("__gpuc_quiet".into()),
@@ -34,10 +34,8 @@ pub(super) fn for_instruction(old: Value, target: &Target) -> Option<String> {
     };
     // An integer that a float would round is beyond a half's range, but not a `__bf16`'s.
     let bits = match (old.scalar(), old.operands()[0].scalar()) {
-        (Scalar::Brain, Scalar::Integer(bits @ (32 | 64))) if target.capability() < Some(90) => {
-            bits
-        }
-        (Scalar::Brain, Scalar::Integer(128)) => 128,
+        (Scalar::Bf16, Scalar::Integer(bits @ (32 | 64))) if target.capability() < Some(90) => bits,
+        (Scalar::Bf16, Scalar::Integer(128)) => 128,
         _ => return None,
     };
     Some(format!("__gpuc_odd_from_{sign}{bits}"))

@@ -38,7 +38,7 @@ impl<'c> Replacement<'c> {
         let suffix = [arguments[0].scalar(), old.scalar()]
             .into_iter()
             .find_map(|scalar| match scalar {
-                Scalar::Half | Scalar::Brain | Scalar::Float => Some("f"),
+                Scalar::Half | Scalar::Bf16 | Scalar::Float => Some("f"),
                 Scalar::Double => Some(""),
                 _ => None,
             })?;

@@ -13,7 +13,7 @@ use crate::math::half::{self, Format, to_odd};
 macro_rules! each_format {
     ($($functions:tt)*) => {
         each_format_module!(f16 Half $($functions)*);
-        each_format_module!(bf16 Brain $($functions)*);
+        each_format_module!(bf16 Bf16 $($functions)*);
     };
 }
 

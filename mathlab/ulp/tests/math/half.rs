@@ -103,23 +103,23 @@ fn the_narrowing_operations_round_once() {
 
 #[test]
 fn fma_rounds_once_where_the_product_is_a_tie() {
-    let [half, brain] = Format::both();
+    let [half, bfloat] = Format::both();
     let tiny = 2f32.powi(-24);
     assert_eq!(half.round(f16::fma(683.0, 3.0, tiny).into()), 0x6801);
     assert_eq!(half.round(f16::fma(683.0, 3.0, 0.0).into()), 0x6800);
-    assert_eq!(brain.round(bf16::fma(7.0, 37.0, -tiny).into()), 0x4381);
-    assert_eq!(brain.round(bf16::fma(7.0, 37.0, 0.0).into()), 0x4382);
+    assert_eq!(bfloat.round(bf16::fma(7.0, 37.0, -tiny).into()), 0x4381);
+    assert_eq!(bfloat.round(bf16::fma(7.0, 37.0, 0.0).into()), 0x4382);
 }
 
 #[test]
 fn wide_integers_round_once() {
-    let [_, brain] = Format::both();
+    let [_, bfloat] = Format::both();
     for shift in 17..118 {
         let tie = 257i128 << shift;
-        let below = brain.round(256.0 * 2f64.powi(shift));
+        let below = bfloat.round(256.0 * 2f64.powi(shift));
         for (n, expected) in [(tie - 1, below), (tie, below), (tie + 1, below + 1)] {
             let ours = [__gpuc_odd_from_i128(-n), __gpuc_odd_from_u128(n as u128)];
-            let ours = ours.map(|x| brain.round(x.into()));
+            let ours = ours.map(|x| bfloat.round(x.into()));
             assert_eq!(ours, [expected | 0x8000, expected], "{n}");
         }
     }
