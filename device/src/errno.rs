@@ -2,27 +2,13 @@
 
 #![allow(unsafe_code)]
 
+pub use gpuc_proto::errno::*;
 #[cfg(gpu)]
 use gpuc_proto::thread_state::{ERRNO_TABLE, table_number};
 
 use crate::link_time;
 #[cfg(gpu)]
 use crate::per_thread::PerThread;
-
-// Linux's numbers, so that the host's errors pass through unchanged.
-pub const ENOENT: i32 = 2;
-pub const EIO: i32 = 5;
-pub const E2BIG: i32 = 7;
-pub const EBADF: i32 = 9;
-pub const ENOMEM: i32 = 12;
-pub const EINVAL: i32 = 22;
-pub const ENOTTY: i32 = 25;
-pub const ESPIPE: i32 = 29;
-pub const EDOM: i32 = 33;
-pub const ERANGE: i32 = 34;
-pub const ENOSYS: i32 = 38;
-pub const EOVERFLOW: i32 = 75;
-pub const EILSEQ: i32 = 84;
 
 #[cfg(gpu)]
 #[unsafe(export_name = "__gpuc_errno_table")]

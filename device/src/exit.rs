@@ -17,6 +17,8 @@ const MAX_HANDLERS: usize = 8192;
 
 pub type Handler = unsafe extern "C" fn(*mut c_void);
 
+pub static AT_EXIT: Handlers = Handlers::empty();
+
 /// Functions to call at the end, last first.
 pub struct Handlers {
     claimed: Atomic64,

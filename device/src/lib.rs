@@ -1,7 +1,13 @@
 //! The C library for GPUs.
 //!
-//! From the bottom up: [`arch`], then the [`rpc`] client and the heap, then the cores, and last
-//! the thin C [`exports`]. On the host the exports are plain Rust functions, for tests.
+//! Its modules, from the bottom up:
+//! - `arch`, the only code that knows the target, and the `link_time` questions to the linker;
+//! - code with no state: `allocator`, `varargs`, `string`, `convert`, `random`, `sort` and `math`;
+//! - the `rpc` client, and over it `exit`, the `heap`, `per_thread` storage and `errno`;
+//! - `utf8`, `time`, `thread_state`, `locale`, `file`, `stdio` and `scan`;
+//! - the kernels of `start`, the thin C functions of `exports`, and the runner in `testing`.
+//!
+//! On the host the exports are plain Rust functions, for tests.
 
 #![no_std]
 #![cfg_attr(

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use crate::arch::{Atomic32, Rmw};
-use crate::exports::exit::AT_EXIT;
+use crate::exit::AT_EXIT;
 use crate::heap::Heap;
 use crate::link_time;
 

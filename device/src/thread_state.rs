@@ -4,7 +4,7 @@
 
 #![allow(unsafe_code)]
 
-use gpuc_proto::errno::ErrorText;
+use gpuc_proto::format::error_text::ErrorText;
 #[cfg(gpu)]
 use gpuc_proto::thread_state::table_number;
 

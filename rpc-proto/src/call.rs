@@ -27,7 +27,8 @@
 //! no output. What bounds them is *credit*: before it takes tickets, a group adds its record's
 //! [`cost`] to a counter, and waits until all but [`MAX_BACKLOG`] of what came before is served.
 
-use crate::ring::{MAX_LANES, REPLY_SLOTS, SLOT_WORDS};
+use crate::errno::{E2BIG, EIO, ENOSYS};
+use crate::ring::{MAX_LANES, REPLY_SLOTS, SLOT_WORDS, pair, word};
 
 /// The largest buffer of one lane. It fits a staging area at any alignment.
 pub const MAX_BUFFER_BYTES: u32 = 128 << 10;
@@ -38,12 +39,12 @@ pub const MAX_BACKLOG: u64 = 16 << 20;
 /// Set in each word of a call slot that the device has written and the host has not answered.
 pub const PENDING: u64 = 1 << 63;
 
-/// The result for an id that has no handler: `-ENOSYS`.
-pub const NO_HANDLER: i32 = -38;
-/// The result when the handler has panicked: `-EIO`.
-pub const HANDLER_FAILED: i32 = -5;
-/// The result for a buffer of over [`MAX_BUFFER_BYTES`]: `-E2BIG`.
-pub const TOO_LARGE: i32 = -7;
+/// The result for an id that has no handler.
+pub const NO_HANDLER: i32 = -ENOSYS;
+/// The result when the handler has panicked.
+pub const HANDLER_FAILED: i32 = -EIO;
+/// The result for a buffer of over [`MAX_BUFFER_BYTES`].
+pub const TOO_LARGE: i32 = -E2BIG;
 
 /// About the memory that the host needs for a record, where no buffer has over `longest` bytes.
 #[inline]
@@ -83,11 +84,6 @@ pub const fn row_word(row: u32) -> u32 {
     (1 + row) * MAX_LANES
 }
 
-#[inline(always)]
-fn word(low: u32, high: u32) -> u64 {
-    u64::from(high) << 32 | u64::from(low)
-}
-
 /// What the lanes of an answered call have in common.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Header {
@@ -108,7 +104,6 @@ impl Header {
     /// Each is pending.
     #[inline(always)]
     pub fn to_words(self) -> [u64; Self::WORDS] {
-        let pair = |low: u16, high: u16| u32::from(high) << 16 | u32::from(low);
         let threads = pair(self.threads_x, self.threads_y);
         [
             PENDING | self.ticket,

@@ -1,4 +1,9 @@
 //! What device code and the host server must agree on.
+//!
+//! The modules, from the bottom up: the numbers of `errno`; the `format` engine; the mailbox's
+//! `ring`; a format's `shape`; each lane's `message`; a host `call`; requests to the host's `system`
+//! and its time `zone`; the layouts of the `heap` and of `thread_state`; the records of `testing`;
+//! and the `symbols` that the host looks up.
 
 #![no_std]
 

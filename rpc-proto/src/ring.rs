@@ -137,8 +137,6 @@ impl RunHeader {
     // Shifts, because a cast of the whole struct makes the device build it on the stack.
     #[inline(always)]
     pub fn to_words(self) -> [u64; Self::WORDS as usize] {
-        let pair = |low: u16, high: u16| u32::from(high) << 16 | u32::from(low);
-        let word = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
         [
             self.lanes,
             word(self.block_x, pair(self.block_y, self.block_z)),
@@ -176,4 +174,14 @@ pub const fn body_start(shared_bytes: u32) -> u32 {
 #[inline]
 pub const fn run_slots(shared_bytes: u32, body_words: u32) -> u32 {
     (body_start(shared_bytes) + body_words + SLOT_WORDS - 1) >> SLOT_WORDS.ilog2()
+}
+
+#[inline(always)]
+pub(crate) fn word(low: u32, high: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+#[inline(always)]
+pub(crate) fn pair(low: u16, high: u16) -> u32 {
+    u32::from(high) << 16 | u32::from(low)
 }

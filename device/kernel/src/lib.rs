@@ -1,5 +1,7 @@
 //! What `std` gives a program, for `no_std` Rust on a GPU. The work is done by `libgpuc.a`, which
 //! `gpuc-cc` links in. `examples/rust_kernel` shows the build.
+//!
+//! The modules, from the bottom up: `allocator`, `grid`, `host`, `math` and `print`.
 
 #![no_std]
 #![allow(unsafe_code)]

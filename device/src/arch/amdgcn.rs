@@ -4,11 +4,9 @@
 //! so what needs those is in `amdgcn.ll`. The library is built once for every chip: nothing here
 //! may assume a wave size.
 
-use core::ops::Range;
 use core::sync::atomic::{AtomicU64, Ordering, fence};
 
 use super::Rmw;
-pub use super::group::match_by_rounds as match_any;
 
 /// One bit for each lane of a wave.
 pub type Mask = u64;
@@ -85,16 +83,6 @@ pub fn lane_id() -> u32 {
 #[inline]
 pub fn lane_count() -> u32 {
     wavefrontsize()
-}
-
-#[inline]
-pub fn lanes_below() -> Mask {
-    (1 << lane_id()) - 1
-}
-
-#[inline]
-pub fn lowest_lane(mask: Mask) -> u32 {
-    mask.trailing_zeros()
 }
 
 #[inline]
@@ -215,24 +203,6 @@ pub unsafe fn rmw64(word: *mut u64, operation: Rmw, operand: u64) -> u64 {
     unsafe { __gpuc_amdgcn_rmw64(word, operation as u32, operand) }
 }
 
-pub use load32 as peek32;
-
-#[inline]
-pub unsafe fn swap_acquire32(word: *mut u32, value: u32) -> u32 {
-    // SAFETY: the caller passes a valid, aligned word.
-    let old = unsafe { rmw32(word, Rmw::Swap, value) };
-    fence_device();
-    old
-}
-
-#[inline]
-pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
-    // SAFETY: the caller passes a valid, aligned word.
-    let old = unsafe { rmw64(word, Rmw::Add, operand) };
-    fence_device();
-    old
-}
-
 #[inline]
 pub unsafe fn host_write(word: *mut u64, value: u64) {
     // SAFETY: the caller passes a valid, aligned word.
@@ -266,17 +236,3 @@ pub unsafe fn load_word(word: *const u64) -> u64 {
     // SAFETY: an aligned word never crosses into another page.
     unsafe { __gpuc_amdgcn_load_word(word) }
 }
-
-/// Only the PTX simulator heeds this.
-#[inline]
-pub fn forbid(_range: Range<u64>) {}
-
-pub use forbid as permit;
-
-/// Only NVIDIA's assembler needs this hint.
-#[inline(always)]
-pub fn touch(_place: *mut u8) {}
-
-/// Only NVIDIA's assembler needs this hint.
-#[inline(always)]
-pub fn keep_loop_rolled() {}

@@ -137,19 +137,3 @@ impl Group {
         target::sync(self.0);
     }
 }
-
-/// `match_any` for targets that have no such instruction: one round for each distinct value.
-#[cfg(not(target_arch = "nvptx64"))]
-#[inline]
-pub fn match_by_rounds(mask: Mask, value: u32) -> Mask {
-    let (mut unmatched, mut mine) = (mask, 0);
-    while unmatched != 0 {
-        let same = value == target::shuffle(mask, value, unmatched.trailing_zeros());
-        let lanes = target::ballot(mask, same);
-        if same {
-            mine = lanes;
-        }
-        unmatched &= !lanes;
-    }
-    mine
-}

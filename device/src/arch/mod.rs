@@ -12,15 +12,15 @@ mod thread;
 
 #[cfg(target_arch = "amdgpu")]
 mod amdgcn;
+#[cfg(not(target_arch = "nvptx64"))]
+mod fallback;
 #[cfg(not(gpu))]
 pub mod model;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
 
-#[cfg(target_arch = "amdgpu")]
-use amdgcn as target;
-#[cfg(not(gpu))]
-use model::primitives as target;
+#[cfg(not(target_arch = "nvptx64"))]
+use fallback as target;
 #[cfg(target_arch = "nvptx64")]
 use nvptx as target;
 

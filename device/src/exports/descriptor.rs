@@ -2,8 +2,8 @@
 
 use gpuc_proto::system::{Request, open::AT_END, open::NO_STREAM};
 
-use super::file::status;
 use super::memory::range;
+use super::status::status;
 use crate::arch::Group;
 use crate::errno::{self, ENOTTY};
 use crate::rpc::Client;

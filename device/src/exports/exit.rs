@@ -2,10 +2,9 @@
 
 use core::ffi::c_void;
 
-use crate::exit::{self, Handler, Handlers};
+use crate::exit::{self, AT_EXIT, Handler, Handlers};
 use crate::link_time;
 
-pub(crate) static AT_EXIT: Handlers = Handlers::empty();
 static AT_QUICK_EXIT: Handlers = Handlers::empty();
 
 /// Lets a handler without an argument be stored as one with an argument.

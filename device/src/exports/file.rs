@@ -6,25 +6,19 @@ use gpuc_proto::message::STDOUT;
 use gpuc_proto::system::{HAS_STREAM, Request, TEMPORARY_PREFIX, open};
 
 use super::sprintf::vsprintf;
-use super::stream::{EOF, fflush};
+use super::status::{EOF, status};
+use super::stream::fflush;
 use crate::errno::{self, EBADF, EINVAL};
 use crate::file::mode::Mode;
-use crate::file::{Buffering, SEEK_SET, Stream, table};
+use crate::file::{Buffering, File, SEEK_SET, STANDARD_ERROR, STANDARD_OUTPUT, Stream, table};
 use crate::rpc::system::{request, request_with};
 use crate::stdio::closed;
-use crate::stdio::stream::{File, STANDARD_ERROR, STANDARD_OUTPUT};
 use crate::string::Str;
 use crate::varargs::VaList;
 use crate::{link_time, thread_state};
 
 /// The permissions of a new file, before the host's `umask`.
 const PERMISSIONS: u64 = 0o666;
-
-/// 0 for success, and otherwise -1.
-#[inline]
-pub(super) fn status<T>(outcome: Option<T>) -> i32 {
-    outcome.map_or(EOF, |_| 0)
-}
 
 #[inline(never)]
 fn install(opened: u64, mode: Mode) -> &'static File {

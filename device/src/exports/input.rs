@@ -2,11 +2,10 @@
 
 use core::ptr::null_mut;
 
-use super::stream::EOF;
+use super::status::EOF;
 use crate::allocator::realloc;
 use crate::errno::{self, EINVAL, ENOMEM};
-use crate::file::{Stream, input, table};
-use crate::stdio::stream::{File, STANDARD_INPUT};
+use crate::file::{File, STANDARD_INPUT, Stream, input, table};
 use crate::string::copy::copy_short;
 
 /// The size that `getline` starts with.

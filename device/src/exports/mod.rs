@@ -33,6 +33,7 @@ pub mod random;
 pub mod scanf;
 pub mod sort;
 pub mod sprintf;
+mod status;
 pub mod stdbit;
 pub mod stream;
 pub mod string;

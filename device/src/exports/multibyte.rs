@@ -3,6 +3,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::{null, null_mut};
 
+use super::status::EOF;
 use crate::errno::{self, EILSEQ};
 use crate::thread_state;
 use crate::utf8::{self, State};
@@ -11,7 +12,6 @@ const INVALID: usize = usize::MAX;
 const INCOMPLETE: usize = usize::MAX - 1;
 /// `mbrtoc16` has given a second surrogate, and read nothing.
 const STORED: usize = usize::MAX - 2;
-const EOF: i32 = -1;
 const WEOF: u32 = u32::MAX;
 
 type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;

@@ -1,31 +1,16 @@
 //! `printf` and `fprintf`.
 
 use gpuc_proto::message::STDOUT;
-use gpuc_proto::shape::Shape;
 
-use super::stream::buffered;
-use crate::file::output;
-use crate::link_time::__gpuc_format_shape;
+use crate::file::File;
+use crate::file::output::buffered;
 use crate::rpc::Client;
-use crate::stdio::arguments::{CText, errno_for};
+use crate::stdio::arguments::{errno_for, inspect};
 use crate::stdio::closed;
+use crate::stdio::formatter::format_to_file;
 use crate::stdio::printf::{print, print_with};
-use crate::stdio::stream::File;
 use crate::string::Str;
 use crate::varargs::VaList;
-
-/// The linker inlines each function that this is part of, to see whether its format is constant.
-///
-/// # Safety
-/// `format` is a C string.
-#[inline(always)]
-pub(super) unsafe fn inspect(format: *const u8) -> (CText, Shape) {
-    // SAFETY: the caller's promise.
-    (
-        unsafe { CText::new(format) },
-        Shape(__gpuc_format_shape(format)),
-    )
-}
 
 #[inline(always)]
 unsafe fn print_to_stdout(format: *const u8, list: VaList) -> i32 {
@@ -48,7 +33,7 @@ unsafe fn print_to_file(file: &File, format: *const u8, list: VaList) -> i32 {
                 None => -1,
             };
         }
-        buffered(|| output::print(file.number, Str::new(format), list, errno))
+        buffered(|| format_to_file(file.number, Str::new(format), list, errno))
             .map_or(-1, |len| len as i32)
     }
 }

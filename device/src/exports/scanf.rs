@@ -1,10 +1,9 @@
 //! `scanf` and its kin.
 
 use crate::convert::Reader;
-use crate::file::table;
+use crate::file::{File, STANDARD_INPUT, table};
 use crate::link_time::__gpuc_note_scan_format;
 use crate::scan::{Narrow, scan};
-use crate::stdio::stream::{File, STANDARD_INPUT};
 use crate::string::Str;
 use crate::varargs::VaList;
 

@@ -3,10 +3,9 @@
 use core::ptr::null_mut;
 
 use super::multibyte::wcstombs;
-use super::printf::inspect;
 use crate::allocator::{free, malloc};
 use crate::errno::{self, ENOMEM};
-use crate::stdio::arguments::errno_for;
+use crate::stdio::arguments::{errno_for, inspect};
 use crate::stdio::formatter::format_into;
 use crate::stdio::wide::format_wide;
 use crate::string::Str;

@@ -1,32 +1,19 @@
 //! Unformatted output.
 
-use gpuc_proto::errno::describe;
+use gpuc_proto::format::error_text::describe;
 
-use super::file::status;
 use super::memory::range;
 use super::printf::vfprintf;
-use crate::errno::{self, EBADF};
-use crate::file::{Stream, output, table};
+use super::status::{EOF, status};
+use crate::errno;
+use crate::file::output::{self, buffered};
+use crate::file::{File, STANDARD_ERROR, STANDARD_OUTPUT, Stream, table};
 use crate::link_time;
 use crate::rpc::{Client, system};
 use crate::stdio::arguments::CText;
-use crate::stdio::closed;
-use crate::stdio::stream::{self, File, STANDARD_ERROR, STANDARD_OUTPUT};
+use crate::stdio::{closed, stream};
 use crate::string::Str;
 use crate::varargs::VaList;
-
-pub(super) const EOF: i32 = -1;
-
-/// Makes a call on a stream that is not posted. A program that opens no file has none that can be
-/// written, and so does without the code.
-#[inline(always)]
-pub(super) fn buffered<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
-    if link_time::files::is_used() {
-        call()
-    } else {
-        errno::report(Err(EBADF))
-    }
-}
 
 #[inline]
 fn write(file: &File, bytes: &[u8]) -> usize {

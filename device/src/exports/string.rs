@@ -2,7 +2,7 @@
 
 use core::ptr;
 
-use gpuc_proto::errno::{describe, known_message};
+use gpuc_proto::format::error_text::{describe, known_message};
 
 use super::memory::mempcpy;
 use crate::errno::{EINVAL, ERANGE};

@@ -52,7 +52,7 @@ impl Stream {
                 Job::new(
                     self.handle,
                     Direction::ReadSome,
-                    self.buffer.add(HEADROOM as usize),
+                    self.data(),
                     self.read_size(),
                 )
             }

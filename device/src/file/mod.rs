@@ -5,7 +5,8 @@
 #![allow(unsafe_code)]
 
 mod buffer;
-mod held;
+mod handle;
+mod host_buffer;
 pub mod input;
 mod lock;
 pub mod mode;
@@ -13,4 +14,5 @@ pub mod output;
 mod stream;
 pub mod table;
 
+pub use handle::{File, STANDARD_ERROR, STANDARD_INPUT, STANDARD_OUTPUT};
 pub use stream::{Buffering, SEEK_CUR, SEEK_SET, Stream};

@@ -1,40 +1,14 @@
 //! Writing to a stream.
 
 use super::stream::{Buffering, HEADROOM, Stream};
-use super::{held, table};
+use super::table;
 use crate::arch::Group;
-use crate::errno;
+use crate::errno::{self, EBADF};
+use crate::link_time;
 use crate::rpc::staging::{Direction, Job, transfer};
-use crate::stdio::formatter::{Destination, format_list};
-use crate::string::Str;
 use crate::string::copy::copy_short;
-use crate::varargs::VaList;
 
 impl Stream {
-    /// Sends the buffered output to the host. After an error it is lost, as in glibc.
-    #[inline(never)]
-    pub fn flush(&mut self) -> Option<()> {
-        if held::is_used() {
-            return self.write_held();
-        }
-        let len = self.unwritten() as usize;
-        self.limit = 0;
-        if len == 0 {
-            return Some(());
-        }
-        // SAFETY: the buffer holds that much output.
-        let mut job = unsafe {
-            Job::new(
-                self.handle,
-                Direction::Write,
-                self.buffer.add(HEADROOM as usize),
-                len,
-            )
-        };
-        transfer(self.companions(), &mut job);
-        self.note(&job)
-    }
-
     /// Leaves the buffer empty and ready for output.
     #[inline(never)]
     fn start_writing(&mut self) -> Option<()> {
@@ -77,7 +51,7 @@ impl Stream {
 
     /// Whether a call that has written `bytes` must end with a flush.
     #[inline]
-    fn is_due(&self, bytes: &[u8]) -> bool {
+    fn needs_flush(&self, bytes: &[u8]) -> bool {
         match self.buffering {
             Buffering::Full => false,
             Buffering::Line => bytes.iter().any(|byte| matches!(byte, b'\n')),
@@ -93,11 +67,22 @@ impl Stream {
         // SAFETY: the buffer has room.
         unsafe { self.buffer.add(self.next as usize).write(byte) };
         self.next += 1;
-        if self.is_due(&[byte]) {
+        if self.needs_flush(&[byte]) {
             self.flush()
         } else {
             Some(())
         }
+    }
+}
+
+/// Makes a call on a stream that is not posted. A program that opens no file has none that can be
+/// written, and so does without the code.
+#[inline(always)]
+pub fn buffered<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
+    if link_time::files::is_used() {
+        call()
+    } else {
+        errno::report(Err(EBADF))
     }
 }
 
@@ -124,60 +109,48 @@ fn write_turn(group: Group, mut stream: Option<&mut Stream>, bytes: &[u8]) -> us
     }
     let Some(stream) = stream else { return 0 };
     stream.note(&job);
-    if stream.is_due(bytes) && stream.flush().is_none() {
+    if stream.needs_flush(bytes) && stream.flush().is_none() {
         job.moved
     } else {
         taken + job.moved
     }
 }
 
-/// `vfprintf`, formatted here so that it keeps its order with the stream's other output.
-///
-/// # Safety
-/// `list` holds what `format` asks for.
-#[inline]
-pub unsafe fn print(handle: u32, format: Str, list: VaList, errno: Option<i32>) -> Option<usize> {
-    // SAFETY: the caller's promise.
-    table::with(handle, move |stream| unsafe {
-        stream.print(format, list, errno)
-    })
-}
-
-impl Stream {
-    #[inline(never)]
-    unsafe fn print(&mut self, format: Str, list: VaList, errno: Option<i32>) -> Option<usize> {
-        if self.room() == 0 {
-            self.start_writing()?;
-        }
-        let mut writer = Writer {
-            stream: self,
-            due: false,
-            failed: false,
-        };
-        let to = &mut Destination::file(&mut writer);
-        // SAFETY: the caller's promise.
-        let len = errno::report(unsafe { format_list(format, list, errno, to) });
-        if writer.due {
-            writer.stream.flush()?;
-        }
-        len.filter(|_| !writer.failed)
-    }
-}
-
-/// The pieces of one `fprintf`.
+/// Writes the pieces of one `fprintf`.
 pub struct Writer<'a> {
     stream: &'a mut Stream,
-    due: bool,
+    needs_flush: bool,
     failed: bool,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    #[inline(always)]
+    pub fn start(stream: &'a mut Stream) -> Option<Self> {
+        if stream.room() == 0 {
+            stream.start_writing()?;
+        }
+        Some(Self {
+            stream,
+            needs_flush: false,
+            failed: false,
+        })
+    }
+
+    /// Flushes if the stream's buffering asks for it. `None` if any write has failed.
+    #[inline(always)]
+    pub fn finish(&mut self) -> Option<()> {
+        if self.needs_flush {
+            self.stream.flush()?;
+        }
+        (!self.failed).then_some(())
+    }
+
     #[inline(never)]
     pub fn write(&mut self, bytes: &[u8]) {
         if self.failed {
             return;
         }
-        self.due |= self.stream.is_due(bytes);
+        self.needs_flush |= self.stream.needs_flush(bytes);
         let outcome = self.stream.accept(bytes).and_then(|mut job| {
             if !job.is_done() {
                 transfer(self.stream.companions(), &mut job);

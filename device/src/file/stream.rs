@@ -1,14 +1,15 @@
 //! A stream's buffer, flags and position.
 
 use core::ptr::null_mut;
+use core::slice;
 
 use gpuc_proto::system::{MAX_BUFFER_BYTES, REGULAR, Request, STDIN, open};
 
 use super::mode::Mode;
-use super::{buffer, held};
+use super::{buffer, host_buffer};
 use crate::arch::Group;
 use crate::errno::{self, EBADF, EINVAL, ENOMEM, ESPIPE};
-use crate::rpc::staging::Job;
+use crate::rpc::staging::{Direction, Job, transfer};
 use crate::rpc::system::request;
 
 pub const SEEK_SET: i32 = 0;
@@ -69,6 +70,16 @@ impl Stream {
         }
     }
 
+    /// The start of the buffer's input or output.
+    ///
+    /// # Safety
+    /// The stream has a buffer.
+    #[inline(always)]
+    pub(super) unsafe fn data(&self) -> *mut u8 {
+        // SAFETY: every buffer is longer than its headroom.
+        unsafe { self.buffer.add(HEADROOM as usize) }
+    }
+
     pub(super) fn capacity(&self) -> u32 {
         self.wanted_capacity.max(DEFAULT_CAPACITY)
     }
@@ -118,12 +129,57 @@ impl Stream {
         self.end.saturating_sub(self.next)
     }
 
-    pub(super) fn unwritten(&self) -> u32 {
+    fn unwritten(&self) -> u32 {
         if self.limit == 0 {
             0
         } else {
             self.next - HEADROOM
         }
+    }
+
+    /// Sends the buffered output to the host. After an error it is lost, as in glibc.
+    #[inline(never)]
+    pub fn flush(&mut self) -> Option<()> {
+        if host_buffer::is_used() {
+            return self.flush_host_buffer();
+        }
+        let len = self.unwritten() as usize;
+        self.limit = 0;
+        if len == 0 {
+            return Some(());
+        }
+        // SAFETY: the buffer holds that much output.
+        let mut job = unsafe { Job::new(self.handle, Direction::Write, self.data(), len) };
+        transfer(self.companions(), &mut job);
+        self.note(&job)
+    }
+
+    #[inline]
+    fn flush_host_buffer(&mut self) -> Option<()> {
+        self.end_call();
+        let limit = core::mem::take(&mut self.limit);
+        if limit == 0 || limit == HEADROOM + self.capacity() {
+            return Some(());
+        }
+        host_buffer::flush(self.companions(), self.handle)
+            .map_or_else(|error| self.fail(error), |_| Some(()))
+    }
+
+    /// Every call that may have buffered output ends with this.
+    #[inline]
+    pub fn end_call(&mut self) {
+        if host_buffer::is_used() && self.unwritten() != 0 {
+            self.move_to_host_buffer();
+        }
+    }
+
+    #[inline(never)]
+    fn move_to_host_buffer(&mut self) {
+        let len = self.unwritten();
+        // SAFETY: the buffer holds that much output.
+        let bytes = unsafe { slice::from_raw_parts(self.data(), len as usize) };
+        host_buffer::append(self.handle, bytes);
+        (self.next, self.limit) = (HEADROOM, self.limit - len);
     }
 
     fn host_seek(&self, offset: i64, whence: i32) -> Result<u64, i32> {
@@ -159,7 +215,7 @@ impl Stream {
     pub fn tell(&mut self) -> Option<i64> {
         // Appended output has no position until it is written. And the host may have written some
         // of what it holds.
-        if self.mode.appends() || held::is_used() {
+        if self.mode.appends() || host_buffer::is_used() {
             self.flush()?;
         }
         let host = errno::report(self.host_seek(0, SEEK_CUR))? + u64::from(self.unwritten());

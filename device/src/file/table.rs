@@ -6,9 +6,8 @@ use gpuc_proto::system::{MAX_HANDLES, STDIN};
 
 use super::lock::{Lock, Standing};
 use super::mode::Mode;
-use super::{Stream, held};
+use super::{File, Stream, host_buffer};
 use crate::arch::{Atomic32, Group, HostVisible, Rmw};
-use crate::stdio::stream::File;
 
 struct Entry {
     lock: Lock,
@@ -127,7 +126,7 @@ pub unsafe fn unlocked<'a>(handle: u32) -> &'a mut Stream {
     let stream = unsafe { &mut *entry(handle).stream.get() };
     // SAFETY: the same.
     let attachment = unsafe { &mut *entry(handle).attachment.get() };
-    if held::is_used() && *attachment != *ATTACHMENT.get() {
+    if host_buffer::is_used() && *attachment != *ATTACHMENT.get() {
         (*attachment, *stream) = (*ATTACHMENT.get(), Stream::STDIN);
         stream.closed = handle != STDIN;
     }

@@ -72,14 +72,6 @@ impl Heap<'_> {
         self.0.checked != 0
     }
 
-    /// One thread calls this, before the program's first call.
-    #[inline]
-    pub fn start(self) {
-        if self.is_checked() {
-            arch::forbid(self.extent());
-        }
-    }
-
     /// Ends the program unless `address` is a live and intact block. Marks it as freed, and returns
     /// the block that wraps it.
     #[cold]

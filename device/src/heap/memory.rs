@@ -50,29 +50,19 @@ impl<'a> Heap<'a> {
     #[inline]
     pub fn attached() -> Self {
         link_time::heap::mark();
-        Self::of(HEAP.get())
+        Self::unmarked()
     }
 
     /// The program's own heap, for code that runs whether or not the program allocates.
     #[inline]
     pub fn if_used() -> Option<Self> {
-        link_time::heap::is_used().then(|| Self::of(HEAP.get()))
+        link_time::heap::is_used().then(Self::unmarked)
     }
 
-    /// For a program that does not allocate: the block at `index`, with all of the heap cut into
-    /// blocks of `bytes`. It is null if the heap is too small.
+    /// The program's own heap, without telling the linker that the program allocates.
     #[inline]
-    pub fn fixed_block(index: u32, bytes: u32) -> *mut u8 {
-        let heap = Self::of(HEAP.get());
-        let start = heap.extent().start + u64::from(index) * u64::from(bytes);
-        if start + u64::from(bytes) > heap.extent().end {
-            heap.note_failure(crate::arch::Group::alone(), bytes.into());
-            return core::ptr::null_mut();
-        }
-        let segments = heap.locate(start + u64::from(bytes) - 1).0.0 + 1;
-        heap.peak_segments()
-            .fetch(crate::arch::Rmw::Max, segments.into());
-        start as *mut u8
+    pub(super) fn unmarked() -> Self {
+        Self::of(HEAP.get())
     }
 
     /// # Safety

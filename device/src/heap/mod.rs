@@ -14,21 +14,63 @@ mod large;
 mod memory;
 mod placement;
 mod quick;
+mod release;
 mod report;
 mod room;
 mod search;
 mod slab;
+mod spread;
 mod state;
 mod summary;
 
-use gpuc_proto::heap::{ALIGNMENT, Class};
+use gpuc_proto::heap::{ALIGNMENT, Class, Report, Usage};
 
-use crate::arch::Group;
+use crate::arch::{self, Group, Rmw};
 pub use memory::Heap;
 use state::State;
 
 #[allow(unsafe_code)]
 impl Heap<'_> {
+    /// One thread calls this, before the program's first call.
+    #[inline]
+    pub fn start(self) {
+        if self.is_checked() {
+            arch::forbid(self.extent());
+        }
+    }
+
+    /// Reports use and leaks. One thread calls this, as the last thing that the program does.
+    #[inline]
+    pub fn finish(self) {
+        if self.0.reports == 0 {
+            return;
+        }
+        let mut usage = Usage {
+            peak_bytes: self.peak_segments().load() << self.0.segment_bits,
+            failed_requests: self.failed_requests().load(),
+            ..Usage::default()
+        };
+        if self.is_checked() {
+            self.report_leaks(&mut usage);
+        }
+        self.report(Report::Usage, bytemuck::cast(usage));
+    }
+
+    /// For a program that does not allocate: the block at `index`, with all of the heap cut into
+    /// blocks of `bytes`. It is null if the heap is too small.
+    #[inline]
+    pub fn fixed_block(index: u32, bytes: u32) -> *mut u8 {
+        let heap = Self::unmarked();
+        let start = heap.extent().start + u64::from(index) * u64::from(bytes);
+        if start + u64::from(bytes) > heap.extent().end {
+            heap.note_failure(Group::alone(), bytes.into());
+            return core::ptr::null_mut();
+        }
+        let segments = heap.locate(start + u64::from(bytes) - 1).0.0 + 1;
+        heap.peak_segments().fetch(Rmw::Max, segments.into());
+        start as *mut u8
+    }
+
     /// A block of at least `bytes`, or null.
     #[inline]
     pub fn allocate(self, bytes: usize) -> *mut u8 {

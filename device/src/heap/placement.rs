@@ -7,7 +7,7 @@
 use super::bound::ANY;
 use super::holes::{NO_HOLE, Shape};
 use super::memory::{GRANULES, Heap};
-use super::slab::{scale, scatter, this_warp};
+use super::spread::{scale, scatter, this_warp};
 use crate::arch::{self, Rmw};
 
 /// A hole is long if this much of it is left after one block.

@@ -3,7 +3,7 @@
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::slab::{scatter, stream};
+use super::spread::{scatter, stream};
 use super::state::State;
 use crate::arch::{self, Group, Rmw};
 

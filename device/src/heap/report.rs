@@ -1,6 +1,6 @@
 //! What the heap tells the host. No call does so on its way to a block.
 
-use gpuc_proto::heap::{Block, MAX_BYTES, Report, Usage};
+use gpuc_proto::heap::{Block, MAX_BYTES, Report};
 use gpuc_proto::message::Opcode;
 
 use super::memory::Heap;
@@ -38,23 +38,6 @@ impl Heap<'_> {
         }
     }
 
-    /// Reports use and leaks. One thread calls this, as the last thing that the program does.
-    #[inline]
-    pub fn finish(self) {
-        if self.0.reports == 0 {
-            return;
-        }
-        let mut usage = Usage {
-            peak_bytes: self.peak_segments().load() << self.0.segment_bits,
-            failed_requests: self.failed_requests().load(),
-            ..Usage::default()
-        };
-        if self.is_checked() {
-            self.report_leaks(&mut usage);
-        }
-        self.report(Report::Usage, bytemuck::cast(usage));
-    }
-
     /// Keeps a leak for [`post_leaks`](Self::post_leaks). Posting it at once would put warp
     /// collectives in a loop that may sleep.
     #[inline]
@@ -74,7 +57,7 @@ impl Heap<'_> {
     }
 
     #[inline]
-    fn report(self, report: Report, [a, b, c, d]: Words) {
+    pub(super) fn report(self, report: Report, [a, b, c, d]: Words) {
         if self.0.reports != 0 {
             post(report, a, b, c, d);
         }

@@ -7,9 +7,10 @@
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::slab::{Grant, Request, scale, scatter, stream, this_warp};
+use super::slab::{Grant, Request};
+use super::spread::{scale, scatter, stream, this_warp};
 use super::state::{State, roomy_limit};
-use crate::arch::{self, Rmw};
+use crate::arch::{self, Group, Rmw};
 
 /// A request fails once others have beaten it to the last room this often.
 const MOST_SCRAMBLES: u32 = 64;
@@ -18,18 +19,12 @@ const CROWDED: u32 = 2;
 
 /// What has gone wrong so far for one group, packed to take one register.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Setbacks(u32);
+struct Setbacks(u32);
 
 impl Setbacks {
     const MOST: u32 = 15;
     const BEATEN: u32 = 1 << 4;
     const SCRAMBLE: u32 = 1 << 8;
-
-    /// What a later search for the same group starts from.
-    #[inline]
-    pub fn from_crowded(crowded: u32) -> Self {
-        Self(crowded)
-    }
 
     /// How often others filled the chosen slab, or the logarithm to base 4 of their crowd if more.
     #[inline]
@@ -76,9 +71,42 @@ enum Forming {
 // Every kernel that allocates needs the registers of the deepest chain of calls. So `search` calls
 // each step itself, and the steps stay out of line, where their constants are not live in the others.
 impl Heap<'_> {
+    /// Collective, for lanes that all pass one class: the address of a block, or 0.
+    #[inline]
+    pub(super) fn allocate_in_slab(self, mut waiting: Group, class: Class) -> u64 {
+        let mut setbacks = Setbacks::default();
+        loop {
+            let mut grant = Grant::NONE;
+            if waiting.is_leader() {
+                grant = self.search(Request::new(class, waiting.size()), setbacks);
+            }
+            let rank = waiting.rank();
+            let grant = Grant {
+                summary: waiting.broadcast(grant.summary),
+                first: waiting.broadcast(grant.first),
+            };
+            if grant.is_none() {
+                return 0;
+            }
+            let served = rank < grant.count();
+            let (finishing, rest) = (waiting.ballot(served), waiting.ballot(!served));
+            if served {
+                let index = if grant.first & Grant::RECYCLED == 0 {
+                    grant.first + rank
+                } else {
+                    self.collect(finishing, grant, class)
+                };
+                // Passes on what the leader has acquired, also in `collect`.
+                finishing.sync();
+                return self.start_of(grant.segment()) + u64::from(index * class.bytes());
+            }
+            (waiting, setbacks) = (rest, Setbacks(grant.crowded()));
+        }
+    }
+
     /// Reserves at least one block of `request`, unless the heap has no room for it.
     #[inline]
-    pub(super) fn search(self, request: Request, mut setbacks: Setbacks) -> Grant {
+    fn search(self, request: Request, mut setbacks: Setbacks) -> Grant {
         loop {
             let mut segment = self.choose(request, setbacks);
             if segment == Segment::NONE && setbacks.scrambles() < MOST_SCRAMBLES {

@@ -9,7 +9,7 @@ use core::ops::Range;
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment, blocks_in};
-use super::search::Setbacks;
+use super::spread::{scatter, stream};
 use super::state::State;
 use crate::arch::{self, Atomic32, Group, Rmw};
 
@@ -44,13 +44,13 @@ impl Request {
 #[derive(Clone, Copy)]
 pub(super) struct Grant {
     /// From the lowest bit: how many (8 bits), the segment (16), and how crowded the search was.
-    summary: u32,
+    pub summary: u32,
     /// The index of the first block; or [`Self::RECYCLED`], and a number to start looking from.
-    first: u32,
+    pub first: u32,
 }
 
 impl Grant {
-    const RECYCLED: u32 = 1 << 31;
+    pub const RECYCLED: u32 = 1 << 31;
 
     pub const NONE: Self = Self {
         summary: 0,
@@ -63,13 +63,18 @@ impl Grant {
     }
 
     #[inline]
-    fn count(self) -> u32 {
+    pub fn count(self) -> u32 {
         self.summary & 0xff
     }
 
     #[inline]
-    fn segment(self) -> Segment {
+    pub fn segment(self) -> Segment {
         Segment(self.summary >> 8 & 0xffff)
+    }
+
+    #[inline]
+    pub fn crowded(self) -> u32 {
+        self.summary >> 24
     }
 
     /// Notes how crowded the search was, for the lanes that this grant leaves waiting.
@@ -82,67 +87,7 @@ impl Grant {
     }
 }
 
-/// Which set of slabs the calling warp uses. Runs of about 1,024 threads share one.
-#[inline]
-pub(super) fn stream(heap: Heap) -> u32 {
-    let ([x, y, _], [width, _, _]) = (arch::block_id(), arch::block_size());
-    ((x.wrapping_mul(width) >> 10) + y) & (heap.0.streams - 1)
-}
-
-/// A number that tells the calling warp from those that run beside it.
-#[inline]
-pub(super) fn this_warp() -> u32 {
-    let [x, y, z] = arch::block_id();
-    scatter(x << 5 ^ y << 16 ^ z << 24 ^ arch::thread_index() >> 5)
-}
-
-/// Spreads nearby numbers over all the bits.
-#[inline]
-pub(super) fn scatter(number: u32) -> u32 {
-    let product = number.wrapping_mul(0x9e37_79b9);
-    product ^ product >> 16
-}
-
-/// Turns a scattered number into one below `limit`, or 0, without a division.
-#[inline]
-pub(super) fn scale(scattered: u32, limit: u32) -> u32 {
-    ((u64::from(scattered) * u64::from(limit)) >> 32) as u32
-}
-
 impl<'a> Heap<'a> {
-    /// Collective, for lanes that all pass one class: the address of a block, or 0.
-    #[inline]
-    pub(super) fn allocate_in_slab(self, mut waiting: Group, class: Class) -> u64 {
-        let mut setbacks = Setbacks::default();
-        loop {
-            let mut grant = Grant::NONE;
-            if waiting.is_leader() {
-                grant = self.search(Request::new(class, waiting.size()), setbacks);
-            }
-            let rank = waiting.rank();
-            let grant = Grant {
-                summary: waiting.broadcast(grant.summary),
-                first: waiting.broadcast(grant.first),
-            };
-            if grant.is_none() {
-                return 0;
-            }
-            let served = rank < grant.count();
-            let (finishing, rest) = (waiting.ballot(served), waiting.ballot(!served));
-            if served {
-                let index = if grant.first & Grant::RECYCLED == 0 {
-                    grant.first + rank
-                } else {
-                    self.collect(finishing, grant, class)
-                };
-                // Passes on what the leader has acquired, also in `collect`.
-                finishing.sync();
-                return self.start_of(grant.segment()) + u64::from(index * class.bytes());
-            }
-            (waiting, setbacks) = (rest, Setbacks::from_crowded(grant.summary >> 24));
-        }
-    }
-
     #[inline]
     pub(super) fn hint_for(self, request: Request) -> &'a Atomic32 {
         self.hint(request.class(), stream(self), request.is_whole_warp())
@@ -203,7 +148,7 @@ impl<'a> Heap<'a> {
     /// Collective: the index of a freed block for each lane. The grant has reserved them, so the
     /// bitmap holds enough, though other warps may get to any one of them first.
     #[inline(never)]
-    fn collect(self, mut waiting: Group, grant: Grant, class: Class) -> u32 {
+    pub(super) fn collect(self, mut waiting: Group, grant: Grant, class: Class) -> u32 {
         let segment = grant.segment();
         let words = self.capacity(class).div_ceil(32).max(1);
         let thread = arch::block_id()[0] << 10 | arch::thread_id()[0];

@@ -24,8 +24,7 @@ fn round(x: f32, estimate: impl Fn(f64) -> f64, precise: impl Fn(f64) -> Pair<f6
 #[cold]
 #[inline(never)]
 fn break_near_tie(x: f32, precise: impl Fn(f64) -> Pair<f64>) -> f32 {
-    let value = precise(x.into()).normalise();
-    narrow::to_float(value.hi, value.lo)
+    narrow::to_float(precise(x.into()).normalise())
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@
 //! two 16-bit numbers. A float function is off by under an ulp, and every tie is a float, so the
 //! same holds for it. Only those few arguments need the double function.
 
-use super::float::{Float, fma};
+use super::float::Float;
 use super::pair::Pair;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +45,13 @@ impl Format {
     }
 }
 
-/// Rounds `value + error` to a float that is odd if it is inexact, and so is no false tie. `value`
-/// is that sum rounded to double, and only the sign of `error` counts.
+/// Rounds a result of [`narrow`](super::narrow) to a float that is odd if it is inexact, and so is no
+/// false tie.
 #[inline(always)]
-pub fn to_odd(value: f64, error: f64) -> f32 {
-    let nearest = value as f32;
-    let lost = value - f64::from(nearest);
-    let lost = if lost == 0.0 { error } else { lost };
+pub fn to_odd(Pair { hi, lo }: Pair<f64>) -> f32 {
+    let nearest = hi as f32;
+    let lost = hi - f64::from(nearest);
+    let lost = if lost == 0.0 { lo } else { lost };
     let bits = nearest.to_bits();
     if bits & 1 == 1 || nearest == 0.0 || !nearest.is_finite() || lost == 0.0 || lost.is_nan() {
         nearest
@@ -70,46 +70,4 @@ pub fn from_integer(size: u128, is_negative: bool) -> f32 {
     let odd = kept as u32 | u32::from(kept << shift != size);
     let size = odd as f32 * f32::power_of_two(shift as i32);
     if is_negative { -size } else { size }
-}
-
-#[inline]
-pub fn add(a: f64, b: f64) -> f32 {
-    let sum = Pair::sum(a, b);
-    to_odd(sum.hi, sum.lo)
-}
-
-#[inline]
-pub fn mul(a: f64, b: f64) -> f32 {
-    let product = Pair::product(a, b);
-    to_odd(product.hi, product.lo)
-}
-
-#[inline]
-pub fn div(a: f64, b: f64) -> f32 {
-    // Scaling keeps the residual from underflowing.
-    let is_tiny = a.abs() < f64::power_of_two(-800);
-    let scale = f64::power_of_two(if is_tiny { 200 } else { 0 });
-    let quotient = a / b;
-    let residual = fma(-quotient, b * scale, a * scale);
-    to_odd(quotient, residual * 1f64.copysign(b))
-}
-
-#[inline]
-pub fn sqrt(x: f64) -> f32 {
-    let root = super::sqrt(x);
-    to_odd(root, fma(-root, root, x))
-}
-
-#[inline]
-pub fn mul_add(a: f64, b: f64, c: f64) -> f32 {
-    let (value, product) = (fma(a, b, c), Pair::product(a, b));
-    let error = if product.hi.abs() < f64::power_of_two(-900) && a != 0.0 && b != 0.0 {
-        // The product may have underflowed, and can only break a tie.
-        1f64.copysign(product.hi)
-    } else {
-        let low = Pair::sum(c, product.lo);
-        let high = Pair::sum(product.hi, low.hi);
-        ((high.hi - value) + high.lo) + low.lo
-    };
-    to_odd(value, error)
 }

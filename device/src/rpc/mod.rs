@@ -19,6 +19,8 @@ pub mod staging;
 pub mod system;
 mod words;
 
+use core::mem::offset_of;
+
 use gpuc_proto::ring::{Counters, MailboxDescriptor};
 
 use crate::arch::{self, Atomic32, Atomic64, HostVisible, HostWord};
@@ -89,40 +91,35 @@ impl<'a> Client<'a> {
 
     #[inline]
     fn next_ticket(self) -> &'a Atomic64 {
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(core::mem::offset_of!(Counters, next_ticket))) }
+        self.counter(offset_of!(Counters, next_ticket))
     }
 
     #[inline]
     fn known_read_position(self) -> &'a Atomic64 {
-        let offset = core::mem::offset_of!(Counters, known_read_position);
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(offset)) }
+        self.counter(offset_of!(Counters, known_read_position))
     }
 
     #[inline]
     fn posted_cost(self) -> &'a Atomic64 {
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(core::mem::offset_of!(Counters, posted_cost))) }
+        self.counter(offset_of!(Counters, posted_cost))
     }
 
     #[inline]
     fn known_served_cost(self) -> &'a Atomic64 {
-        let offset = core::mem::offset_of!(Counters, known_served_cost);
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(offset)) }
+        self.counter(offset_of!(Counters, known_served_cost))
     }
 
     #[inline]
     fn reply_lock(self, slot: u32) -> &'a Atomic32 {
-        let offset = core::mem::offset_of!(Counters, reply_locks) + 4 * slot as usize;
+        let offset = offset_of!(Counters, reply_locks) + 4 * slot as usize;
         // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic32::at(self.counter(offset)) }
+        unsafe { Atomic32::at(self.0.counters + offset as u64) }
     }
 
     #[inline]
-    fn counter(self, offset: usize) -> u64 {
-        self.0.counters + offset as u64
+    fn counter(self, offset: usize) -> &'a Atomic64 {
+        // SAFETY: as above.
+        unsafe { Atomic64::at(self.0.counters + offset as u64) }
     }
 }
 

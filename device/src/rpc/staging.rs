@@ -3,13 +3,13 @@
 //! One lane can have only a few loads from the host in flight, each of which takes microseconds. A
 //! warp that copies together has 32 times as many, and they coalesce.
 
+use gpuc_proto::errno::{EIO, ENOSYS};
 use gpuc_proto::system::{AREA_BYTES, Request};
 
 use super::Client;
 use super::answered::ReplySlot;
 use super::system::ask;
 use crate::arch::{self, Group, HostVisible};
-use crate::errno::{EIO, ENOSYS};
 use crate::string::copy::copy_staged;
 
 /// Where the device sees the staging areas. The host maps them only for programs that have this.

@@ -46,6 +46,20 @@ impl Text for CText {
     }
 }
 
+/// A format and its shape. The linker inlines each function that contains this, to see whether the
+/// format is constant.
+///
+/// # Safety
+/// `format` is a C string.
+#[inline(always)]
+pub unsafe fn inspect(format: *const u8) -> (CText, Shape) {
+    // SAFETY: the caller's promise.
+    (
+        unsafe { CText::new(format) },
+        Shape(link_time::__gpuc_format_shape(format)),
+    )
+}
+
 /// `errno`, if `format` has a `%m`. With a constant shape that says no, nothing is left of this.
 #[inline(always)]
 pub fn errno_for(format: CText, shape: Shape) -> Option<i32> {

@@ -5,8 +5,9 @@
 use gpuc_proto::format::{self, Error, Sink};
 
 use super::arguments::{Arguments, CText, Values};
-use crate::errno::{EILSEQ, EINVAL, EOVERFLOW};
+use crate::errno::{self, EILSEQ, EINVAL, EOVERFLOW};
 use crate::file::output::Writer;
+use crate::file::{Stream, table};
 use crate::link_time;
 use crate::string::Str;
 use crate::string::copy::{copy_short, fill};
@@ -28,7 +29,7 @@ impl<'a, 'b> Destination<'a, 'b> {
     };
 
     #[inline]
-    pub fn file(writer: &'a mut Writer<'b>) -> Self {
+    fn file(writer: &'a mut Writer<'b>) -> Self {
         link_time::printing_to_files::mark();
         Self {
             file: Some(writer),
@@ -87,7 +88,7 @@ pub fn format(text: CText, values: &mut Values, to: &mut Destination) -> Result<
 /// # Safety
 /// `list` holds what `text` asks for.
 #[inline]
-pub unsafe fn format_list(
+unsafe fn format_list(
     text: Str,
     list: VaList,
     errno: Option<i32>,
@@ -132,4 +133,36 @@ pub unsafe fn format_into(
         }
         result
     }
+}
+
+/// `vfprintf` on a buffered stream. The device formats it, to keep it in order with the stream's
+/// other output.
+///
+/// # Safety
+/// `list` holds what `text` asks for.
+#[inline]
+pub unsafe fn format_to_file(
+    handle: u32,
+    text: Str,
+    list: VaList,
+    errno: Option<i32>,
+) -> Option<usize> {
+    // SAFETY: the caller's promise.
+    table::with(handle, move |stream| unsafe {
+        format_to_stream(stream, text, list, errno)
+    })
+}
+
+#[inline(never)]
+unsafe fn format_to_stream(
+    stream: &mut Stream,
+    text: Str,
+    list: VaList,
+    errno: Option<i32>,
+) -> Option<usize> {
+    let mut writer = Writer::start(stream)?;
+    let to = &mut Destination::file(&mut writer);
+    // SAFETY: the caller's promise.
+    let len = errno::report(unsafe { format_list(text, list, errno, to) });
+    writer.finish().and(len)
 }

@@ -202,15 +202,7 @@ pub unsafe fn copy_share(to: *mut u8, from: *const u8, len: usize, share: Share)
 #[inline(never)]
 pub unsafe extern "C" fn copy_forward(to: *mut u8, from: *const u8, len: usize) {
     // SAFETY: the caller's promise.
-    unsafe {
-        Job::<false> {
-            to,
-            from,
-            len,
-            share: Share::ALL,
-        }
-        .run()
-    }
+    unsafe { copy_share(to, from, len, Share::ALL) }
 }
 
 /// For copies that are mostly of a few bytes, where a loop in place is quicker than a call.

@@ -1,4 +1,6 @@
 //! `cargo xtask cost`.
+//!
+//! The modules, from the bottom up: `simulate` and `sass` count, and `page` and `plot` present.
 
 mod page;
 mod plot;

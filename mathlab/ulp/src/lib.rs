@@ -1,4 +1,7 @@
 //! Measures the host build of the math library against MPFR. The device gives the same bits.
+//!
+//! The modules, from the bottom up: the `inputs`; the lists of `functions` and of their `half` forms;
+//! the `error` of one result; the meters `sample`, `sweep` and `complex`; and the saved `results`.
 
 pub mod complex;
 pub mod error;

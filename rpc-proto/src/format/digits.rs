@@ -1,7 +1,6 @@
 //! Decimal digits of an integer, short or long, and how a run of them is written.
 
 use super::Sink;
-use super::decimal::ExactDecimal;
 
 pub(super) const POWERS_OF_TEN: [u64; 20] = powers(10);
 
@@ -118,38 +117,5 @@ impl Digits for ShortDigits {
     #[inline]
     fn write(&self, from: usize, to: usize, sink: &mut impl Sink) {
         sink.write(self.text().get(from..to).unwrap_or_default());
-    }
-}
-
-/// Either kind, so that one copy of the code lays both out.
-#[derive(Clone, Copy)]
-pub(super) enum AnyDigits<'a> {
-    Short(&'a ShortDigits),
-    Exact(&'a ExactDecimal),
-}
-
-impl Digits for AnyDigits<'_> {
-    #[inline]
-    fn count(&self) -> usize {
-        match self {
-            Self::Short(digits) => digits.count(),
-            Self::Exact(digits) => digits.count(),
-        }
-    }
-
-    #[inline]
-    fn trailing_zeros(&self) -> usize {
-        match self {
-            Self::Short(digits) => digits.trailing_zeros(),
-            Self::Exact(digits) => digits.trailing_zeros(),
-        }
-    }
-
-    #[inline]
-    fn write(&self, from: usize, to: usize, sink: &mut impl Sink) {
-        match self {
-            Self::Short(digits) => digits.write(from, to, sink),
-            Self::Exact(digits) => digits.write(from, to, sink),
-        }
     }
 }

@@ -3,8 +3,7 @@
 use super::digits::ShortDigits;
 use super::field::{Output, Prefix};
 use super::spec::{Cursor, Length, Piece, Spec, flag};
-use super::{ArgKind, Args, Conversions, Error, Sink};
-use crate::errno;
+use super::{ArgKind, Args, Conversions, Error, Sink, error_text};
 
 /// Formats `text`, which ends at its first NUL if it has one, and returns the length of the output.
 #[inline]
@@ -148,9 +147,9 @@ impl<S: Sink> Output<'_, S> {
     fn errno(&mut self, mut spec: Spec, number: i32) -> Result<(), Error> {
         let mut spare = [0; _];
         let text = if spec.has(flag::ALTERNATE) {
-            errno::name(number)
+            error_text::name(number)
         } else {
-            Some(errno::describe(number, &mut spare).to_bytes())
+            Some(error_text::describe(number, &mut spare).to_bytes())
         };
         let Some(text) = text else {
             spec.length = Length::Int;

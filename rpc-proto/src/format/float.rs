@@ -1,7 +1,7 @@
 //! `%f`, `%e` and `%g`: how rounded digits are laid out.
 
 use super::decimal::{Binary, ExactDecimal, Keep};
-use super::digits::{AnyDigits, Digits, POWERS_OF_TEN, ShortDigits};
+use super::digits::{Digits, POWERS_OF_TEN, ShortDigits};
 use super::field::{Output, Prefix, fill};
 use super::spec::{Spec, flag};
 use super::{Error, Sink};
@@ -179,6 +179,39 @@ impl Layout {
         write_run(digits, self.before_point, self.places, sink);
         if let Some(suffix) = &self.suffix {
             suffix.write(sink);
+        }
+    }
+}
+
+/// Short or long digits, so that one copy of the code lays both out.
+#[derive(Clone, Copy)]
+enum AnyDigits<'a> {
+    Short(&'a ShortDigits),
+    Exact(&'a ExactDecimal),
+}
+
+impl Digits for AnyDigits<'_> {
+    #[inline]
+    fn count(&self) -> usize {
+        match self {
+            Self::Short(digits) => digits.count(),
+            Self::Exact(digits) => digits.count(),
+        }
+    }
+
+    #[inline]
+    fn trailing_zeros(&self) -> usize {
+        match self {
+            Self::Short(digits) => digits.trailing_zeros(),
+            Self::Exact(digits) => digits.trailing_zeros(),
+        }
+    }
+
+    #[inline]
+    fn write(&self, from: usize, to: usize, sink: &mut impl Sink) {
+        match self {
+            Self::Short(digits) => digits.write(from, to, sink),
+            Self::Exact(digits) => digits.write(from, to, sink),
         }
     }
 }

@@ -5,10 +5,12 @@
 //! For the host its steps are inlined, for speed. For a GPU each has one copy, since there size costs
 //! registers and the driver's time.
 
+mod analysis;
 mod conversions;
 mod decimal;
 mod digits;
 mod engine;
+pub mod error_text;
 mod field;
 mod float;
 mod hex_float;

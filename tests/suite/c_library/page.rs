@@ -111,7 +111,7 @@ impl Library {
             "4heap",
             "__gpuc_thread_record",
             "warn_of_lost_seed",
-            "9hand_over",
+            "19move_to_host_buffer",
         ];
         let (mut reached, mut next) = (BTreeSet::new(), vec![function]);
         while let Some(name) = next.pop() {

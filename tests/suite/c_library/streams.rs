@@ -20,7 +20,7 @@ use gpuc::exports::input::*;
 use gpuc::exports::printf::vfprintf;
 use gpuc::exports::scanf::vfscanf;
 use gpuc::exports::stream::{fflush, fputc, fwrite};
-use gpuc::stdio::stream::File;
+use gpuc::file::File;
 use gpuc::varargs::VaList;
 use gpuc_host::{Layout, Mailbox, Server, StandardStreams};
 use gpuc_proto::ring::Counters;

@@ -1,6 +1,5 @@
 //! The primitives of `arch`, over whichever [`Hardware`](super::Hardware) is installed.
 
-use core::ops::Range;
 use core::panic::Location;
 use core::sync::atomic::Ordering;
 use std::sync::LazyLock;
@@ -8,7 +7,6 @@ use std::time::Instant;
 
 use super::{Word, hardware};
 use crate::arch::Rmw;
-pub use crate::arch::group::match_by_rounds as match_any;
 
 /// One bit for each lane of a wave.
 pub type Mask = u64;
@@ -23,14 +21,6 @@ pub fn lane_id() -> u32 {
 
 pub fn lane_count() -> u32 {
     hardware().place().lanes
-}
-
-pub fn lanes_below() -> Mask {
-    (1 << lane_id()) - 1
-}
-
-pub fn lowest_lane(mask: Mask) -> u32 {
-    mask.trailing_zeros()
 }
 
 pub fn thread_id() -> [u32; 3] {
@@ -151,24 +141,8 @@ macro_rules! atomics {
     };
 }
 
-pub use load32 as peek32;
-
 atomics!(u32, Word::Narrow, load32, acquire32, store32, rmw32, cas32);
 atomics!(u64, Word::Wide, load64, acquire64, store64, rmw64, cas64);
-
-pub unsafe fn swap_acquire32(word: *mut u32, value: u32) -> u32 {
-    // SAFETY: the caller passes a valid, aligned word.
-    let old = unsafe { rmw32(word, Rmw::Swap, value) };
-    fence_device();
-    old
-}
-
-pub unsafe fn add_acquire64(word: *mut u64, operand: u64) -> u64 {
-    // SAFETY: the caller passes a valid, aligned word.
-    let old = unsafe { rmw64(word, Rmw::Add, operand) };
-    fence_device();
-    old
-}
 
 pub use {
     acquire64 as host_load, load64 as host_load_relaxed, store64 as host_store,
@@ -184,17 +158,3 @@ pub unsafe fn load_word(word: *const u64) -> u64 {
     // SAFETY: an aligned word never crosses into another page.
     unsafe { word.read_volatile() }
 }
-
-/// Only the PTX simulator heeds this.
-#[inline]
-pub fn forbid(_range: Range<u64>) {}
-
-pub use forbid as permit;
-
-/// Only NVIDIA's assembler needs this hint.
-#[inline(always)]
-pub fn touch(_place: *mut u8) {}
-
-/// Only NVIDIA's assembler needs this hint.
-#[inline(always)]
-pub fn keep_loop_rolled() {}

@@ -4,6 +4,7 @@ use core::ffi::c_int;
 
 use super::{Out, with_second};
 use crate::math;
+use crate::math::narrow::{self, to_float};
 
 each_precision! {
     [acosf acos acosl] (x: F) -> F = math::acos(x);
@@ -59,18 +60,18 @@ each_precision! {
 
 // Those that round to a narrower type.
 export! {
-    fadd(x: f64, y: f64) -> f32 = math::narrow::add(x, y);
-    fsub(x: f64, y: f64) -> f32 = math::narrow::add(x, -y);
-    fmul(x: f64, y: f64) -> f32 = math::narrow::mul(x, y);
-    fdiv(x: f64, y: f64) -> f32 = math::narrow::div(x, y);
-    fsqrt(x: f64) -> f32 = math::narrow::sqrt(x);
-    ffma(x: f64, y: f64, z: f64) -> f32 = math::narrow::mul_add(x, y, z);
-    faddl(x: f64, y: f64) -> f32 = math::narrow::add(x, y);
-    fsubl(x: f64, y: f64) -> f32 = math::narrow::add(x, -y);
-    fmull(x: f64, y: f64) -> f32 = math::narrow::mul(x, y);
-    fdivl(x: f64, y: f64) -> f32 = math::narrow::div(x, y);
-    fsqrtl(x: f64) -> f32 = math::narrow::sqrt(x);
-    ffmal(x: f64, y: f64, z: f64) -> f32 = math::narrow::mul_add(x, y, z);
+    fadd(x: f64, y: f64) -> f32 = to_float(narrow::add(x, y));
+    fsub(x: f64, y: f64) -> f32 = to_float(narrow::add(x, -y));
+    fmul(x: f64, y: f64) -> f32 = to_float(narrow::mul(x, y));
+    fdiv(x: f64, y: f64) -> f32 = to_float(narrow::div(x, y));
+    fsqrt(x: f64) -> f32 = to_float(narrow::sqrt(x));
+    ffma(x: f64, y: f64, z: f64) -> f32 = to_float(narrow::mul_add(x, y, z));
+    faddl(x: f64, y: f64) -> f32 = to_float(narrow::add(x, y));
+    fsubl(x: f64, y: f64) -> f32 = to_float(narrow::add(x, -y));
+    fmull(x: f64, y: f64) -> f32 = to_float(narrow::mul(x, y));
+    fdivl(x: f64, y: f64) -> f32 = to_float(narrow::div(x, y));
+    fsqrtl(x: f64) -> f32 = to_float(narrow::sqrt(x));
+    ffmal(x: f64, y: f64, z: f64) -> f32 = to_float(narrow::mul_add(x, y, z));
     daddl(x: f64, y: f64) -> f64 = x + y;
     dsubl(x: f64, y: f64) -> f64 = x - y;
     dmull(x: f64, y: f64) -> f64 = x * y;

@@ -5,8 +5,8 @@
 //! They have Rust's calling convention for the reason that `runtime.rs` gives.
 
 use super::elementary::{double, single};
-use crate::math::exact;
 use crate::math::half::{self, Format, to_odd};
+use crate::math::{exact, narrow};
 
 /// Defines each function in the modules `f16` and `bf16`, where `FORMAT` is the format, and exports
 /// it as `__gpuc_f16_NAME` and `__gpuc_bf16_NAME`.
@@ -40,7 +40,7 @@ macro_rules! rounded {
             $(
                 #[cold]
                 #[inline(never)]
-                pub fn $name($($x: f32),*) -> f32 { to_odd(double::$name($($x.into()),*), 0.0) }
+                pub fn $name($($x: f32),*) -> f32 { to_odd(double::$name($($x.into()),*).into()) }
             )*
         }
         each_format! {
@@ -70,17 +70,17 @@ rounded! {
     sincos(x: f32) -> (f32, f32) = (sin(x), cos(x));
     sincospi(x: f32) -> (f32, f32) = (sinpi(x), cospi(x));
     fma(x: f32, y: f32, z: f32) -> f32 =
-        FORMAT.settle(single::fmaf(x, y, z), || half::mul_add(x.into(), y.into(), z.into()));
+        FORMAT.settle(single::fmaf(x, y, z), || to_odd(narrow::mul_add(x.into(), y.into(), z.into())));
 }
 
 // These serve both formats.
 export! {
     __gpuc_quiet(x: f32) -> f32 = exact::quiet(x);
-    __gpuc_odd_add(x: f64, y: f64) -> f32 = half::add(x, y);
-    __gpuc_odd_mul(x: f64, y: f64) -> f32 = half::mul(x, y);
-    __gpuc_odd_div(x: f64, y: f64) -> f32 = half::div(x, y);
-    __gpuc_odd_sqrt(x: f64) -> f32 = half::sqrt(x);
-    __gpuc_odd_fma(x: f64, y: f64, z: f64) -> f32 = half::mul_add(x, y, z);
+    __gpuc_odd_add(x: f64, y: f64) -> f32 = to_odd(narrow::add(x, y));
+    __gpuc_odd_mul(x: f64, y: f64) -> f32 = to_odd(narrow::mul(x, y));
+    __gpuc_odd_div(x: f64, y: f64) -> f32 = to_odd(narrow::div(x, y));
+    __gpuc_odd_sqrt(x: f64) -> f32 = to_odd(narrow::sqrt(x));
+    __gpuc_odd_fma(x: f64, y: f64, z: f64) -> f32 = to_odd(narrow::mul_add(x, y, z));
 }
 
 macro_rules! from_integers {
