@@ -12,19 +12,19 @@
 //! A row holds the next word of each lane's buffer. A [staged](Request::is_staged) buffer has one
 //! word there instead, which is its offset in the staging areas.
 //!
-//! Every word of a call slot says by [`PENDING`] whose turn it is. The device stores its words with
-//! that bit set, in any order and with no fence. The host waits until it has seen the bit in each,
-//! zeroes the doorbell and the header, and later overwrites each head and each word of a row with
-//! its answer, in which the bit is clear. So between calls no word is pending, and nothing needs
-//! more than that a store of 8 bytes arrives whole. The bits that `PENDING` displaces from a lane's
-//! buffer travel in its head.
+//! Every word of a call slot has a [`PENDING`] bit, which says whether the host or the device
+//! writes it next. The device stores its words with that bit set, in any order and with no fence.
+//! The host waits until it has seen the bit in each, zeroes the doorbell and the header, and later
+//! overwrites each head and each word of a row with its answer, in which the bit is clear. So
+//! between calls no word is pending, and the protocol needs only that a store of 8 bytes is atomic.
+//! The bits that `PENDING` displaces from a lane's buffer travel in its head.
 //!
 //! # Posted calls
 //!
 //! A [`Post`](crate::message::Opcode::Post) message is a [`Request`] and then its buffer.
 //!
-//! Posted calls wait on the host for their turn, outside the ring, so that a slow handler holds up
-//! no output. What bounds them is *credit*: before it takes tickets, a group adds its record's
+//! Posted calls wait on the host for their turn, outside the ring, so that a slow handler delays no
+//! output. What bounds them is *credit*: before it takes tickets, a group adds its record's
 //! [`cost`] to a counter, and waits until all but [`MAX_BACKLOG`] of what came before is served.
 
 use crate::errno::{E2BIG, EIO, ENOSYS};

@@ -4,7 +4,7 @@
 //! host writes, is bounded whatever the size of the heap. The rest starts as garbage.
 //!
 //! ```text
-//! | counters | states | granules | summaries | hints | bounds | ledgers | segments...
+//! | counters | states | granules | summaries | hints | bounds | metadata | segments...
 //! |<------------------------ header ------------------------>|
 //! ```
 
@@ -26,7 +26,8 @@ pub const STATE_ROWS: u32 = 64;
 
 /// The bounds on holes are a root and a word for each of at most 64 regions.
 pub const HOLE_BOUNDS: u32 = 1 + 64;
-/// A tree that lists room in slabs has this many leaves under its root, with as many bits in each.
+/// A tree that lists slabs with room has this many leaves under its root, with as many bits in
+/// each.
 pub const ROOM_FAN_OUT: u32 = 16;
 /// A bound is two values of this many bits, below a version.
 pub const BOUND_BITS: u32 = 20;
@@ -61,27 +62,28 @@ impl Class {
     }
 }
 
-/// Words that are shared by the whole heap. No call touches them on its common path.
+/// Words that are shared by the whole heap. The fast path touches none of them. The padding gives
+/// each busy word a cache line of its own.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Counters {
     /// Requests that got a null pointer.
     pub failed_requests: u64,
-    /// The most that `held_segments` has been.
+    /// The most that `used_segments` has been.
     pub peak_segments: u64,
     /// Segments that are not listed as vacant.
-    pub held_segments: u64,
+    pub used_segments: u64,
     /// Not zero once [`Report::Exhausted`] has been sent.
     pub was_exhausted: u64,
-    _own_line: [u64; 12],
+    _padding_1: [u64; 12],
     /// Not zero once a search has lowered a bound. Until then no free needs to raise one.
     pub keeps_bounds: u64,
-    _own_line_too: [u64; 15],
+    _padding_2: [u64; 15],
     /// Where the next large blocks go, and how many groups are claiming theirs.
     pub large_cursor: u64,
-    _third_line: [u64; 15],
+    _padding_3: [u64; 15],
     /// What is known of the holes below the cursor.
-    pub large_advice: u64,
+    pub hole_hint: u64,
     /// Where a checked heap gathers its [`Report::Leaks`].
     pub leaks: [Block; MOST_LEAKS_LISTED as usize],
 }
@@ -97,11 +99,11 @@ pub struct Descriptor {
     pub segments: u64,
     /// A `u64` for each segment, in [`STATE_ROWS`] rows.
     pub states: u64,
-    /// Two `u32` for each class and stream: the slabs that partial and whole warps try first.
+    /// Two `u32` for each class and shard: the slabs that parts of warps and whole warps try first.
     pub hints: u64,
     /// For each segment, a slab's bitmap or the lengths of its large blocks.
-    pub ledgers: u64,
-    /// The summary of vacant segments, and then one of roomy slabs for each class.
+    pub metadata: u64,
+    /// The summary of vacant segments, and then one of partial slabs for each class.
     pub summaries: u64,
     /// A `u32` for each segment, with a bit for each granule that a large block covers.
     pub granules: u64,
@@ -109,17 +111,17 @@ pub struct Descriptor {
     pub bounds: u64,
     /// Requests below this size are served from slabs.
     pub slab_limit: u32,
-    /// The largest request that may take the common path, or zero if none may.
-    pub quick_limit: u32,
+    /// The largest request that may take the fast path, or zero if none may.
+    pub fast_path_limit: u32,
     /// The base-2 logarithm of the size of a segment.
     pub segment_bits: u32,
     pub segment_bytes: u32,
-    pub ledger_bytes: u32,
+    pub metadata_bytes: u32,
     pub state_row_bytes: u32,
     pub segment_count: u32,
     pub summary_bytes: u32,
     /// Warps are spread over this many sets of slabs. A power of two.
-    pub streams: u32,
+    pub shards: u32,
     /// Not zero if every block is to be checked.
     pub checked: u32,
     /// Not zero if a server listens for each [`Report`].
@@ -136,12 +138,12 @@ impl Descriptor {
         let segment_bits = segment_bits(bytes);
         let most = bytes >> segment_bits;
         // A bit for each of the smallest blocks, or a `u32` for each granule.
-        let ledger_bits = (segment_bits - 7).max(GRANULE_BITS + 2);
+        let metadata_bits = (segment_bits - 7).max(GRANULE_BITS + 2);
         // A slab holds at least 8 blocks, and a large block covers more than 4 granules.
         let largest_in_slab = 1 << (segment_bits - 3);
         let classes = u64::from(Class::of(largest_in_slab).0) + 1;
-        // Each stream may hold a slab of each class that is nearly empty.
-        let streams = (most / 256).max(1).next_power_of_two();
+        // Each shard may hold a slab of each class that is nearly empty.
+        let shards = (most / 256).max(1).next_power_of_two();
         let state_row_bytes = 8 * most.div_ceil(STATE_ROWS.into());
         let summary_bytes = 8 * (1 + most.div_ceil(64));
 
@@ -154,9 +156,9 @@ impl Descriptor {
         let states = place(state_row_bytes * u64::from(STATE_ROWS));
         let granules = place(4 * most);
         let summaries = place(summary_bytes * classes);
-        let hints = place(8 * streams * classes);
+        let hints = place(8 * shards * classes);
         let bounds = place(8 * (u64::from(HOLE_BOUNDS) + u64::from(1 + ROOM_FAN_OUT) * classes));
-        let ledgers = place(most << ledger_bits);
+        let metadata = place(most << metadata_bits);
         let segments = end.next_multiple_of(1 << segment_bits);
         Some(Self {
             base,
@@ -164,19 +166,19 @@ impl Descriptor {
             segments,
             states,
             hints,
-            ledgers,
+            metadata,
             summaries,
             granules,
             bounds,
             slab_limit: largest_in_slab + 1,
-            quick_limit: if is_checked { 0 } else { largest_in_slab },
+            fast_path_limit: if is_checked { 0 } else { largest_in_slab },
             segment_count: ((base + bytes - segments) >> segment_bits) as u32,
             segment_bits,
             segment_bytes: 1 << segment_bits,
-            ledger_bytes: 1 << ledger_bits,
+            metadata_bytes: 1 << metadata_bits,
             state_row_bytes: state_row_bytes as u32,
             summary_bytes: summary_bytes as u32,
-            streams: streams as u32,
+            shards: shards as u32,
             checked: is_checked.into(),
             reports: 0,
             _padding: [0; 3],
@@ -190,7 +192,7 @@ impl Descriptor {
         let segments = u64::from(self.segment_count);
         let vacant = self.summaries;
         let unbounded = self.bounds..self.bounds + 8 * u64::from(HOLE_BOUNDS + 1 + ROOM_FAN_OUT);
-        (self.base..self.ledgers).step_by(8).map(move |address| {
+        (self.base..self.metadata).step_by(8).map(move |address| {
             if unbounded.contains(&address) {
                 return ones(2 * u64::from(BOUND_BITS));
             }

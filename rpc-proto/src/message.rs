@@ -20,7 +20,7 @@ pub const STORES_NO_COUNTS: u32 = 1 << 8;
 /// Beside the stream of a `printf`: its arguments are in the order of the call, whatever their use.
 pub const IN_CALL_ORDER: u32 = 1 << 9;
 
-/// What a message asks for. Built images hold these numbers, so none may change its meaning.
+/// What a message asks for. Built images contain these numbers, so none may change its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Opcode {

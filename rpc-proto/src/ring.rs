@@ -1,4 +1,5 @@
-//! The ring of mailboxes, and how a record lies in it.
+//! The *mailbox* is the buffer that the host and the device share, and the *ring* is its queue of
+//! slots. This is how a record lies in the ring.
 //!
 //! The lanes that make a call together send one *record*, which holds a message from each. A
 //! record travels as one or more *runs* of consecutive slots. Every slot has a *ticket*, which
@@ -32,7 +33,8 @@ pub const REPLY_SLOTS: u32 = 256;
 /// What a caller puts in its reply cell before it posts. No answer has this value.
 pub const REPLY_PENDING: u64 = 1 << 63;
 
-/// Tells device code where the ring is. The host writes it before the first launch.
+/// Tells device code where the parts of the mailbox are. The host writes it before the first
+/// launch.
 ///
 /// Every address is one that the device can use.
 #[repr(C)]
@@ -57,7 +59,8 @@ pub struct MailboxDescriptor {
     pub body_words: u32,
 }
 
-/// The words that senders change with atomics, which is why they live in device memory.
+/// The words that senders change with atomics, which is why they live in device memory. The padding
+/// keeps the three groups in different cache lines.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Counters {
@@ -65,12 +68,12 @@ pub struct Counters {
     pub next_ticket: u64,
     /// The [`cost`](crate::call::cost) of all posted host calls so far.
     pub posted_cost: u64,
-    _own_cache_line: [u64; 14],
+    _padding_1: [u64; 14],
     /// A lower bound on the host's read position, which saves a read across the bus.
     pub known_read_position: u64,
     /// A lower bound on the cost of those that the host has served.
     pub known_served_cost: u64,
-    _own_cache_line_too: [u64; 14],
+    _padding_2: [u64; 14],
     /// Nonzero while a warp owns that reply slot.
     pub reply_locks: [u32; REPLY_SLOTS as usize],
 }

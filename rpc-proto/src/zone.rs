@@ -56,7 +56,7 @@ impl Zone {
     }
 }
 
-/// How the local clock stands to UTC at one moment.
+/// How local time differs from UTC at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LocalTime {
     /// `tm_gmtoff`.

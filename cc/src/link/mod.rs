@@ -128,7 +128,7 @@ impl Linker<'_> {
 
         facts::answer(&mut program)?;
         thread_state::remove_needless_calls(&program.module);
-        math::hold_back(&program.module, &pure_math);
+        math::defer_inlining(&program.module, &pure_math);
         let level = if self.options.last_flag("-O") == Some("3") {
             3
         } else {

@@ -6,7 +6,7 @@
 #include <gpuc/test.h>
 #else
 
-// Test files count on GoogleTest to bring these.
+// Test files rely on GoogleTest to include these.
 #include <cfloat>
 #include <climits>
 #include <cmath>

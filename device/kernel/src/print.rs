@@ -1,4 +1,4 @@
-//! `println!` and its kin. The text is formatted on the device and posted in one piece, so that no
+//! The `println!` family. The text is formatted on the device and posted in one piece, so that no
 //! other thread's text comes into it.
 
 use core::alloc::{GlobalAlloc, Layout};

@@ -65,7 +65,7 @@ define void @__gpuc_amdgcn_sync() alwaysinline {
   ret void
 }
 
-define void @__gpuc_amdgcn_nap() alwaysinline {
+define void @__gpuc_amdgcn_sleep() alwaysinline {
   call void @llvm.amdgcn.s.sleep(i32 8)
   ret void
 }

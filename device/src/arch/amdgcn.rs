@@ -49,7 +49,7 @@ unsafe extern "C" {
     safe fn __gpuc_amdgcn_dispatch_packet() -> u64;
     safe fn __gpuc_amdgcn_warp_slot() -> u32;
     safe fn __gpuc_amdgcn_sync();
-    safe fn __gpuc_amdgcn_nap();
+    safe fn __gpuc_amdgcn_sleep();
     safe fn __gpuc_amdgcn_await_write_back();
     safe fn __gpuc_amdgcn_fence();
     safe fn __gpuc_amdgcn_fence_sequential();
@@ -144,10 +144,10 @@ pub fn sync(_mask: Mask) {
 /// Sleeps for about this many nanoseconds.
 #[inline]
 pub fn sleep(nanoseconds: u32) {
-    // A nap is 8 times 64 clocks.
-    const NAP_NANOSECONDS: u32 = 256;
-    for _ in 0..nanoseconds.div_ceil(NAP_NANOSECONDS) {
-        __gpuc_amdgcn_nap();
+    // One `s_sleep` is 8 times 64 clocks.
+    const SLEEP_NANOSECONDS: u32 = 256;
+    for _ in 0..nanoseconds.div_ceil(SLEEP_NANOSECONDS) {
+        __gpuc_amdgcn_sleep();
     }
 }
 

@@ -72,7 +72,7 @@ device_atomic!(Atomic32, u32, load32, acquire32, store32, rmw32, cas32);
 device_atomic!(Atomic64, u64, load64, acquire64, store64, rmw64, cas64);
 
 impl Atomic32 {
-    /// A load that may race with a plain store, so that its value can only be advice.
+    /// A load that may race with a plain store, so its value is only a hint.
     #[inline]
     pub fn peek(&self) -> u32 {
         // SAFETY: the pointer comes from a reference.

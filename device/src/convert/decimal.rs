@@ -76,12 +76,12 @@ impl Decimal {
                 out_of_range: low == precision.infinity(),
             };
         }
-        self.settle(point, precision, low, high)
+        self.round_exactly(point, precision, low, high)
     }
 
     #[cold]
     #[inline(never)]
-    fn settle(&self, point: i32, precision: Precision, low: u64, high: u64) -> Rounded {
+    fn round_exactly(&self, point: i32, precision: Precision, low: u64, high: u64) -> Rounded {
         let mut bits = low;
         if low != high {
             let (mantissa, exponent) = precision.split(low);

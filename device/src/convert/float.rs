@@ -10,7 +10,7 @@ pub struct Float {
     /// With its sign.
     pub value: Rounded,
     /// It stopped inside `0x` or `infinity`. `strtod` steps back from there, and `scanf` fails.
-    pub broken: bool,
+    pub is_cut_short: bool,
 }
 
 /// Reads a number and rounds it correctly. `None` if there is none.
@@ -18,10 +18,10 @@ pub struct Float {
 #[inline]
 pub fn parse_float(source: &mut impl Source, precision: Precision, payload: bool) -> Option<Float> {
     let negative = source.sign();
-    let mut broken = false;
+    let mut is_cut_short = false;
     let mut value = if source.eat(b'i') {
         word(source, b"nf").then_some(())?;
-        broken = source.eat(b'i') && !word(source, b"nity");
+        is_cut_short = source.eat(b'i') && !word(source, b"nity");
         Rounded::in_range(precision.infinity())
     } else if source.eat(b'n') {
         word(source, b"an").then_some(())?;
@@ -34,7 +34,7 @@ pub fn parse_float(source: &mut impl Source, precision: Precision, payload: bool
             source.accept();
         }
         if zero && source.room() > 1 && source.eat(b'x') {
-            broken = !source
+            is_cut_short = !source
                 .peek()
                 .is_some_and(|byte| byte == b'.' || byte.is_ascii_hexdigit());
             hexadecimal(source, precision).unwrap_or(Rounded::in_range(0))
@@ -45,7 +45,10 @@ pub fn parse_float(source: &mut impl Source, precision: Precision, payload: bool
     if negative {
         value.bits |= precision.sign();
     }
-    Some(Float { value, broken })
+    Some(Float {
+        value,
+        is_cut_short,
+    })
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! `abs` and `div`, in each size.
 
-/// C's `div_t` and its kin.
+/// C's `div_t`, `ldiv_t`, `lldiv_t` and `imaxdiv_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Division<T> {

@@ -31,8 +31,9 @@ fn locked(object: *const u8, mut body: impl FnMut()) {
     }
 }
 
-/// Stores `new` unless it is null or the object differs from `expected`, if that is given. The
-/// old value goes to `old`, unless that is null or the value was `expected`. Returns whether the object was as expected.
+/// Stores `new` unless it is null or the object differs from `expected`, if that is given. The old
+/// value goes to `old`, unless that is null or the value was `expected`. Returns whether the object
+/// was as expected.
 #[inline(never)]
 unsafe fn update(
     size: usize,
@@ -52,7 +53,7 @@ unsafe fn update(
             if is_equal && !new.is_null() {
                 object.add(at).write(new.add(at).read());
             }
-            // Once the object is published, `expected` may be in another thread's hands.
+            // Once the object is published, `expected` may belong to another thread.
             if !old.is_null() && (expected.is_null() || !is_equal) {
                 old.add(at).write(before);
             }

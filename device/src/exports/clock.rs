@@ -111,10 +111,10 @@ pub extern "C" fn time(out: Out<i64>) -> i64 {
 
 fn wait(nanoseconds: u64) {
     /// The hardware may sleep twice as long as it is asked to, and for a millisecond at most.
-    const LONGEST_NAP: u64 = 500 * MICROSECOND;
+    const LONGEST_SLEEP: u64 = 500 * MICROSECOND;
     let deadline = steady().saturating_add(nanoseconds);
     while let Some(left @ 1..) = deadline.checked_sub(steady()) {
-        arch::sleep((left / 2).min(LONGEST_NAP) as u32);
+        arch::sleep((left / 2).min(LONGEST_SLEEP) as u32);
     }
 }
 

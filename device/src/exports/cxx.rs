@@ -7,7 +7,7 @@ use crate::arch::{self, Atomic32, Group, Mask};
 const DONE: u32 = 1;
 const BUSY: u32 = 1 << 8;
 
-const NAP_NANOSECONDS: u32 = 256;
+const SLEEP_NANOSECONDS: u32 = 256;
 
 /// Returns 1 to the one thread that is to initialise. `gpuc-cc` uses this and the next two in place
 /// of `__cxa_guard_acquire`: see its `link/guards.rs`.
@@ -28,7 +28,7 @@ pub extern "C" fn __gpuc_guard_wait(guard: &Atomic32, lanes: Mask) {
     Group::from_mask(lanes).sync();
     // Acquires from the fence in `__cxa_guard_release`.
     while guard.load_acquire() != DONE {
-        arch::sleep(NAP_NANOSECONDS);
+        arch::sleep(SLEEP_NANOSECONDS);
     }
 }
 
@@ -39,7 +39,7 @@ pub extern "C" fn __cxa_guard_acquire(guard: &Atomic32) -> i32 {
         if __gpuc_guard_try(guard) != 0 {
             return 1;
         }
-        arch::sleep(NAP_NANOSECONDS);
+        arch::sleep(SLEEP_NANOSECONDS);
     }
     0
 }

@@ -1,4 +1,4 @@
-//! `exit`, `abort`, `assert` and their kin.
+//! The functions that end a program, and `atexit`.
 
 use core::ffi::c_void;
 

@@ -1,4 +1,4 @@
-//! `malloc` and its kin.
+//! The `malloc` family.
 
 use core::ptr::null_mut;
 

@@ -18,7 +18,7 @@ type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
 /// The functions that keep a state of their own for callers that pass none.
 #[derive(Clone, Copy)]
-enum Own {
+enum Function {
     Mbrlen,
     Mbrtowc,
     Mbrtoc16,
@@ -27,9 +27,9 @@ enum Own {
 }
 
 #[inline]
-fn or_own(state: Option<&mut State>, own: Own) -> &mut State {
+fn or_internal(state: Option<&mut State>, function: Function) -> &mut State {
     // SAFETY: the entry is this thread's own.
-    state.unwrap_or_else(|| unsafe { &mut (*thread_state::mbstate())[own as usize] })
+    state.unwrap_or_else(|| unsafe { &mut (*thread_state::mbstate())[function as usize] })
 }
 
 #[inline]
@@ -74,9 +74,12 @@ pub unsafe extern "C" fn mbrtowc(
 ) -> usize {
     // SAFETY: C's contract.
     unsafe {
-        decode(bytes, len, or_own(state, Own::Mbrtowc), |wide, _| {
-            store(out, wide.into())
-        })
+        decode(
+            bytes,
+            len,
+            or_internal(state, Function::Mbrtowc),
+            |wide, _| store(out, wide.into()),
+        )
     }
 }
 
@@ -88,13 +91,20 @@ pub unsafe extern "C" fn mbrtoc32(
     state: Option<&mut State>,
 ) -> usize {
     // SAFETY: C's contract.
-    unsafe { mbrtowc(out, bytes, len, Some(or_own(state, Own::Mbrtoc32))) }
+    unsafe {
+        mbrtowc(
+            out,
+            bytes,
+            len,
+            Some(or_internal(state, Function::Mbrtoc32)),
+        )
+    }
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn mbrlen(bytes: *const u8, len: usize, state: Option<&mut State>) -> usize {
     // SAFETY: C's contract.
-    unsafe { mbrtowc(None, bytes, len, Some(or_own(state, Own::Mbrlen))) }
+    unsafe { mbrtowc(None, bytes, len, Some(or_internal(state, Function::Mbrlen))) }
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
@@ -104,7 +114,7 @@ pub unsafe extern "C" fn mbrtoc16(
     len: usize,
     state: Option<&mut State>,
 ) -> usize {
-    let state = or_own(state, Own::Mbrtoc16);
+    let state = or_internal(state, Function::Mbrtoc16);
     if state.surrogate != 0 {
         store(out, core::mem::take(&mut state.surrogate));
         return STORED;
@@ -164,7 +174,7 @@ pub unsafe extern "C" fn c32rtomb(to: *mut u8, wide: u32, state: *mut State) -> 
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn c16rtomb(to: *mut u8, unit: u16, state: Option<&mut State>) -> usize {
-    let state = or_own(state, Own::C16rtomb);
+    let state = or_internal(state, Function::C16rtomb);
     let wide = match (core::mem::take(&mut state.surrogate), unit) {
         _ if to.is_null() => 0,
         (0, 0xd800..0xdc00) => {

@@ -1,4 +1,4 @@
-//! `strtol`, `strtod` and their kin. Every integer type here has 64 bits, and `long double` is
+//! The `strtol` and `strtod` families. Every integer type here has 64 bits, and `long double` is
 //! `double`, so most names are another name for one of four functions.
 
 use core::mem::MaybeUninit;

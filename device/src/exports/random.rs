@@ -1,4 +1,4 @@
-//! `rand` and its kin. Each thread has a generator of its own.
+//! The `rand` family. Each thread has a generator of its own.
 
 use gpuc_proto::message::Opcode;
 use gpuc_proto::thread_state::Report;
@@ -7,7 +7,8 @@ use crate::arch::{Atomic32, Group};
 use crate::rpc::Client;
 use crate::{random, thread_state};
 
-/// How far the threads whose generators end with them have come: zero, `SEEDED` and then `WARNED`.
+/// Whether any thread whose generator ends with it has called `srand`: zero, `SEEDED` and then
+/// `WARNED`.
 static SEEDING: Atomic32 = Atomic32::new(0);
 const SEEDED: u32 = 1;
 const WARNED: u32 = 2;

@@ -1,4 +1,4 @@
-//! `scanf` and its kin.
+//! The `scanf` family.
 
 use crate::convert::Reader;
 use crate::file::{File, STANDARD_INPUT, table};
@@ -7,7 +7,8 @@ use crate::scan::{Narrow, scan};
 use crate::string::Str;
 use crate::varargs::VaList;
 
-// The linker inlines each function that one of these is part of, to see whether its format is constant.
+// The linker inlines each function that contains one of these, to see whether its format is
+// constant.
 
 #[inline(always)]
 unsafe fn scan_string(input: Str, format: Str, list: VaList) -> i32 {

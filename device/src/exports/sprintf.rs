@@ -1,4 +1,4 @@
-//! `snprintf` and its kin.
+//! The `snprintf` family.
 
 use core::ptr::null_mut;
 
@@ -11,7 +11,8 @@ use crate::stdio::wide::format_wide;
 use crate::string::Str;
 use crate::varargs::VaList;
 
-/// Part of each function that takes a format, so that the linker sees whether that needs `errno`.
+/// Inlined into each function that takes a format, so that the linker sees whether that needs
+/// `errno`.
 #[inline(always)]
 fn errno_of(format: Str) -> Option<i32> {
     // SAFETY: it is a C string.

@@ -21,7 +21,7 @@ fn is_control(wide: char) -> bool {
     wide.is_control() || separates_lines(wide)
 }
 
-/// A space that does not break is not one to C.
+/// C does not count a non-breaking space as blank.
 #[inline]
 fn is_blank(wide: char) -> bool {
     wide.is_whitespace() && !is_control(wide) && !matches!(wide, '\u{a0}' | '\u{2007}' | '\u{202f}')
@@ -57,7 +57,7 @@ class!(iswspace, isspace, |wide| is_blank(wide)
 class!(iswupper, isupper, char::is_uppercase);
 class!(iswxdigit, isxdigit, |_| false);
 
-/// A mapping to several characters, such as that of `ß` to `SS`, is none to C.
+/// C ignores a mapping to several characters, such as that of `ß` to `SS`.
 #[inline]
 fn single(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<u32> {
     mapped.next().filter(|_| mapped.len() == 0).map(u32::from)

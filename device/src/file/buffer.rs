@@ -6,7 +6,7 @@
 use crate::heap::Heap;
 use crate::link_time;
 
-/// A size that the heap serves without waste.
+/// A size that the heap allocates without waste.
 pub(super) const DEFAULT_BYTES: u32 = 8 << 10;
 
 /// A program that calls this gets the allocator.

@@ -6,7 +6,8 @@ use gpuc_proto::system::STDIN;
 pub struct File {
     /// The stream's number in messages.
     pub number: u32,
-    /// Not the number alone, which any file can get once the program has closed it.
+    /// The number cannot tell this, since any file can get it once the program has closed the
+    /// stream.
     posted: bool,
 }
 

@@ -1,4 +1,4 @@
-//! In an offload program the host holds a stream's buffered output.
+//! In an offload program a stream's output is buffered on the host.
 //!
 //! Such a program has no last kernel that could flush. Its device may have been reset, or its module
 //! unloaded, by the time that it exits. So each call posts what it has buffered, and the host can
@@ -15,7 +15,7 @@ use crate::link_time;
 use crate::rpc::Client;
 use crate::rpc::system::request_among;
 
-/// Whether the host holds this program's output.
+/// Whether the host buffers this program's output.
 #[inline]
 pub(super) fn is_used() -> bool {
     cfg!(gpu) && link_time::offload::is_used()

@@ -63,9 +63,9 @@ impl Stream {
     fn refill(&mut self) -> Option<()> {
         // SAFETY: the range is empty.
         let mut job = unsafe { self.read_job((core::ptr::null_mut(), 0)) };
-        transfer(self.companions(), &mut job);
+        transfer(self.request_group(), &mut job);
         self.end += job.moved as u32;
-        self.note(&job).filter(|()| job.moved != 0)
+        self.record_outcome(&job).filter(|()| job.moved != 0)
     }
 
     /// At least one byte of input, or `None` at the end or after an error.
@@ -172,7 +172,7 @@ pub unsafe fn read(
                 stream.end += job.moved as u32;
             }
             stream
-                .note(&job)
+                .record_outcome(&job)
                 .filter(|()| job.moved != 0)
                 .map(|()| stream)
         });

@@ -16,12 +16,12 @@ const LONGEST_SLEEP: u32 = 1 << 17;
 
 pub(super) struct Lock(Atomic32);
 
-/// Where a lane stands in a turn.
+/// A lane's state in one turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum Turn {
     /// No lane of its group has a call left, so there is no turn.
-    Over,
-    /// It has had its call, or has passed over its stream.
+    AllDone,
+    /// It has had its call, or has skipped its stream.
     Done,
     Pending,
     Holding,
@@ -39,42 +39,44 @@ impl Lock {
 
     /// Collective: waits until some of the `pending` lanes hold their locks, or none is left.
     ///
-    /// Lanes with different regular files go together. One whose stream may block goes alone, so that
-    /// no other lock is held meanwhile. Unless `patient`, a lane passes over a stream that is blocked.
+    /// Lanes with different regular files go together. One whose stream may block goes alone, so
+    /// that no other lock is held meanwhile. With `skip_blocked`, a lane skips a stream whose
+    /// holder waits for input.
     #[inline]
-    pub fn start_turn(&self, group: Group, mut pending: bool, patient: bool) -> Standing {
-        let passes = |flags| !patient && flags & (LOCKED | WAITING) == LOCKED | WAITING;
+    pub fn start_turn(&self, group: Group, mut pending: bool, skip_blocked: bool) -> Turn {
+        let skips = |flags| skip_blocked && flags & (LOCKED | WAITING) == LOCKED | WAITING;
         // The table of streams is far smaller than 4 GiB.
-        let name = core::ptr::from_ref(self).addr() as u32;
+        let id = core::ptr::from_ref(self).addr() as u32;
         loop {
             let waiting = group.ballot(pending);
             if waiting.is_empty() {
-                return Standing::Over;
+                return Turn::AllDone;
             }
             let flags = self.0.load();
             let is_regular = flags & REGULAR != 0;
             let regular = group.ballot(pending && is_regular);
             let first = if regular.is_empty() { waiting } else { regular }.leader();
-            pending &= !passes(flags);
+            pending &= !skips(flags);
             // Lanes that share the first one's stream let it go ahead, which saves their atomics.
-            let apart = group.shuffle(name, first) != name && is_regular;
+            let has_other_stream = group.shuffle(id, first) != id && is_regular;
             let is_first = arch::lane_id() == first;
-            let tries = pending && flags & LOCKED == 0 && (apart || is_first);
+            let tries = pending && flags & LOCKED == 0 && (has_other_stream || is_first);
             let holds = tries && self.0.fetch(Rmw::Or, LOCKED) & LOCKED == 0;
             if group.any(holds) {
                 // Acquires from the fence of the previous holder's turn.
                 arch::fence_device();
                 return match (holds, pending) {
-                    (true, _) => Standing::Holding,
-                    (_, true) => Standing::Pending,
-                    _ => Standing::Done,
+                    (true, _) => Turn::Holding,
+                    (_, true) => Turn::Pending,
+                    _ => Turn::Done,
                 };
             }
             // The group holds no lock here.
             if is_first && pending {
-                self.sleep_until(|flags| flags & LOCKED == 0 || passes(flags));
+                self.sleep_until(|flags| flags & LOCKED == 0 || skips(flags));
             }
-            // No test misses this, as it only keeps a compiler from letting the others go on.
+            // No test fails without this sync, because it only keeps a compiler from letting the
+            // others go on.
             group.sync();
         }
     }
@@ -99,8 +101,8 @@ impl Lock {
         if let Some(is_regular) = held {
             self.0.store(if is_regular { REGULAR } else { 0 });
         }
-        // No test misses this, as only a compiler could sink the unlocking store below the other
-        // lanes' next try.
+        // No test fails without this sync, because only a compiler could sink the unlocking store
+        // below the other lanes' next try.
         group.sync();
     }
 }

@@ -90,7 +90,7 @@ pub fn buffered<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
 #[inline(never)]
 pub fn write(handle: u32, bytes: &[u8]) -> usize {
     let mut taken = 0;
-    table::turns(handle, true, |group, stream| {
+    table::in_turns(handle, false, |group, stream| {
         taken += write_turn(group, stream, bytes)
     });
     taken
@@ -108,7 +108,7 @@ fn write_turn(group: Group, mut stream: Option<&mut Stream>, bytes: &[u8]) -> us
         transfer(group, &mut job);
     }
     let Some(stream) = stream else { return 0 };
-    stream.note(&job);
+    stream.record_outcome(&job);
     if stream.needs_flush(bytes) && stream.flush().is_none() {
         job.moved
     } else {
@@ -153,9 +153,9 @@ impl<'a> Writer<'a> {
         self.needs_flush |= self.stream.needs_flush(bytes);
         let outcome = self.stream.accept(bytes).and_then(|mut job| {
             if !job.is_done() {
-                transfer(self.stream.companions(), &mut job);
+                transfer(self.stream.request_group(), &mut job);
             }
-            self.stream.note(&job)
+            self.stream.record_outcome(&job)
         });
         self.failed = outcome.is_none();
     }

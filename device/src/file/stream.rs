@@ -84,10 +84,10 @@ impl Stream {
         self.wanted_capacity.max(DEFAULT_CAPACITY)
     }
 
-    /// The lanes to make a request with. A lane that may wait for ever must not take along one
-    /// that holds the lock of a regular file.
+    /// The lanes to make a request with. A lane that may wait for ever must not share a request
+    /// with one that holds the lock of a regular file.
     #[inline]
-    pub(super) fn companions(&self) -> Group {
+    pub(super) fn request_group(&self) -> Group {
         let regular = Group::active().ballot(self.regular);
         if self.regular {
             regular
@@ -104,12 +104,12 @@ impl Stream {
         None
     }
 
-    pub(super) fn note(&mut self, job: &Job) -> Option<()> {
+    pub(super) fn record_outcome(&mut self, job: &Job) -> Option<()> {
         self.at_end |= job.at_end;
         job.error.map_or(Some(()), |error| self.fail(error))
     }
 
-    /// Makes sure of a buffer, if the stream allows the access.
+    /// Allocates the buffer if there is none. It fails unless the stream allows the access.
     #[inline(never)]
     pub(super) fn prepare(&mut self, allowed: bool) -> Option<()> {
         if self.closed || !allowed {
@@ -150,8 +150,8 @@ impl Stream {
         }
         // SAFETY: the buffer holds that much output.
         let mut job = unsafe { Job::new(self.handle, Direction::Write, self.data(), len) };
-        transfer(self.companions(), &mut job);
-        self.note(&job)
+        transfer(self.request_group(), &mut job);
+        self.record_outcome(&job)
     }
 
     #[inline]
@@ -161,7 +161,7 @@ impl Stream {
         if limit == 0 || limit == HEADROOM + self.capacity() {
             return Some(());
         }
-        host_buffer::flush(self.companions(), self.handle)
+        host_buffer::flush(self.request_group(), self.handle)
             .map_or_else(|error| self.fail(error), |_| Some(()))
     }
 

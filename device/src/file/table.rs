@@ -4,7 +4,7 @@ use core::cell::UnsafeCell;
 
 use gpuc_proto::system::{MAX_HANDLES, STDIN};
 
-use super::lock::{Lock, Standing};
+use super::lock::{Lock, Turn};
 use super::mode::Mode;
 use super::{File, Stream, host_buffer};
 use crate::arch::{Atomic32, Group, HostVisible, Rmw};
@@ -69,20 +69,20 @@ pub(super) fn note_waiting(handle: u32) {
 /// Calls `body` on every lane that is here, until each has had one call with its stream locked.
 /// The lanes are passed as a group, so that those without a stream can help.
 ///
-/// Unless `patient`, a lane passes over a stream that is blocked.
+/// With `skip_blocked`, a lane skips a stream whose holder waits for input.
 #[inline(always)]
-pub fn turns(handle: u32, patient: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
-    let (group, mut standing) = (Group::active(), Standing::Pending);
+pub fn in_turns(handle: u32, skip_blocked: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
+    let (group, mut turn) = (Group::active(), Turn::Pending);
     loop {
-        // SAFETY: this lane's standing is that of its last turn.
-        standing = unsafe { next_turn(handle, group, standing, patient) };
-        if standing == Standing::Over {
+        // SAFETY: this lane's state is that of its last turn.
+        turn = unsafe { next_turn(handle, group, turn, skip_blocked) };
+        if turn == Turn::AllDone {
             return;
         }
         // SAFETY: the lock is held.
         body(
             group,
-            (standing == Standing::Holding).then(|| unsafe { unlocked(handle) }),
+            (turn == Turn::Holding).then(|| unsafe { unlocked(handle) }),
         );
     }
 }
@@ -92,8 +92,8 @@ pub fn turns(handle: u32, patient: bool, mut body: impl FnMut(Group, Option<&mut
 /// # Safety
 /// A lane that is `Holding` has the lock.
 #[inline(never)]
-unsafe fn next_turn(handle: u32, group: Group, standing: Standing, patient: bool) -> Standing {
-    let (entry, holds) = (entry(handle), standing == Standing::Holding);
+unsafe fn next_turn(handle: u32, group: Group, turn: Turn, skip_blocked: bool) -> Turn {
+    let (entry, holds) = (entry(handle), turn == Turn::Holding);
     if group.any(holds) {
         let held = holds.then(|| {
             // SAFETY: the caller's promise.
@@ -103,14 +103,14 @@ unsafe fn next_turn(handle: u32, group: Group, standing: Standing, patient: bool
         });
         entry.lock.end_turn(group, held);
     }
-    (entry.lock).start_turn(group, standing == Standing::Pending, patient)
+    (entry.lock).start_turn(group, turn == Turn::Pending, skip_blocked)
 }
 
 /// Calls `body` with the stream locked.
 #[inline(never)]
 pub fn with<R: Default>(handle: u32, mut body: impl FnMut(&mut Stream) -> R) -> R {
     let mut result = R::default();
-    turns(handle, true, |_, stream| {
+    in_turns(handle, false, |_, stream| {
         if let Some(stream) = stream {
             result = body(stream);
         }
@@ -141,7 +141,7 @@ pub unsafe fn unlocked<'a>(handle: u32) -> &'a mut Stream {
 pub fn flush_all(end: bool) -> Option<()> {
     let mut outcome = Some(());
     for handle in 0..=HIGHEST_HANDLE.load() {
-        turns(handle, false, |_, stream| {
+        in_turns(handle, true, |_, stream| {
             if let Some(stream) = stream {
                 outcome = stream.flush().and(outcome);
                 if end {

@@ -1,9 +1,9 @@
-//! Words that never understate the room in a part of the heap, so that one load can refuse a request.
+//! Upper bounds on the room in a part of the heap, so that one load can refuse a request.
 //!
-//! A free raises the bound after it has made room. A search that has looked at the whole part lowers
-//! it again, and must not undo a free that it missed. So a bound keeps two values: what the last
-//! search saw, and what has been freed since that search ended. Each search replaces the first by
-//! what it saw and the second, empties the second, and counts itself in a version. Nobody waits.
+//! A free raises the bound after it has made room. A search that has looked at the whole part
+//! lowers it again, and must not undo a free that it missed. So a bound keeps two values: what the
+//! last search saw, and what has been freed since that search ended. Each search replaces the first
+//! by what it saw and the second, empties the second, and increments a version. No thread waits.
 
 use core::marker::PhantomData;
 
@@ -12,12 +12,12 @@ use gpuc_proto::heap::BOUND_BITS;
 use super::memory::Heap;
 use crate::arch::{self, Atomic64};
 
-/// The value that covers every other.
+/// The largest bound, which rules nothing out.
 pub(super) const ANY: u32 = (1 << BOUND_BITS) - 1;
 
 /// What a bound measures.
 pub(super) trait Measure {
-    /// The least value that covers both.
+    /// The least upper bound of the two.
     fn join(one: u32, other: u32) -> u32;
 }
 
@@ -29,13 +29,13 @@ pub(super) struct Bound<'a, M> {
 
 /// From the lowest bit: what was seen, what was freed since, and the version.
 #[derive(Clone, Copy)]
-pub(super) struct Reading<M>(u64, PhantomData<M>);
+pub(super) struct Snapshot<M>(u64, PhantomData<M>);
 
 /// The version of a bound at the start of a search.
 #[derive(Clone, Copy)]
-pub(super) struct Review(u32);
+pub(super) struct Version(u32);
 
-impl<M: Measure> Reading<M> {
+impl<M: Measure> Snapshot<M> {
     #[inline]
     pub fn value(&self) -> u32 {
         M::join(self.0 as u32 & ANY, self.freed())
@@ -43,10 +43,10 @@ impl<M: Measure> Reading<M> {
 
     /// To be called before the search looks at what the bound covers.
     #[inline]
-    pub fn review(&self) -> Review {
+    pub fn start_search(&self) -> Version {
         // Pairs with the fences before `raise`: a free sees this version, or the search sees its room.
         arch::fence_sequential();
-        Review(self.version())
+        Version(self.version())
     }
 
     #[inline]
@@ -71,11 +71,12 @@ impl<'a, M: Measure> Bound<'a, M> {
     }
 
     #[inline]
-    pub fn read(&self) -> Reading<M> {
-        Reading(self.word().load(), PhantomData)
+    pub fn read(&self) -> Snapshot<M> {
+        Snapshot(self.word().load(), PhantomData)
     }
 
-    /// Covers `value`. A sequential fence must stand between the change that made the room and this.
+    /// Raises the bound to at least `value`. A sequential fence must stand between the change that
+    /// made the room and this.
     #[inline]
     pub fn raise(&self, value: u32) {
         let mut seen = self.read();
@@ -96,19 +97,19 @@ impl<'a, M: Measure> Bound<'a, M> {
 
     /// Ends a search that saw no more than `value`. It does nothing if another has ended since.
     #[inline]
-    pub fn lower(&self, review: Review, value: u32) {
+    pub fn lower(&self, version: Version, value: u32) {
         let seen = self.read();
-        if seen.version() != review.0 || seen.freed() == 0 && seen.value() == value {
+        if seen.version() != version.0 || seen.freed() == 0 && seen.value() == value {
             return;
         }
         // A bound starts with everything freed, so the search that sets this lowers nothing yet.
         if self.heap.keeps_bounds().load() == 0 {
             self.heap.keeps_bounds().store(1);
         }
-        // Releases that flag, and what the search has raised elsewhere, to the fence in `review`.
+        // Releases that flag, and what the search has raised elsewhere, to the fence in `start_search`.
         arch::fence_device();
-        let version = u64::from(review.0 + 1) << (2 * BOUND_BITS);
-        let lowered = version | u64::from(M::join(value, seen.freed()));
+        let next = u64::from(version.0 + 1) << (2 * BOUND_BITS);
+        let lowered = next | u64::from(M::join(value, seen.freed()));
         self.word().compare_swap(seen.0, lowered);
     }
 
@@ -122,7 +123,7 @@ impl Heap<'_> {
     /// To be called after a change that made room: whether bounds have to be raised for it.
     #[inline]
     pub(super) fn must_raise_bounds(self) -> bool {
-        // Pairs with the fence in `review`.
+        // Pairs with the fence in `start_search`.
         arch::fence_sequential();
         self.keeps_bounds().load() != 0
     }

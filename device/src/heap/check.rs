@@ -1,7 +1,7 @@
 //! A checked heap, which wraps each of the program's blocks in a larger one.
 //!
 //! ```text
-//! | padding to the alignment | label | the program's bytes | 16 to 31 guard bytes |
+//! | padding to the alignment | header | the program's bytes | 16 to 31 guard bytes |
 //! ```
 //!
 //! In the simulator only the program's bytes can be accessed, and only until they are freed.
@@ -17,7 +17,7 @@ use super::report::fault;
 use super::state::State;
 use crate::arch::{self, Atomic64};
 
-const LABEL_BYTES: u64 = size_of::<Label>() as u64;
+const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 const LEAST_GUARD_BYTES: u64 = ALIGNMENT as u64;
 /// Neither zero nor text, so that the usual overruns change it.
 const GUARD: u8 = 0xfb;
@@ -25,43 +25,44 @@ const LIVE: u64 = 0x9d3c_61a7_e5b2_48f1;
 const FREED: u64 = !LIVE;
 
 #[repr(C, align(16))]
-struct Label {
-    /// [`LIVE`] or [`FREED`], mixed with the address and the rest of the label.
-    seal: Atomic64,
+struct Header {
+    /// [`LIVE`] or [`FREED`], mixed with the address and the rest of the header.
+    tag: Atomic64,
     bytes: u64,
-    /// The one that allocated or freed the block. Its spare bits hold the logarithm of the distance
-    /// from the start of the wrapping block.
+    /// The thread that allocated or freed the block. Its spare bits hold the logarithm of the
+    /// distance from the start of the wrapping block.
     thread: Thread,
 }
 
 /// The size of the block that wraps one of `bytes`.
 #[inline]
 pub(super) fn wrapped_bytes(bytes: u64, alignment: u64) -> u64 {
-    bytes.saturating_add(alignment.max(LABEL_BYTES) + LEAST_GUARD_BYTES)
+    bytes.saturating_add(alignment.max(HEADER_BYTES) + LEAST_GUARD_BYTES)
 }
 
-/// Labels and guards a new block of [`wrapped_bytes`], and returns the program's part.
+/// Writes the header and the guard of a new block of [`wrapped_bytes`], and returns the program's
+/// part.
 #[cold]
 #[inline(never)]
 pub(super) fn wrap(outer: u64, bytes: u64, alignment: u64) -> u64 {
-    let offset = alignment.max(LABEL_BYTES);
+    let offset = alignment.max(HEADER_BYTES);
     let address = outer + offset;
     let guard = guard_of(address, bytes);
-    arch::permit(address - LABEL_BYTES..guard.end);
+    arch::permit(address - HEADER_BYTES..guard.end);
     let thread = this_thread(offset.ilog2() as u16);
-    let label = Label {
-        seal: Atomic64::new(LIVE ^ mix(address, bytes, thread)),
+    let header = Header {
+        tag: Atomic64::new(LIVE ^ mix(address, bytes, thread)),
         bytes,
         thread,
     };
-    // SAFETY: the label and the guard are inside the new block.
+    // SAFETY: the header and the guard are inside the new block.
     unsafe {
-        label_of(address).write(label);
+        header_of(address).write(header);
         guard
             .clone()
             .for_each(|byte| (byte as *mut u8).write(GUARD));
     }
-    arch::forbid(address - LABEL_BYTES..address);
+    arch::forbid(address - HEADER_BYTES..address);
     arch::forbid(guard);
     address
 }
@@ -79,22 +80,22 @@ impl Heap<'_> {
     pub(super) fn unwrap(self, address: u64) -> u64 {
         let block = self.expect_live(address);
         let guard = guard_of(address, block.bytes);
-        let (label, freer) = (label_of(address), this_thread(block.thread.spare));
+        let (header, freer) = (header_of(address), this_thread(block.thread.spare));
         let mixed = mix(address, block.bytes, block.thread);
         arch::permit(guard.clone());
-        // SAFETY: the label has shown that this is a block, with its guard behind it.
+        // SAFETY: the header has shown that this is a block, with its guard behind it.
         unsafe {
-            if (*label).seal.compare_swap(LIVE ^ mixed, FREED ^ mixed) != LIVE ^ mixed {
+            if (*header).tag.compare_swap(LIVE ^ mixed, FREED ^ mixed) != LIVE ^ mixed {
                 // Another thread is freeing it at this moment.
-                let thread = (*label).thread;
+                let thread = (*header).thread;
                 fault(Report::DoubleFree, Block { thread, ..block });
             }
             if guard.clone().any(|byte| *(byte as *const u8) != GUARD) {
                 fault(Report::Overrun, block);
             }
-            (*label).thread = freer;
+            (*header).thread = freer;
         }
-        arch::forbid(address - LABEL_BYTES..guard.end);
+        arch::forbid(address - HEADER_BYTES..guard.end);
         address - (1 << block.thread.spare)
     }
 
@@ -103,13 +104,13 @@ impl Heap<'_> {
     #[inline(never)]
     pub(super) fn checked_bytes(self, address: u64) -> u64 {
         let bytes = self.expect_live(address).bytes;
-        arch::forbid(address - LABEL_BYTES..address);
+        arch::forbid(address - HEADER_BYTES..address);
         bytes
     }
 
     #[inline]
     fn expect_live(self, address: u64) -> Block {
-        match self.read_label(address) {
+        match self.read_header(address) {
             Some((LIVE, block)) => block,
             Some((FREED, block)) => fault(Report::DoubleFree, block),
             _ => {
@@ -122,24 +123,24 @@ impl Heap<'_> {
         }
     }
 
-    /// What stands where the label of a block at `address` would, and its seal unmixed. It leaves
+    /// Reads the bytes before `address` as a header, and gives its tag and its block. It leaves
     /// those bytes open to access in the simulator.
     #[inline]
-    fn read_label(self, address: u64) -> Option<(u64, Block)> {
-        let possible = self.extent().start + LABEL_BYTES..self.extent().end;
+    fn read_header(self, address: u64) -> Option<(u64, Block)> {
+        let possible = self.extent().start + HEADER_BYTES..self.extent().end;
         if !possible.contains(&address) || !address.is_multiple_of(ALIGNMENT.into()) {
             return None;
         }
-        arch::permit(address - LABEL_BYTES..address);
-        // SAFETY: it is aligned and in the heap, and any bytes are a `Label`.
-        let label = unsafe { &*label_of(address) };
+        arch::permit(address - HEADER_BYTES..address);
+        // SAFETY: it is aligned and in the heap, and any bytes are a `Header`.
+        let header = unsafe { &*header_of(address) };
         let block = Block {
             address,
-            bytes: label.bytes,
-            thread: label.thread,
+            bytes: header.bytes,
+            thread: header.thread,
         };
-        let seal = label.seal.load() ^ mix(address, block.bytes, block.thread);
-        Some((seal, block))
+        let tag = header.tag.load() ^ mix(address, block.bytes, block.thread);
+        Some((tag, block))
     }
 
     /// Reports the first few live blocks, and counts them all.
@@ -184,9 +185,9 @@ impl Heap<'_> {
     /// The live block that `outer` wraps, whatever its alignment.
     #[inline]
     fn wrapped_in(self, outer: Range<u64>) -> Option<Block> {
-        let mut offset = LABEL_BYTES;
+        let mut offset = HEADER_BYTES;
         while outer.start + offset < outer.end {
-            if let Some((LIVE, block)) = self.read_label(outer.start + offset) {
+            if let Some((LIVE, block)) = self.read_header(outer.start + offset) {
                 return Some(block);
             }
             offset *= 2;
@@ -196,8 +197,8 @@ impl Heap<'_> {
 }
 
 #[inline]
-fn label_of(address: u64) -> *mut Label {
-    (address - LABEL_BYTES) as *mut Label
+fn header_of(address: u64) -> *mut Header {
+    (address - HEADER_BYTES) as *mut Header
 }
 
 #[inline]
@@ -206,7 +207,7 @@ fn guard_of(address: u64, bytes: u64) -> Range<u64> {
     end..end.next_multiple_of(ALIGNMENT.into()) + LEAST_GUARD_BYTES
 }
 
-/// Ties a seal to all that `free` relies on.
+/// Hashes all that `free` relies on.
 #[inline]
 fn mix(address: u64, bytes: u64, thread: Thread) -> u64 {
     address ^ (bytes ^ u64::from(thread.spare) << 48).wrapping_mul(LIVE)

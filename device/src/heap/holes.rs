@@ -1,4 +1,4 @@
-//! Finds a run of free granules, or shows in one load that there is none.
+//! Finds a *hole*, which is a run of free granules, or shows in one load that there is none.
 //!
 //! The heap is cut into at most 64 regions. Each has a [`Bound`] on the length of the free runs that
 //! start in it, and a root bounds them all. Positions and lengths are in granules.
@@ -25,9 +25,9 @@ impl Measure for Length {
 
 /// What a large block needs: a length, and an alignment that divides it.
 #[derive(Clone, Copy)]
-pub(super) struct Shape(pub u32);
+pub(super) struct Layout(pub u32);
 
-impl Shape {
+impl Layout {
     #[inline]
     pub fn new(length: u32, alignment: u32) -> Self {
         Self(length << 5 | (alignment.trailing_zeros() % 32))
@@ -54,20 +54,20 @@ impl<'a> Heap<'a> {
     /// The first place for a block that starts in `from..limit`, or [`NO_HOLE`]. It lowers the bounds
     /// of what it passes over.
     #[inline(never)]
-    pub(super) fn find_hole(self, shape: Shape, mut from: u32, limit: u32) -> u32 {
-        let review = self.hole_root().read().review();
+    pub(super) fn find_hole(self, layout: Layout, mut from: u32, limit: u32) -> u32 {
+        let version = self.hole_root().read().start_search();
         // Only a search of everything can lower the root.
         let is_whole = from == 0 && limit == self.granule_count();
         let mut longest = if is_whole { 0 } else { ANY };
         while from < limit {
             let region = from >> self.region_bits();
             let end = ((region + 1) << self.region_bits()).min(self.granule_count());
-            let reading = self.hole_bound(region).read();
-            if reading.value() < shape.length() {
-                (longest, from) = (longest.max(reading.value()), end);
+            let snapshot = self.hole_bound(region).read();
+            if snapshot.value() < layout.length() {
+                (longest, from) = (longest.max(snapshot.value()), end);
                 continue;
             }
-            let review = reading.review();
+            let version = snapshot.start_search();
             let mut bound = if from == region << self.region_bits() {
                 0
             } else {
@@ -79,9 +79,9 @@ impl<'a> Heap<'a> {
                     bound = if start < end { ANY } else { bound };
                     break;
                 }
-                let place = self.aligned(start, shape);
-                from = self.free_until(start, place + shape.length());
-                if from == place + shape.length() {
+                let place = self.aligned(start, layout);
+                from = self.free_until(start, place + layout.length());
+                if from == place + layout.length() {
                     return place;
                 }
                 longest = longest.max(from - start);
@@ -91,12 +91,12 @@ impl<'a> Heap<'a> {
                 // This passes over the rest of a long hole, however many regions it covers.
                 from = from.max(end);
             } else {
-                self.hole_bound(region).lower(review, bound);
+                self.hole_bound(region).lower(version, bound);
                 from = end;
             }
         }
         if longest != ANY {
-            self.hole_root().lower(review, longest);
+            self.hole_root().lower(version, longest);
         }
         NO_HOLE
     }
@@ -113,16 +113,16 @@ impl<'a> Heap<'a> {
         for region in start >> self.region_bits()..((freed.end - 1) >> self.region_bits()) + 1 {
             self.hole_bound(region).raise(bound);
         }
-        // Pairs with the fence in the `review` of the root.
+        // Pairs with the fence in the root's `start_search`.
         arch::fence_sequential();
         self.hole_root().raise(bound);
     }
 
-    /// The first position at or after `start` where a block of this shape may begin.
+    /// The first position at or after `start` where a block of this layout may begin.
     #[inline]
-    pub(super) fn aligned(self, start: u32, shape: Shape) -> u32 {
+    pub(super) fn aligned(self, start: u32, layout: Layout) -> u32 {
         let origin = (self.0.segments >> self.granule_bits()) as u32;
-        start + (origin.wrapping_add(start).wrapping_neg() & (shape.alignment() - 1))
+        start + (origin.wrapping_add(start).wrapping_neg() & (layout.alignment() - 1))
     }
 
     /// Where the free granules from `start` on end, but no further than `limit`, or `start` if that

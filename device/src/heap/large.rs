@@ -7,9 +7,9 @@
 use core::num::NonZero;
 use core::ops::Range;
 
-use super::holes::Shape;
+use super::holes::Layout;
 use super::memory::{GRANULES, Heap, Segment};
-use super::placement::{Attempt, Offer};
+use super::placement::{Attempt, Places};
 use super::state::State;
 use crate::arch::{self, Group, Rmw};
 
@@ -19,41 +19,41 @@ impl Heap<'_> {
     pub(super) fn allocate_large(self, lanes: Group, bytes: u64, alignment: u64) -> u64 {
         let length = self.granules_for(bytes);
         let alignment = (alignment >> self.granule_bits()).clamp(1, length.max(1).into());
-        let shape = Shape::new(length, alignment as u32);
-        let waiting = lanes.matching(shape.0);
+        let layout = Layout::new(length, alignment as u32);
+        let waiting = lanes.matching(layout.0);
         if length > self.granule_count() {
             return 0;
         }
-        self.place(waiting, shape)
+        self.place(waiting, layout)
     }
 
-    /// Collective, for lanes that all pass one shape.
+    /// Collective, for lanes that all pass one layout.
     #[inline(never)]
-    fn place(self, mut waiting: Group, shape: Shape) -> u64 {
+    fn place(self, mut waiting: Group, layout: Layout) -> u64 {
         let mut attempt = Attempt::FIRST;
         loop {
-            let mut offer = Offer::NONE;
+            let mut places = Places::NONE;
             if waiting.is_leader() {
-                offer = self.offer(shape, attempt.for_blocks(waiting.size()));
+                places = self.choose_places(layout, attempt.for_blocks(waiting.size()));
             }
-            let offer = Offer(waiting.broadcast(offer.0));
-            if offer == Offer::NONE {
+            let places = Places(waiting.broadcast(places.0));
+            if places == Places::NONE {
                 return 0;
             }
-            let start = offer.start() + waiting.rank() * shape.length();
+            let start = places.start() + waiting.rank() * layout.length();
             let has_won =
-                waiting.rank() < offer.blocks() && self.claim(start..start + shape.length());
+                waiting.rank() < places.blocks() && self.claim(start..start + layout.length());
             let losers = waiting.ballot(!has_won);
-            if offer.is_ticket() && waiting.is_leader() {
+            if places.is_from_cursor() && waiting.is_leader() {
                 self.leave_cursor();
             }
             if has_won {
-                self.set_length(start, shape.length());
+                self.set_length(start, layout.length());
                 return self.0.segments + (u64::from(start) << self.granule_bits());
             }
-            attempt = attempt.after(offer);
+            attempt = attempt.after(places);
             // Where the holes are short, each lane is quicker to look for its own.
-            let splits = attempt.is_crowded() && offer.blocks() < losers.size() / 4;
+            let splits = attempt.is_contended() && places.blocks() < losers.size() / 4;
             waiting = if splits { Group::alone() } else { losers };
         }
     }
@@ -103,7 +103,7 @@ impl Heap<'_> {
             won = mask & !self.used_granules(segment).fetch(Rmw::Or, mask);
         }
         if won == mask {
-            self.count_as_held(self.vacant().remove(segment).into());
+            self.count_as_used(self.vacant().remove(segment).into());
             return true;
         }
         self.used_granules(segment).fetch(Rmw::And, !won);
@@ -116,8 +116,8 @@ impl Heap<'_> {
         false
     }
 
-    /// Counts `granules` as live in a segment that is vacant or holds large blocks. The state that it
-    /// returns is a slab's if one was formed there just before.
+    /// Counts `granules` as live in a segment that is vacant or holds large blocks. The state that
+    /// it returns is a slab's if one was initialised there just before.
     #[inline]
     fn pin(self, segment: Segment, granules: u32) -> Option<State> {
         let mut state = self.state(segment);
@@ -138,7 +138,7 @@ impl Heap<'_> {
 
     #[inline]
     fn set_length(self, start: u32, length: u32) {
-        self.ledger(Segment(start / GRANULES), start % GRANULES)
+        self.metadata(Segment(start / GRANULES), start % GRANULES)
             .store(length);
     }
 
@@ -147,7 +147,7 @@ impl Heap<'_> {
     pub(super) fn large_run(self, segment: Segment, offset: u32) -> Range<u32> {
         let index = offset >> self.granule_bits();
         let start = segment.0 * GRANULES + index;
-        start..start + self.ledger(segment, index).load()
+        start..start + self.metadata(segment, index).load()
     }
 
     /// The first large block that starts in `segment` at or after `offset`, which is not inside one.
@@ -179,7 +179,7 @@ impl Heap<'_> {
     /// Frees a block, or the end of one.
     #[inline]
     pub(super) fn free_large(self, run: Range<u32>) {
-        self.advise_of_hole(run.end);
+        self.hint_at_hole(run.end);
         self.free_run(run);
     }
 

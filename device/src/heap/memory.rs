@@ -119,30 +119,31 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
-    pub(super) fn hint(self, class: Class, stream: u32, whole_warp: bool) -> &'a Atomic32 {
-        let index = (class.0 * self.0.streams + stream) * 2 + u32::from(whole_warp);
+    pub(super) fn hint(self, class: Class, shard: u32, whole_warp: bool) -> &'a Atomic32 {
+        let index = (class.0 * self.0.shards + shard) * 2 + u32::from(whole_warp);
         self.narrow(self.0.hints, index * 4)
     }
 
-    /// In a slab, the bits of 32 blocks, set for those that were freed. Among large blocks, the
-    /// length in granules of the one that starts at granule `index`.
+    /// A word of a segment's metadata. In a slab, the bits of 32 blocks, set for those that were
+    /// freed. Among large blocks, the length in granules of the one that starts at granule `index`.
     #[inline]
-    pub(super) fn ledger(self, segment: Segment, index: u32) -> &'a Atomic32 {
-        self.narrow(self.0.ledgers, self.ledger_offset(segment, index))
+    pub(super) fn metadata(self, segment: Segment, index: u32) -> &'a Atomic32 {
+        self.narrow(self.0.metadata, self.metadata_offset(segment, index))
     }
 
-    /// Tells one word of the ledgers from every other.
+    /// Tells one word of metadata from every other.
     #[inline]
-    pub(super) fn ledger_offset(self, segment: Segment, index: u32) -> u32 {
-        segment.0 * self.0.ledger_bytes + index * 4
+    pub(super) fn metadata_offset(self, segment: Segment, index: u32) -> u32 {
+        segment.0 * self.0.metadata_bytes + index * 4
     }
 
     /// Clears the bits of `blocks` blocks, in a segment that no other thread is using.
     #[inline]
-    pub(super) fn clear_ledger(self, segment: Segment, blocks: u32) {
-        let start = self.0.ledgers + u64::from(self.ledger_offset(segment, 0));
+    pub(super) fn clear_bitmap(self, segment: Segment, blocks: u32) {
+        let start = self.0.metadata + u64::from(self.metadata_offset(segment, 0));
         for index in 0..blocks.div_ceil(u128::BITS) {
-            // SAFETY: a ledger is aligned to 128 bytes and has a bit for each block of any class.
+            // SAFETY: the metadata is aligned to 128 bytes and has a bit for each block of any
+            // class.
             unsafe { (start as *mut u128).add(index as usize).write(0) };
         }
     }
@@ -178,8 +179,8 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
-    pub(super) fn held_segments(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, held_segments))
+    pub(super) fn used_segments(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, used_segments))
     }
 
     #[inline]
@@ -193,8 +194,8 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
-    pub(super) fn large_advice(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_advice))
+    pub(super) fn hole_hint(self) -> &'a Atomic64 {
+        self.counter(offset_of!(Counters, hole_hint))
     }
 
     /// One word of the blocks that are to be reported as leaks.
@@ -218,7 +219,7 @@ impl<'a> Heap<'a> {
 
     #[inline]
     fn wide(self, part: u64, offset: u32) -> &'a Atomic64 {
-        debug_assert!(part + u64::from(offset) < self.0.ledgers);
+        debug_assert!(part + u64::from(offset) < self.0.metadata);
         // SAFETY: the descriptor gives each part room for every segment and class.
         unsafe { Atomic64::at(part + u64::from(offset)) }
     }

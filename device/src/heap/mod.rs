@@ -1,19 +1,25 @@
 //! The heap, which is managed wholly on the device.
 //!
 //! It is cut into equal segments. Each is vacant, or a [`slab`] of blocks of one class, or holds
-//! parts of [`large`] blocks; and one word, its [`state`], says which. A segment whose last block
-//! is freed is vacant by that fact, and can become anything.
+//! parts of [`large`] blocks; and one word, its [`state`], says which. A segment becomes vacant as
+//! its last block is freed, and can then serve any size.
 //!
-//! [`gpuc_proto::heap`] has the layout.
+//! | Job | Modules |
+//! |---|---|
+//! | The heap's words | [`memory`], [`state`]; [`gpuc_proto::heap`] has the layout |
+//! | Indexes of free room | [`summary`], [`bound`], [`room`], [`holes`], [`release`] |
+//! | Small blocks | [`slab`], [`fast_path`], [`search`] |
+//! | Large blocks | [`placement`], [`large`] |
+//! | Misuse and statistics | [`report`], [`check`] |
 
 mod bound;
 mod check;
 mod contents;
+mod fast_path;
 mod holes;
 mod large;
 mod memory;
 mod placement;
-mod quick;
 mod release;
 mod report;
 mod room;
@@ -74,13 +80,13 @@ impl Heap<'_> {
     /// A block of at least `bytes`, or null.
     #[inline]
     pub fn allocate(self, bytes: usize) -> *mut u8 {
-        self.allocate_plain(bytes as u64) as *mut u8
+        self.allocate_fast(bytes as u64) as *mut u8
     }
 
     /// Like [`allocate`](Self::allocate), at a multiple of `alignment`, which is a power of two.
     #[inline]
     pub fn allocate_aligned(self, bytes: usize, alignment: usize) -> *mut u8 {
-        self.allocate_any(Group::active(), bytes as u64, alignment as u64) as *mut u8
+        self.allocate_slow(Group::active(), bytes as u64, alignment as u64) as *mut u8
     }
 
     #[inline]
@@ -132,26 +138,26 @@ impl Heap<'_> {
         self.block_bytes(block as u64) as usize
     }
 
-    /// The common case, which is kept apart so that it costs few instructions.
+    /// The fast path, which is kept apart so that it costs few instructions.
     #[inline(never)]
-    fn allocate_plain(self, bytes: u64) -> u64 {
+    fn allocate_fast(self, bytes: u64) -> u64 {
         let active = Group::active();
         let mut address = 0;
         // A request for nothing wraps around, and takes the other path.
         let last = bytes.wrapping_sub(1);
-        let is_plain = last < self.0.quick_limit.into();
+        let is_fast = last < self.0.fast_path_limit.into();
         let (class, rounded) = Class::holding(last as u32);
-        let group = active.matching(class.0 * u32::from(is_plain));
-        if is_plain {
-            address = self.allocate_side_by_side(group, class, rounded);
+        let group = active.matching(class.0 * u32::from(is_fast));
+        if is_fast {
+            address = self.allocate_contiguous(group, class, rounded);
         }
         // This also brings the lanes back together for the caller's next call.
         let unserved = active.ballot(address == 0);
         if !unserved.is_empty() {
             if address == 0 {
-                address = self.allocate_any(unserved, bytes, ALIGNMENT.into());
+                address = self.allocate_slow(unserved, bytes, ALIGNMENT.into());
             }
-            // No test misses this, as lanes that stay apart are only slower.
+            // No test fails without this sync, because lanes that stay apart are only slower.
             active.sync();
         }
         address
@@ -159,7 +165,7 @@ impl Heap<'_> {
 
     /// Collective.
     #[inline(never)]
-    fn allocate_any(self, active: Group, bytes: u64, alignment: u64) -> u64 {
+    fn allocate_slow(self, active: Group, bytes: u64, alignment: u64) -> u64 {
         let mut outer = bytes;
         if self.is_checked() {
             outer = check::wrapped_bytes(bytes, alignment);
@@ -200,7 +206,7 @@ impl Heap<'_> {
         } else {
             self.free_in_slab(in_slabs, segment, offset, class);
         }
-        // No test misses this, as lanes that stay apart are only slower.
+        // No test fails without this sync, because lanes that stay apart are only slower.
         active.sync();
     }
 
@@ -216,7 +222,7 @@ impl Heap<'_> {
         }
     }
 
-    /// Makes a block of `usable` bytes serve for `bytes` where it is, if that wastes little.
+    /// Resizes a block of `usable` bytes to `bytes` in place, if that wastes little.
     #[inline]
     fn resize(self, address: u64, usable: u64, bytes: u64) -> bool {
         if self.is_checked() {

@@ -1,13 +1,14 @@
-//! Chooses where a group's large blocks go. It is all advice: each lane then claims its own granules.
+//! Chooses where a group's large blocks go. The choice is only a hint: each lane then claims its
+//! own granules.
 //!
 //! A group that is alone gets the first hole that fits. Groups that come together would all choose
 //! that one, so a long hole is handed out through a *cursor*, which one atomic add moves on. While
 //! others use the cursor, a group looks for a shorter hole from a random place below it.
 
 use super::bound::ANY;
-use super::holes::{NO_HOLE, Shape};
+use super::holes::{Layout, NO_HOLE};
 use super::memory::{GRANULES, Heap};
-use super::spread::{scale, scatter, this_warp};
+use super::spread::{hash, scale, this_warp};
 use crate::arch::{self, Rmw};
 
 /// A hole is long if this much of it is left after one block.
@@ -16,14 +17,14 @@ const LONG: u32 = 4 * GRANULES;
 const PROBES: u32 = 8;
 /// How far it then searches, if the cursor has room.
 const NEARBY: u32 = 16 * GRANULES;
-/// From this round on, a group takes it that a crowd wants the same holes.
-const FIRST_CROWDED_ROUND: u32 = 2;
+/// From this round on, a group assumes that many others want the same holes.
+const FIRST_CONTENDED_ROUND: u32 = 2;
 /// From this round on, a group prefers the cursor to the holes below it.
-const FIRST_HURRIED_ROUND: u32 = 3;
+const FIRST_CURSOR_ROUND: u32 = 3;
 /// A request fails after this many searches, even if other threads keep making and taking room.
 const MOST_SEARCHES: u32 = 8;
 /// After this many places from the cursor that were not free, it takes no more.
-const MOST_TICKETS: u32 = 2;
+const MOST_CURSOR_MISSES: u32 = 2;
 
 /// One group's tries at placing its blocks, packed to take one register.
 #[derive(Clone, Copy)]
@@ -31,16 +32,16 @@ pub(super) struct Attempt(u32);
 
 impl Attempt {
     pub const FIRST: Self = Self(0);
-    const TICKET: u32 = 1 << 8;
+    const FROM_CURSOR: u32 = 1 << 8;
     const SEARCH: u32 = 1 << 12;
     const ROUND: u32 = 1 << 16;
 
-    /// The next try, for the lanes that `offer` did not serve.
+    /// The next try, for the lanes that `places` did not serve.
     #[inline]
-    pub fn after(self, offer: Offer) -> Self {
+    pub fn after(self, places: Places) -> Self {
         Self(
             self.0
-                .wrapping_add(Self::ROUND + u32::from(offer.is_ticket()) * Self::TICKET),
+                .wrapping_add(Self::ROUND + u32::from(places.is_from_cursor()) * Self::FROM_CURSOR),
         )
     }
 
@@ -50,17 +51,17 @@ impl Attempt {
     }
 
     #[inline]
-    pub fn is_crowded(self) -> bool {
-        self.round() >= FIRST_CROWDED_ROUND
+    pub fn is_contended(self) -> bool {
+        self.round() >= FIRST_CONTENDED_ROUND
     }
 
     /// A number that differs between lanes and between rounds.
     #[inline]
     fn random(self) -> u32 {
-        scatter(this_warp() ^ scatter(self.0 | arch::lane_id() << 24))
+        hash(this_warp() ^ hash(self.0 | arch::lane_id() << 24))
     }
 
-    /// How many blocks to go on by. Each order of magnitude is as likely, and later rounds have more.
+    /// How many blocks to skip. Each order of magnitude is as likely, and later rounds have more.
     #[inline]
     fn random_blocks(self) -> u32 {
         let bits = scale(self.random(), (self.round() + 4).min(10)) + 3;
@@ -69,12 +70,12 @@ impl Attempt {
 
     #[inline]
     fn count(self) -> u32 {
-        self.0 % Self::TICKET
+        self.0 % Self::FROM_CURSOR
     }
 
     #[inline]
-    fn tickets(self) -> u32 {
-        self.0 % Self::SEARCH / Self::TICKET
+    fn cursor_misses(self) -> u32 {
+        self.0 % Self::SEARCH / Self::FROM_CURSOR
     }
 
     #[inline]
@@ -88,13 +89,13 @@ impl Attempt {
     }
 }
 
-/// Places for blocks side by side, packed to be broadcast.
+/// Places for adjacent blocks, packed to be broadcast.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Offer(pub u32);
+pub(super) struct Places(pub u32);
 
-impl Offer {
+impl Places {
     pub const NONE: Self = Self(0);
-    const TICKET: u32 = 1 << 7;
+    const FROM_CURSOR: u32 = 1 << 7;
 
     #[inline]
     fn new(start: u32, blocks: u32) -> Self {
@@ -108,13 +109,13 @@ impl Offer {
 
     #[inline]
     pub fn blocks(self) -> u32 {
-        self.0 % Self::TICKET
+        self.0 % Self::FROM_CURSOR
     }
 
     /// Whether the group counts as a user of the cursor.
     #[inline]
-    pub fn is_ticket(self) -> bool {
-        self.0 & Self::TICKET != 0
+    pub fn is_from_cursor(self) -> bool {
+        self.0 & Self::FROM_CURSOR != 0
     }
 }
 
@@ -144,12 +145,12 @@ impl Cursor {
 
 /// What is known of the holes below the cursor.
 #[derive(Clone, Copy)]
-struct Advice(u64);
+struct HoleHint(u64);
 
-impl Advice {
+impl HoleHint {
     #[inline]
-    fn new(too_long: u32, settled: u32) -> Self {
-        Self(u64::from(too_long) << 32 | u64::from(settled))
+    fn new(too_long: u32, stable_below: u32) -> Self {
+        Self(u64::from(too_long) << 32 | u64::from(stable_below))
     }
 
     /// A length that none of them has.
@@ -160,60 +161,63 @@ impl Advice {
 
     /// Above this, what looks like a hole may be a place that a user of the cursor is about to claim.
     #[inline]
-    fn settled(self) -> u32 {
+    fn stable_below(self) -> u32 {
         self.0 as u32
     }
 }
 
 impl Heap<'_> {
-    /// Places that look free, or [`Offer::NONE`] if the heap has none.
+    /// Places that look free, or [`Places::NONE`] if the heap has none.
     #[inline(never)]
-    pub(super) fn offer(self, shape: Shape, mut attempt: Attempt) -> Offer {
-        while attempt.searches() < MOST_SEARCHES && self.may_have_hole(shape.length()) {
+    pub(super) fn choose_places(self, layout: Layout, mut attempt: Attempt) -> Places {
+        while attempt.searches() < MOST_SEARCHES && self.may_have_hole(layout.length()) {
             let cursor = Cursor(self.large_cursor().load());
-            let is_open = attempt.tickets() < MOST_TICKETS && self.has_room_at(cursor, shape);
+            let is_open =
+                attempt.cursor_misses() < MOST_CURSOR_MISSES && self.has_room_at(cursor, layout);
             let is_alone = !cursor.is_busy() && attempt.round() == 0;
-            let advice = Advice(self.large_advice().load());
-            let is_hurried = attempt.round() >= FIRST_HURRIED_ROUND;
-            if is_open && (shape.length() >= advice.too_long() || is_hurried) {
-                return self.take_ticket(shape, attempt.count());
+            let hint = HoleHint(self.hole_hint().load());
+            let prefers_cursor = attempt.round() >= FIRST_CURSOR_ROUND;
+            if is_open && (layout.length() >= hint.too_long() || prefers_cursor) {
+                return self.take_from_cursor(layout, attempt.count());
             }
-            // A crowd that can fall back on the cursor looks only below it, and not for long.
-            let is_brief = is_open && !is_alone;
+            // Under contention, a group that can fall back on the cursor looks only below it, and
+            // not for long.
+            let is_short_search = is_open && !is_alone;
             let (mut from, mut limit) = (0, self.granule_count());
-            if is_brief {
-                limit = advice.settled().min(cursor.position());
+            if is_short_search {
+                limit = hint.stable_below().min(cursor.position());
             }
             if !is_alone && limit != 0 {
-                from = self.probe(shape, attempt, limit);
+                from = self.probe(layout, attempt, limit);
             }
-            if is_brief {
+            if is_short_search {
                 limit = limit.min(from + NEARBY);
             }
-            let mut start = self.find_hole(shape, from, limit);
-            if start == NO_HOLE && from != 0 && !is_brief {
-                (start, from) = (self.find_hole(shape, 0, limit), 0);
+            let mut start = self.find_hole(layout, from, limit);
+            if start == NO_HOLE && from != 0 && !is_short_search {
+                (start, from) = (self.find_hole(layout, 0, limit), 0);
             }
             if start == NO_HOLE {
-                if is_brief {
-                    return self.take_ticket(shape, attempt.count());
+                if is_short_search {
+                    return self.take_from_cursor(layout, attempt.count());
                 }
                 attempt.0 += Attempt::SEARCH;
                 continue;
             }
-            if start != from && attempt.is_crowded() {
-                // The whole crowd may have come to this hole, if all the holes lie together.
-                let further = start + attempt.random_blocks() * shape.length().min(ANY >> 8);
-                let other = self.find_hole(shape, further, limit);
+            if start != from && attempt.is_contended() {
+                // Every contending group may have come to this hole, if all the holes lie together.
+                let further = start + attempt.random_blocks() * layout.length().min(ANY >> 8);
+                let other = self.find_hole(layout, further, limit);
                 start = if other == NO_HOLE { start } else { other };
             }
-            let may_move = !cursor.is_busy() && !is_brief && from == 0;
-            let offer = self.offer_hole(shape, attempt.count(), start, may_move.then_some(cursor));
-            if offer != Offer::NONE {
-                return offer;
+            let may_move = !cursor.is_busy() && !is_short_search && from == 0;
+            let places =
+                self.place_in_hole(layout, attempt.count(), start, may_move.then_some(cursor));
+            if places != Places::NONE {
+                return places;
             }
         }
-        Offer::NONE
+        Places::NONE
     }
 
     /// Ends a group's use of the cursor, once its lanes have claimed their places.
@@ -224,59 +228,62 @@ impl Heap<'_> {
 
     /// Notes that a block that ended at `end` was freed.
     #[inline]
-    pub(super) fn advise_of_hole(self, end: u32) {
-        let advice = Advice::new(ANY, end).0;
-        if self.large_advice().load() < advice {
-            self.large_advice().fetch(Rmw::Max, advice);
+    pub(super) fn hint_at_hole(self, end: u32) {
+        let hint = HoleHint::new(ANY, end).0;
+        if self.hole_hint().load() < hint {
+            self.hole_hint().fetch(Rmw::Max, hint);
         }
     }
 
     #[inline]
-    fn has_room_at(self, cursor: Cursor, shape: Shape) -> bool {
-        let (start, end) = (cursor.position(), cursor.position() + shape.length());
+    fn has_room_at(self, cursor: Cursor, layout: Layout) -> bool {
+        let (start, end) = (cursor.position(), cursor.position() + layout.length());
         // A busy cursor has moved on by the time that its place could be looked at.
         end <= self.granule_count()
-            && self.aligned(start, shape) == start
+            && self.aligned(start, layout) == start
             && (cursor.is_busy() || self.free_until(start, end) == end)
     }
 
     #[inline]
-    fn take_ticket(self, shape: Shape, count: u32) -> Offer {
-        let step = Cursor::step(shape.length() * count);
+    fn take_from_cursor(self, layout: Layout, count: u32) -> Places {
+        let step = Cursor::step(layout.length() * count);
         let start = Cursor(self.large_cursor().fetch(Rmw::Add, step)).position();
-        let is_aligned = self.aligned(start, shape) == start;
-        Offer::new(start, Offer::TICKET | if is_aligned { count } else { 0 })
+        let is_aligned = self.aligned(start, layout) == start;
+        Places::new(
+            start,
+            Places::FROM_CURSOR | if is_aligned { count } else { 0 },
+        )
     }
 
-    /// Tries a few random places, which spreads a crowd over the holes by their lengths. It returns
-    /// one where a block fits, or else the last.
+    /// Tries a few random places, which spreads contending groups over the holes in proportion to
+    /// their lengths. It returns one where a block fits, or else the last.
     #[inline(never)]
-    fn probe(self, shape: Shape, attempt: Attempt, limit: u32) -> u32 {
-        let wanted = (shape.length() * attempt.count()).clamp(1, ANY >> 2);
+    fn probe(self, layout: Layout, attempt: Attempt, limit: u32) -> u32 {
+        let wanted = (layout.length() * attempt.count()).clamp(1, ANY >> 2);
         // Blocks stay low in a heap that is mostly free, so that a long hole remains.
-        let held = (self.held_segments().load() as u32).min(self.0.segment_count) * GRANULES;
+        let used = (self.used_segments().load() as u32).min(self.0.segment_count) * GRANULES;
         let round = attempt.round().min(12);
-        let range = (held + held / 4 * round).max(wanted << round).min(limit);
+        let range = (used + used / 4 * round).max(wanted << round).min(limit);
         let places = range / wanted;
         let mut random = attempt.random();
         let mut origin = 0;
         for _ in 0..PROBES {
             arch::keep_loop_rolled();
-            random = scatter(random ^ 1);
+            random = hash(random ^ 1);
             // Equal groups choose the same places or ones that do not overlap.
             origin = scale(random, places) * wanted;
             if self.free_until(origin, origin + 1) != origin {
                 // A gap that is too short for such a block is not left before it.
-                let start = self.free_since(origin, shape.length());
+                let start = self.free_since(origin, layout.length());
                 let start = self.aligned(
-                    if origin - start < shape.length() {
+                    if origin - start < layout.length() {
                         start
                     } else {
                         origin
                     },
-                    shape,
+                    layout,
                 );
-                if self.free_until(start, start + shape.length()) == start + shape.length() {
+                if self.free_until(start, start + layout.length()) == start + layout.length() {
                     return start;
                 }
             }
@@ -284,37 +291,37 @@ impl Heap<'_> {
         origin
     }
 
-    /// Offers the hole at `start`. If it is long, it also moves an `idle` cursor there, or returns
-    /// [`Offer::NONE`] if another group was quicker.
+    /// Places blocks in the hole at `start`. If it is long, it also moves an `idle` cursor there,
+    /// or returns [`Places::NONE`] if another group was quicker.
     #[inline(never)]
-    fn offer_hole(self, shape: Shape, count: u32, start: u32, idle: Option<Cursor>) -> Offer {
-        let end = start + shape.length();
+    fn place_in_hole(self, layout: Layout, count: u32, start: u32, idle: Option<Cursor>) -> Places {
+        let end = start + layout.length();
         let reach = if count == 1 && idle.is_none() {
             0
         } else {
             LONG
         };
         let rest = self.free_until(end, end + reach) - end;
-        // The lanes find out side by side how far a long hole goes.
+        // The lanes find out in parallel how far a long hole goes.
         let blocks = if rest == LONG {
             count
         } else {
-            (1 + rest / shape.length().max(1)).min(count)
+            (1 + rest / layout.length().max(1)).min(count)
         };
         let Some(seen) = idle.filter(|_| rest == LONG) else {
-            return Offer::new(start, blocks);
+            return Places::new(start, blocks);
         };
         if self.large_cursor().load() != seen.0 {
-            return Offer::NONE;
+            return Places::NONE;
         }
         // First, since the groups that lose the race below read it at once.
-        self.large_advice()
-            .store(Advice::new(shape.length(), start).0);
-        let moved = Cursor::step(start + blocks * shape.length());
+        self.hole_hint()
+            .store(HoleHint::new(layout.length(), start).0);
+        let moved = Cursor::step(start + blocks * layout.length());
         if self.large_cursor().compare_swap(seen.0, moved) == seen.0 {
-            Offer::new(start, Offer::TICKET | blocks)
+            Places::new(start, Places::FROM_CURSOR | blocks)
         } else {
-            Offer::NONE
+            Places::NONE
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::memory::{GRANULES, Heap, Segment};
 use super::room::VACANCIES;
-use super::state::{State, roomy_limit};
+use super::state::{State, partial_limit};
 use crate::arch::{Atomic64, Rmw};
 
 impl Heap<'_> {
@@ -29,7 +29,7 @@ impl Heap<'_> {
             self.list_as_vacant(segment);
             // A slab that is still fresh is seldom listed, and a search drops it if it is.
             if is_slab && old.cursor() >= capacity() {
-                self.roomy(old.class()).remove(segment);
+                self.partial(old.class()).remove(segment);
             }
             if self.must_raise_bounds() {
                 self.list_room(VACANCIES, segment);
@@ -38,9 +38,9 @@ impl Heap<'_> {
                 }
             }
         } else if is_slab {
-            let limit = roomy_limit(capacity());
+            let limit = partial_limit(capacity());
             if before > limit && after <= limit {
-                self.roomy(old.class()).insert(segment);
+                self.partial(old.class()).insert(segment);
             }
             if old.is_watched() {
                 self.list_room(old.class(), segment);

@@ -1,4 +1,4 @@
-//! What the heap tells the host. No call does so on its way to a block.
+//! What the heap tells the host. An allocation that succeeds sends nothing.
 
 use gpuc_proto::heap::{Block, MAX_BYTES, Report};
 use gpuc_proto::message::Opcode;
@@ -8,7 +8,7 @@ use crate::arch::{self, Group, Rmw};
 use crate::exit;
 use crate::rpc::{Client, Part};
 
-/// Both kinds of report, as they travel.
+/// A `Block` or a `Usage`, as it is sent.
 type Words = [u64; WORDS as usize];
 const WORDS: u32 = 4;
 

@@ -1,4 +1,4 @@
-//! Finds the last room for small blocks, or shows in two loads that there is none.
+//! The exhaustive search for a small block. It shows in two loads that a full heap has no room.
 //!
 //! Trees of [`Bound`]s list the segments that may have room. The first tree lists each segment that
 //! has been vacant since a search last looked at it, and starts with all of them. A search that finds
@@ -63,7 +63,7 @@ impl<'a> Heap<'a> {
     #[inline]
     fn walk(self, tree: Class, class: Class, origin: u32) -> Option<Segment> {
         let root = self.root(tree).read();
-        let (review, mut left, mut kept) = (root.review(), root.value() & ALL_CHILDREN, 0);
+        let (version, mut left, mut kept) = (root.start_search(), root.value() & ALL_CHILDREN, 0);
         while left != 0 {
             let leaf = next_child(left, origin);
             let segment = self.walk_leaf(tree, leaf, class, origin / ROOM_FAN_OUT);
@@ -73,14 +73,14 @@ impl<'a> Heap<'a> {
             left ^= 1 << leaf;
             kept |= u32::from(self.leaf(tree, leaf).read().value() != 0) << leaf;
         }
-        self.root(tree).lower(review, kept);
+        self.root(tree).lower(version, kept);
         None
     }
 
     #[inline(never)]
     fn walk_leaf(self, tree: Class, leaf: u32, class: Class, origin: u32) -> Segment {
-        let reading = self.leaf(tree, leaf).read();
-        let (review, mut left) = (reading.review(), reading.value() & ALL_CHILDREN);
+        let snapshot = self.leaf(tree, leaf).read();
+        let (version, mut left) = (snapshot.start_search(), snapshot.value() & ALL_CHILDREN);
         while left != 0 {
             let (cell, bits) = (next_child(left, origin), self.cell_bits());
             let first = (leaf * ROOM_FAN_OUT + cell) << bits;
@@ -93,7 +93,7 @@ impl<'a> Heap<'a> {
             }
             left ^= 1 << cell;
         }
-        self.leaf(tree, leaf).lower(review, 0);
+        self.leaf(tree, leaf).lower(version, 0);
         Segment::NONE
     }
 
@@ -104,8 +104,8 @@ impl<'a> Heap<'a> {
         if tree == VACANCIES && !state.is_free_of_slab() && !state.is_watched() {
             state = State(self.state_word(segment).fetch(Rmw::Or, State::WATCHED));
         }
-        // A slab that is being formed is vacant again once it opens.
-        if state.is_vacant() || state.is_forming() && tree == VACANCIES {
+        // A slab that is being initialised is vacant again once it opens.
+        if state.is_vacant() || state.is_initialising() && tree == VACANCIES {
             return true;
         }
         if state.class() == State::LARGE || !state.has_free_block(self) {
@@ -125,7 +125,7 @@ impl<'a> Heap<'a> {
         let (mut node, mut child) = (1 + cell / ROOM_FAN_OUT, cell % ROOM_FAN_OUT);
         loop {
             arch::keep_loop_rolled();
-            // Pairs with the fence in `review`, for the leaf and then for the root.
+            // Pairs with the fence in `start_search`, for the leaf and then for the root.
             arch::fence_sequential();
             self.node(tree, node).raise(1 << child);
             if node == 0 {

@@ -1,71 +1,73 @@
-//! Finding a slab when the one that a warp tries first is full. One lane does this for its group.
+//! The slow path for small blocks: finds a slab when the one that a warp tries first is full. One
+//! lane does this for its group.
 //!
-//! The order is: a slab with much room, a vacant segment, and last [any room](super::room). Warps
-//! of one stream choose alike, so that a crowd of them starts one slab and not one each. Only warps
-//! that keep finding their choice filled by others fan out.
+//! It tries a *partial* slab, which is at least a quarter free, then a vacant segment, and last
+//! [any room](super::room). Warps of one shard choose alike, so that together they start one slab
+//! and not one each. Only warps that keep finding their choice filled by others fan out.
 
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::slab::{Grant, Request};
-use super::spread::{scale, scatter, stream, this_warp};
-use super::state::{State, roomy_limit};
+use super::slab::{Request, Reservation};
+use super::spread::{hash, scale, shard, this_warp};
+use super::state::{State, partial_limit};
 use crate::arch::{self, Group, Rmw};
 
-/// A request fails once others have beaten it to the last room this often.
-const MOST_SCRAMBLES: u32 = 64;
-/// From this many full slabs on, a group no longer follows its stream.
-const CROWDED: u32 = 2;
+/// A request fails after this many exhaustive searches whose room other threads took first.
+const MOST_FULL_SEARCHES: u32 = 64;
+/// From this many full slabs on, a group no longer follows its shard.
+const HIGH_CONTENTION: u32 = 2;
 
-/// What has gone wrong so far for one group, packed to take one register.
+/// Why one group has had to try again so far, packed to take one register.
 #[derive(Clone, Copy, Default)]
-struct Setbacks(u32);
+struct Retries(u32);
 
-impl Setbacks {
+impl Retries {
     const MOST: u32 = 15;
-    const BEATEN: u32 = 1 << 4;
-    const SCRAMBLE: u32 = 1 << 8;
+    const LOST_RACE: u32 = 1 << 4;
+    const FULL_SEARCH: u32 = 1 << 8;
 
-    /// How often others filled the chosen slab, or the logarithm to base 4 of their crowd if more.
+    /// How often others filled the chosen slab, or the logarithm to base 4 of their demand if that
+    /// is more.
     #[inline]
-    fn crowded(self) -> u32 {
-        self.0 % Self::BEATEN
+    fn contention(self) -> u32 {
+        self.0 % Self::LOST_RACE
     }
 
     /// How often another class got the chosen segment.
     #[inline]
-    fn beaten(self) -> u32 {
-        self.0 % Self::SCRAMBLE / Self::BEATEN
+    fn lost_races(self) -> u32 {
+        self.0 % Self::FULL_SEARCH / Self::LOST_RACE
     }
 
-    /// How often the summaries led nowhere.
+    /// How often the summaries listed no room.
     #[inline]
-    fn scrambles(self) -> u32 {
-        self.0 / Self::SCRAMBLE
+    fn full_searches(self) -> u32 {
+        self.0 / Self::FULL_SEARCH
     }
 
     /// Counts a slab that others filled, by asking for `demand` times what it holds.
     #[inline]
-    fn after_crowd(self, demand: u32) -> Self {
-        let crowded = (self.crowded() + 1).max((demand | 1).ilog2() / 2 + 1);
-        Self(self.0 - self.crowded() + crowded.min(Self::MOST))
+    fn after_contention(self, demand: u32) -> Self {
+        let contention = (self.contention() + 1).max((demand | 1).ilog2() / 2 + 1);
+        Self(self.0 - self.contention() + contention.min(Self::MOST))
     }
 
     #[inline]
-    fn after_defeat(self) -> Self {
-        Self(self.0 + u32::from(self.beaten() < Self::MOST) * Self::BEATEN)
+    fn after_lost_race(self) -> Self {
+        Self(self.0 + u32::from(self.lost_races() < Self::MOST) * Self::LOST_RACE)
     }
 }
 
-/// How a try at making a slab ended.
+/// How an attempt to initialise a slab ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Forming {
+enum Init {
     Done,
     /// The segment was not vacant.
-    Needless,
-    /// Another lane is forming a slab there, which is worth waiting for.
-    Joined,
-    Lost,
+    NotNeeded,
+    /// Another lane is initialising a slab there, which is worth waiting for.
+    InProgress,
+    LostRace,
 }
 
 // Every kernel that allocates needs the registers of the deepest chain of calls. So `search` calls
@@ -74,89 +76,90 @@ impl Heap<'_> {
     /// Collective, for lanes that all pass one class: the address of a block, or 0.
     #[inline]
     pub(super) fn allocate_in_slab(self, mut waiting: Group, class: Class) -> u64 {
-        let mut setbacks = Setbacks::default();
+        let mut retries = Retries::default();
         loop {
-            let mut grant = Grant::NONE;
+            let mut reservation = Reservation::NONE;
             if waiting.is_leader() {
-                grant = self.search(Request::new(class, waiting.size()), setbacks);
+                reservation = self.search(Request::new(class, waiting.size()), retries);
             }
             let rank = waiting.rank();
-            let grant = Grant {
-                summary: waiting.broadcast(grant.summary),
-                first: waiting.broadcast(grant.first),
+            let reservation = Reservation {
+                summary: waiting.broadcast(reservation.summary),
+                first: waiting.broadcast(reservation.first),
             };
-            if grant.is_none() {
+            if reservation.is_none() {
                 return 0;
             }
-            let served = rank < grant.count();
+            let served = rank < reservation.count();
             let (finishing, rest) = (waiting.ballot(served), waiting.ballot(!served));
             if served {
-                let index = if grant.first & Grant::RECYCLED == 0 {
-                    grant.first + rank
+                let index = if reservation.first & Reservation::RECYCLED == 0 {
+                    reservation.first + rank
                 } else {
-                    self.collect(finishing, grant, class)
+                    self.take_freed_blocks(finishing, reservation, class)
                 };
-                // Passes on what the leader has acquired, also in `collect`.
+                // Passes on what the leader has acquired, also in `take_freed_blocks`.
                 finishing.sync();
-                return self.start_of(grant.segment()) + u64::from(index * class.bytes());
+                return self.start_of(reservation.segment()) + u64::from(index * class.bytes());
             }
-            (waiting, setbacks) = (rest, Setbacks(grant.crowded()));
+            (waiting, retries) = (rest, Retries(reservation.contention()));
         }
     }
 
     /// Reserves at least one block of `request`, unless the heap has no room for it.
     #[inline]
-    fn search(self, request: Request, mut setbacks: Setbacks) -> Grant {
+    fn search(self, request: Request, mut retries: Retries) -> Reservation {
         loop {
-            let mut segment = self.choose(request, setbacks);
-            if segment == Segment::NONE && setbacks.scrambles() < MOST_SCRAMBLES {
-                setbacks.0 += Setbacks::SCRAMBLE;
-                segment = self.choose_last_room(request, setbacks);
+            let mut segment = self.choose(request, retries);
+            if segment == Segment::NONE && retries.full_searches() < MOST_FULL_SEARCHES {
+                retries.0 += Retries::FULL_SEARCH;
+                segment = self.search_everywhere(request, retries);
             }
             if segment == Segment::NONE {
-                return Grant::NONE;
+                return Reservation::NONE;
             }
-            let outcome = self.form(segment, request);
-            if outcome != Forming::Lost {
-                let grant = self.take(segment, request);
-                // The lane that forms a slab strikes it off, so that all those it beat need not. But
-                // that lane may be of this wave, and so not running.
-                if outcome != Forming::Joined || grant.is_none() && self.state(segment).is_forming()
+            let outcome = self.init_slab(segment, request);
+            if outcome != Init::LostRace {
+                let reservation = self.take(segment, request);
+                // The lane that initialises a slab marks it as used, so that those that lost the
+                // race need not. But that lane may be of this wave, and so not running.
+                if outcome != Init::InProgress
+                    || reservation.is_none() && self.state(segment).is_initialising()
                 {
-                    self.strike_off(segment);
+                    self.mark_used(segment);
                 }
-                if !grant.is_none() {
-                    // Groups that have fanned out would only displace each other's slabs.
-                    if outcome != Forming::Done && setbacks.crowded() < CROWDED {
-                        self.point_stream(segment, request);
+                if !reservation.is_none() {
+                    // Groups that have fanned out would only overwrite each other's hints.
+                    if outcome != Init::Done && retries.contention() < HIGH_CONTENTION {
+                        self.set_hint(segment, request);
                     }
-                    return grant.after(setbacks.crowded());
+                    return reservation.after(retries.contention());
                 }
             }
-            setbacks = self.pass_over(segment, request.class(), setbacks);
+            retries = self.skip_segment(segment, request.class(), retries);
         }
     }
 
     /// A segment that looks as if it has room for `request`, or one that a summary lists in error.
     #[inline(never)]
-    fn choose(self, request: Request, setbacks: Setbacks) -> Segment {
-        let follows_stream = setbacks.crowded() < CROWDED;
+    fn choose(self, request: Request, retries: Retries) -> Segment {
+        let follows_shard = retries.contention() < HIGH_CONTENTION;
         loop {
             let hinted = Segment(self.hint_for(request).load());
             let (state, recycles) = (self.state(hinted), !self.is_nearly_empty());
-            let is_fit = recycles || self.is_fresh(state, request.class());
-            if follows_stream && is_fit && self.has_room(state, request) {
+            let is_usable = recycles || self.is_fresh(state, request.class());
+            if follows_shard && is_usable && self.has_room(state, request) {
                 return hinted;
             }
             if recycles {
-                let roomy = self.pick_roomy(request, setbacks);
-                if roomy != Segment::NONE {
-                    return roomy;
+                let partial = self.pick_partial(request, retries);
+                if partial != Segment::NONE {
+                    return partial;
                 }
             }
-            let vacant = self.pick_vacant(request, setbacks);
+            let vacant = self.pick_vacant(request, retries);
             if vacant == Segment::NONE
-                || !follows_stream
+                || !follows_shard
                 || Segment(self.hint_for(request).load()) == hinted
             {
                 return vacant;
@@ -164,15 +167,15 @@ impl Heap<'_> {
         }
     }
 
-    /// Keeps a segment that has let a search down from being chosen again.
+    /// Keeps a segment that had no room after all from being chosen again.
     #[inline(never)]
-    fn pass_over(self, segment: Segment, class: Class, setbacks: Setbacks) -> Setbacks {
-        self.roomy(class).remove(segment);
+    fn skip_segment(self, segment: Segment, class: Class, retries: Retries) -> Retries {
+        self.partial(class).remove(segment);
         let state = self.state(segment);
         if state.class() == class {
-            setbacks.after_crowd(state.cursor() / self.capacity(class).max(1))
+            retries.after_contention(state.cursor() / self.capacity(class).max(1))
         } else {
-            setbacks.after_defeat()
+            retries.after_lost_race()
         }
     }
 
@@ -188,46 +191,45 @@ impl Heap<'_> {
     /// Whether a slab has blocks that were never handed out.
     #[inline]
     fn is_fresh(self, state: State, class: Class) -> bool {
-        state.is_forming() || state.cursor() < self.capacity(class)
+        state.is_initialising() || state.cursor() < self.capacity(class)
     }
 
     #[inline]
-    fn is_roomy(self, segment: Segment, request: Request) -> bool {
+    fn is_partial(self, segment: Segment, request: Request) -> bool {
         let state = self.state(segment);
-        self.has_room(state, request) && state.live() <= roomy_limit(self.capacity(request.class()))
+        self.has_room(state, request)
+            && state.live() <= partial_limit(self.capacity(request.class()))
     }
 
     #[inline(never)]
-    fn pick_roomy(self, request: Request, setbacks: Setbacks) -> Segment {
-        let (roomy, random) = (
-            self.roomy(request.class()),
-            scatter(this_warp() ^ setbacks.0),
-        );
-        while let Some((segment, distance)) = roomy.pick(scale(random, self.0.segment_count.div_ceil(64)), random)
-            // The larger the crowd, the smaller the share of it that any one slab should draw.
-            && distance <= 255 >> (2 * setbacks.crowded()).min(8)
+    fn pick_partial(self, request: Request, retries: Retries) -> Segment {
+        let (partial, random) = (self.partial(request.class()), hash(this_warp() ^ retries.0));
+        while let Some((segment, distance)) = partial.pick(scale(random, self.0.segment_count.div_ceil(64)), random)
+            // The more warps contend, the smaller the share of them that any one slab should get.
+            && distance <= 255 >> (2 * retries.contention()).min(8)
         {
-            if self.is_roomy(segment, request) {
+            if self.is_partial(segment, request) {
                 return segment;
             }
-            roomy.remove(segment);
+            partial.remove(segment);
         }
         Segment::NONE
     }
 
-    /// Each setback widens the choice, so a crowd of any size spreads out in a few rounds, and few
+    /// Each retry widens the choice. So any number of warps spread out in a few rounds, while a few
     /// warps keep their slabs together at the top of the heap.
     #[inline(never)]
-    fn pick_vacant(self, request: Request, setbacks: Setbacks) -> Segment {
-        let (crowded, beaten) = (setbacks.crowded(), setbacks.beaten());
+    fn pick_vacant(self, request: Request, retries: Retries) -> Segment {
+        let (contention, lost_races) = (retries.contention(), retries.lost_races());
         let kind = request.class().0 * 2 + u32::from(request.is_whole_warp());
-        let variant = this_warp() & ((1 << (2 * crowded).min(12)) - 1);
-        let key = scatter(kind << 12 | variant);
-        let doublings = crowded.max((2 * crowded).saturating_sub(2)) + beaten.min(4 + beaten / 4);
-        let span = ((self.0.streams * 4) << doublings.min(12))
+        let variant = this_warp() & ((1 << (2 * contention).min(12)) - 1);
+        let key = hash(kind << 12 | variant);
+        let doublings =
+            contention.max((2 * contention).saturating_sub(2)) + lost_races.min(4 + lost_races / 4);
+        let span = ((self.0.shards * 4) << doublings.min(12))
             .min(self.0.segment_count.next_power_of_two());
-        // Streams lie four apart at first, and then also in different leaves.
-        let place = key.wrapping_add(stream(self) * 68) & (span - 1);
+        // Shards lie four apart at first, and then also in different leaves.
+        let place = key.wrapping_add(shard(self) * 68) & (span - 1);
         let mut hop = place / 64;
         while let Some((segment, distance)) = self.vacant().pick(hop, place) {
             if distance < 4 || span <= 64 || hop > place / 64 {
@@ -240,9 +242,9 @@ impl Heap<'_> {
 
     /// Takes a segment that is in use out of the vacant ones.
     #[inline(never)]
-    fn strike_off(self, segment: Segment) {
+    fn mark_used(self, segment: Segment) {
         if self.vacant().remove(segment) {
-            self.count_as_held(1);
+            self.count_as_used(1);
             if self.state(segment).is_vacant() {
                 self.list_as_vacant(segment);
             }
@@ -251,61 +253,61 @@ impl Heap<'_> {
 
     #[cold]
     #[inline(never)]
-    fn choose_last_room(self, request: Request, setbacks: Setbacks) -> Segment {
+    fn search_everywhere(self, request: Request, retries: Retries) -> Segment {
         // Each warp starts elsewhere, and elsewhere again once it has used up what it found.
-        let origin = this_warp() ^ scatter(self.hint_for(request).load() << 16 | setbacks.0);
+        let origin = this_warp() ^ hash(self.hint_for(request).load() << 16 | retries.0);
         (self.find_room(request.class(), origin >> 1)).unwrap_or(Segment::NONE)
     }
 
     /// Makes an empty slab of `segment` if it is vacant.
     #[inline(never)]
-    fn form(self, segment: Segment, request: Request) -> Forming {
-        let forming = State::forming(request.class(), request.is_whole_warp());
+    fn init_slab(self, segment: Segment, request: Request) -> Init {
+        let initialising = State::initialising(request.class(), request.is_whole_warp());
         let word = self.state_word(segment);
         let seen = State(word.load());
         let is_new = seen.class() == request.class() && seen.cursor() == 0;
-        if seen.is_forming() {
-            return Forming::Joined;
+        if seen.is_initialising() {
+            return Init::InProgress;
         }
         if !seen.is_vacant() || is_new {
-            return Forming::Needless;
+            return Init::NotNeeded;
         }
-        let found = State(word.compare_swap(seen.0, forming.0));
+        let found = State(word.compare_swap(seen.0, initialising.0));
         if found != seen {
             let is_alike = found.class() == request.class()
                 && found.is_for_whole_warps() == request.is_whole_warp();
             return if is_alike {
-                Forming::Joined
+                Init::InProgress
             } else {
-                Forming::Lost
+                Init::LostRace
             };
         }
-        // At once, so that the stream's other warps wait for this slab and do not form their own.
-        let displaced = Segment(self.hint_for(request).fetch(Rmw::Swap, segment.0));
+        // At once, so that the shard's other warps wait for this slab and do not start their own.
+        let replaced = Segment(self.hint_for(request).fetch(Rmw::Swap, segment.0));
         // Acquires from the last fence of each free in the segment, so their writes come first.
         word.load_acquire();
-        self.clear_ledger(segment, self.capacity(request.class()));
+        self.clear_bitmap(segment, self.capacity(request.class()));
         // Releases the bitmap to `State::reserve`.
         arch::fence_device();
         word.fetch(Rmw::And, State::OPEN);
-        self.displace(displaced, segment, request);
-        Forming::Done
+        self.list_replaced(replaced, segment, request);
+        Init::Done
     }
 
     #[inline(never)]
-    fn point_stream(self, segment: Segment, request: Request) {
+    fn set_hint(self, segment: Segment, request: Request) {
         let hint = self.hint_for(request);
         if hint.load() != segment.0 {
-            self.displace(Segment(hint.fetch(Rmw::Swap, segment.0)), segment, request);
+            self.list_replaced(Segment(hint.fetch(Rmw::Swap, segment.0)), segment, request);
         }
     }
 
-    /// Frees list a slab only as it becomes roomy, and one that a stream has left for `segment` may
-    /// never have been fuller.
+    /// Frees list a slab only as it becomes partial, and one that a shard has left for `segment`
+    /// may never have been fuller.
     #[inline]
-    fn displace(self, displaced: Segment, segment: Segment, request: Request) {
-        if displaced != segment && self.is_roomy(displaced, request) {
-            self.roomy(request.class()).insert(displaced);
+    fn list_replaced(self, replaced: Segment, segment: Segment, request: Request) {
+        if replaced != segment && self.is_partial(replaced, request) {
+            self.partial(request.class()).insert(replaced);
         }
     }
 }

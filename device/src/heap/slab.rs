@@ -9,7 +9,7 @@ use core::ops::Range;
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment, blocks_in};
-use super::spread::{scatter, stream};
+use super::spread::{hash, shard};
 use super::state::State;
 use crate::arch::{self, Atomic32, Group, Rmw};
 
@@ -42,14 +42,14 @@ impl Request {
 
 /// Blocks of one slab that a leader has reserved, packed to be broadcast.
 #[derive(Clone, Copy)]
-pub(super) struct Grant {
-    /// From the lowest bit: how many (8 bits), the segment (16), and how crowded the search was.
+pub(super) struct Reservation {
+    /// From the lowest bit: how many (8 bits), the segment (16), and the search's contention.
     pub summary: u32,
     /// The index of the first block; or [`Self::RECYCLED`], and a number to start looking from.
     pub first: u32,
 }
 
-impl Grant {
+impl Reservation {
     pub const RECYCLED: u32 = 1 << 31;
 
     pub const NONE: Self = Self {
@@ -73,15 +73,15 @@ impl Grant {
     }
 
     #[inline]
-    pub fn crowded(self) -> u32 {
+    pub fn contention(self) -> u32 {
         self.summary >> 24
     }
 
-    /// Notes how crowded the search was, for the lanes that this grant leaves waiting.
+    /// Notes the search's contention, for the lanes that this reservation leaves waiting.
     #[inline]
-    pub fn after(self, crowded: u32) -> Self {
+    pub fn after(self, contention: u32) -> Self {
         Self {
-            summary: self.summary | crowded << 24,
+            summary: self.summary | contention << 24,
             ..self
         }
     }
@@ -90,15 +90,15 @@ impl Grant {
 impl<'a> Heap<'a> {
     #[inline]
     pub(super) fn hint_for(self, request: Request) -> &'a Atomic32 {
-        self.hint(request.class(), stream(self), request.is_whole_warp())
+        self.hint(request.class(), shard(self), request.is_whole_warp())
     }
 
     /// Reserves what it can of `request`, if `segment` is or is becoming a slab of its class.
     #[inline(never)]
-    pub(super) fn take(self, segment: Segment, request: Request) -> Grant {
-        let seen = State::once_formed(self.state_word(segment));
+    pub(super) fn take(self, segment: Segment, request: Request) -> Reservation {
+        let seen = State::load_initialised(self.state_word(segment));
         if !seen.is_open_for(request.class()) {
-            return Grant::NONE;
+            return Reservation::NONE;
         }
         let capacity = self.capacity(request.class());
         let in_order = seen.cursor() < capacity;
@@ -111,7 +111,7 @@ impl<'a> Heap<'a> {
         };
         let asked = request.count().min(capacity.saturating_sub(used(seen)));
         if asked == 0 {
-            return Grant::NONE;
+            return Reservation::NONE;
         }
         let advance = if in_order { asked } else { 0 };
         let old = State::reserve(self.state_word(segment), asked, advance);
@@ -119,24 +119,24 @@ impl<'a> Heap<'a> {
         let room = capacity.saturating_sub(used(old));
         let count = if unchanged { asked.min(room) } else { 0 };
         if count != asked {
-            let strayed = if unchanged { 0 } else { advance };
-            self.give_back(segment, old, asked - count, strayed);
+            let skipped = if unchanged { 0 } else { advance };
+            self.undo_reserve(segment, old, asked - count, skipped);
         }
-        Grant {
+        Reservation {
             summary: segment.0 << 8 | count,
-            first: used(old) | if in_order { 0 } else { Grant::RECYCLED },
+            first: used(old) | if in_order { 0 } else { Reservation::RECYCLED },
         }
     }
 
     /// Undoes `excess` of an add that found the state `old`. If the segment had changed class, the
-    /// add may have moved another slab's cursor over `strayed` blocks, which are freed here.
+    /// add may have moved another slab's cursor over `skipped` blocks, which are freed here.
     #[cold]
     #[inline(never)]
-    pub(super) fn give_back(self, segment: Segment, old: State, excess: u32, strayed: u32) {
-        if strayed != 0 && !old.is_forming() && old.class() != State::LARGE {
+    pub(super) fn undo_reserve(self, segment: Segment, old: State, excess: u32, skipped: u32) {
+        if skipped != 0 && !old.is_initialising() && old.class() != State::LARGE {
             let capacity = self.capacity(old.class());
-            for index in old.cursor()..capacity.min(old.cursor() + strayed) {
-                self.ledger(segment, index / 32)
+            for index in old.cursor()..capacity.min(old.cursor() + skipped) {
+                self.metadata(segment, index / 32)
                     .fetch(Rmw::Or, 1 << (index % 32));
             }
         }
@@ -145,19 +145,24 @@ impl<'a> Heap<'a> {
         self.release(segment, excess);
     }
 
-    /// Collective: the index of a freed block for each lane. The grant has reserved them, so the
+    /// Collective: the index of a freed block for each lane. The reservation has reserved them, so the
     /// bitmap holds enough, though other warps may get to any one of them first.
     #[inline(never)]
-    pub(super) fn collect(self, mut waiting: Group, grant: Grant, class: Class) -> u32 {
-        let segment = grant.segment();
+    pub(super) fn take_freed_blocks(
+        self,
+        mut waiting: Group,
+        reservation: Reservation,
+        class: Class,
+    ) -> u32 {
+        let segment = reservation.segment();
         let words = self.capacity(class).div_ceil(32).max(1);
         let thread = arch::block_id()[0] << 10 | arch::thread_id()[0];
-        let mut start = waiting.broadcast(scatter(grant.first ^ thread << 8) >> 1);
-        // Passes on the cleared bitmap, which the leader has acquired with the grant.
+        let mut start = waiting.broadcast(hash(reservation.first ^ thread << 8) >> 1);
+        // Passes on the cleared bitmap, which the leader has acquired with the reservation.
         waiting.sync();
         loop {
             let rank = waiting.rank();
-            let bits = self.ledger(segment, (start + rank) % words).load();
+            let bits = self.metadata(segment, (start + rank) % words).load();
             let finders = waiting.ballot(bits != 0);
             if finders.is_empty() {
                 start = (start + waiting.size()) % words;
@@ -182,7 +187,7 @@ impl<'a> Heap<'a> {
     /// Clears the `wanted` bits in a word of the bitmap, and returns those that were set.
     #[inline]
     pub(super) fn take_bits(self, segment: Segment, word: u32, wanted: u32) -> u32 {
-        let word = self.ledger(segment, word);
+        let word = self.metadata(segment, word);
         let won = word.fetch(Rmw::And, !wanted) & wanted;
         // Acquires from the first fence in `free_in_slab`.
         word.load_acquire();
@@ -200,7 +205,7 @@ impl<'a> Heap<'a> {
         let class = state.class();
         let handed_out = state.cursor().min(self.capacity(class));
         let index = (blocks_in(offset + class.bytes() - 1, class)..handed_out)
-            .find(|index| self.ledger(segment, index / 32).load() >> (index % 32) & 1 == 0)?;
+            .find(|index| self.metadata(segment, index / 32).load() >> (index % 32) & 1 == 0)?;
         let start = self.start_of(segment) + u64::from(index * class.bytes());
         Some(start..start + u64::from(class.bytes()))
     }
@@ -209,10 +214,10 @@ impl<'a> Heap<'a> {
     #[inline]
     pub(super) fn free_in_slab(self, group: Group, segment: Segment, offset: u32, class: Class) {
         let index = blocks_in(offset, class);
-        let sharing_word = group.matching(self.ledger_offset(segment, index / 32));
+        let sharing_word = group.matching(self.metadata_offset(segment, index / 32));
         let sharing_slab = group.matching(segment.0);
         // The descriptor is read before the fences, which empty the cache that holds it.
-        let (word, state) = (self.ledger(segment, index / 32), self.state_word(segment));
+        let (word, state) = (self.metadata(segment, index / 32), self.state_word(segment));
         let capacity = self.capacity(class);
         // Releases the block's contents to its next owner. A leader's fence releases another lane's
         // stores only if a sync has put them before it.
@@ -228,7 +233,7 @@ impl<'a> Heap<'a> {
                 word.fetch(Rmw::Or, bits);
             }
         }
-        // Once `live` is 0 the ledger may be cleared for another use, so the bits must be in it.
+        // Once `live` is 0 the metadata may be cleared for another use, so the bits must be in it.
         group.sync();
         arch::fence_device();
         if sharing_slab.is_leader() {

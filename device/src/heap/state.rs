@@ -14,12 +14,13 @@ pub(super) struct State(pub u64);
 
 const CLASS_MASK: u64 = 0xff;
 const FOR_WHOLE_WARPS: u64 = 1 << 8;
-const FORMING: u64 = 1 << 9;
+const INITIALISING: u64 = 1 << 9;
 const LIVE_SHIFT: u32 = 11;
 const CURSOR_SHIFT: u32 = 37;
 const LIVE_MASK: u64 = (1 << CURSOR_SHIFT) - (1 << LIVE_SHIFT);
 
-/// Some hundreds of microseconds, as each is a trip to the memory that all warps share.
+/// Each poll is a trip to the memory that all warps share, so these take some hundreds of
+/// microseconds.
 const MOST_POLLS: u32 = 1024;
 
 impl State {
@@ -29,13 +30,14 @@ impl State {
     /// Set in a slab whose frees must [list it](super::room).
     pub const WATCHED: u64 = 1 << 10;
 
-    /// ANDed into a forming slab to open it. It also undoes what was added to the cursor meanwhile.
+    /// ANDed into the state of a slab that has been initialised, to open it. It also undoes what
+    /// was added to the cursor meanwhile.
     pub const OPEN: u64 = LIVE_MASK | Self::WATCHED | FOR_WHOLE_WARPS | CLASS_MASK;
 
     /// A slab whose bitmap is being cleared.
     #[inline]
-    pub fn forming(class: Class, for_whole_warps: bool) -> Self {
-        Self(u64::from(class.0) | FORMING | (u64::from(for_whole_warps) * FOR_WHOLE_WARPS))
+    pub fn initialising(class: Class, for_whole_warps: bool) -> Self {
+        Self(u64::from(class.0) | INITIALISING | (u64::from(for_whole_warps) * FOR_WHOLE_WARPS))
     }
 
     #[inline]
@@ -49,15 +51,15 @@ impl State {
         u64::from(live) << LIVE_SHIFT | u64::from(cursor) << CURSOR_SHIFT
     }
 
-    /// Loads a segment's word, and waits a while if a slab is being formed there.
+    /// Loads a segment's word, and waits a while if a slab is being initialised there.
     ///
-    /// Waiting only saves memory and time. It is bounded because the lane that forms the slab may
-    /// be of the same wave, and so not running. It does not sleep, because callers have warp
+    /// Waiting only saves memory and time. It is bounded because the lane that initialises the slab
+    /// may be of the same wave, and so not running. It does not sleep, because callers have warp
     /// collectives in their loops.
     #[inline]
-    pub fn once_formed(word: &Atomic64) -> Self {
+    pub fn load_initialised(word: &Atomic64) -> Self {
         let (mut state, mut polls) = (Self(word.load()), 0);
-        while state.is_forming() && polls < MOST_POLLS {
+        while state.is_initialising() && polls < MOST_POLLS {
             arch::keep_loop_rolled();
             (state, polls) = (Self(word.load()), polls + 1);
         }
@@ -67,7 +69,7 @@ impl State {
     /// Raises the counts in a segment's word, and returns the state from before.
     #[inline]
     pub fn reserve(word: &Atomic64, live: u32, cursor: u32) -> Self {
-        // Acquires from the fences in `form` and in the frees of the segment's earlier blocks.
+        // Acquires from the fences in `init_slab` and in the frees of the segment's earlier blocks.
         Self(word.add_acquire(Self::step(live, cursor)))
     }
 
@@ -79,12 +81,12 @@ impl State {
     /// Whether this is a slab of `class` that blocks can be taken from, if it has room.
     #[inline]
     pub fn is_open_for(self, class: Class) -> bool {
-        (self.0 & (CLASS_MASK | FORMING)) as u32 == class.0
+        (self.0 & (CLASS_MASK | INITIALISING)) as u32 == class.0
     }
 
     #[inline]
-    pub fn is_forming(self) -> bool {
-        self.0 & FORMING != 0
+    pub fn is_initialising(self) -> bool {
+        self.0 & INITIALISING != 0
     }
 
     #[inline]
@@ -105,7 +107,7 @@ impl State {
 
     #[inline]
     pub fn is_vacant(self) -> bool {
-        self.0 & (LIVE_MASK | FORMING) == 0
+        self.0 & (LIVE_MASK | INITIALISING) == 0
     }
 
     #[inline]
@@ -113,7 +115,7 @@ impl State {
         self.is_vacant() || self.class() == Self::LARGE
     }
 
-    /// Blocks or granules in use, and for a moment also those that were asked for in vain.
+    /// Blocks or granules in use, and for a moment also reservations that are about to be undone.
     #[inline]
     pub fn live(self) -> u32 {
         ((self.0 & LIVE_MASK) >> LIVE_SHIFT) as u32
@@ -126,9 +128,9 @@ impl State {
     }
 }
 
-/// The most live blocks with which a slab is worth going back to.
+/// The most live blocks with which a slab counts as partial, and so is worth reusing.
 #[inline]
-pub(super) fn roomy_limit(capacity: u32) -> u32 {
+pub(super) fn partial_limit(capacity: u32) -> u32 {
     capacity - capacity / 4
 }
 

@@ -1,7 +1,7 @@
 //! Sets of segments that lead a search to room in two loads.
 //!
-//! They are only advice. A thread checks a member's state before it relies on it, and no request
-//! fails on their word, so races here need no fences.
+//! They are only hints. A thread checks a member's state before it relies on it, and no request
+//! fails because of what they say, so races here need no fences.
 
 use gpuc_proto::heap::Class;
 
@@ -28,7 +28,7 @@ impl<'a> Heap<'a> {
 
     /// Slabs of `class` that are at least a quarter free.
     #[inline]
-    pub(super) fn roomy(self, class: Class) -> Summary<'a> {
+    pub(super) fn partial(self, class: Class) -> Summary<'a> {
         Summary {
             heap: self,
             number: class.0,
@@ -38,26 +38,26 @@ impl<'a> Heap<'a> {
     #[inline]
     pub(super) fn list_as_vacant(self, segment: Segment) {
         if self.vacant().insert(segment) {
-            self.held_segments().fetch(Rmw::Add, u64::MAX);
+            self.used_segments().fetch(Rmw::Add, u64::MAX);
         }
     }
 
-    /// Whether so little of the heap is held that a new slab, which is quicker to take blocks from,
+    /// Whether so little of the heap is used that a new slab, which is quicker to take blocks from,
     /// is better than the freed blocks of an old one.
     #[inline]
     pub(super) fn is_nearly_empty(self) -> bool {
-        (self.held_segments().load() as i32) < (self.0.segment_count / 16) as i32
+        (self.used_segments().load() as i32) < (self.0.segment_count / 16) as i32
     }
 
     /// Counts segments that the caller has removed from the vacant ones.
     #[inline]
-    pub(super) fn count_as_held(self, segments: u32) {
+    pub(super) fn count_as_used(self, segments: u32) {
         if segments != 0 {
             let added = u64::from(segments);
-            let held = self.held_segments().fetch(Rmw::Add, added);
+            let used = self.used_segments().fetch(Rmw::Add, added);
             // A racing `list_as_vacant` can take the count below zero for a moment.
-            let held = held.wrapping_add(added).cast_signed().max(0);
-            self.peak_segments().fetch(Rmw::Max, held.cast_unsigned());
+            let used = used.wrapping_add(added).cast_signed().max(0);
+            self.peak_segments().fetch(Rmw::Max, used.cast_unsigned());
         }
     }
 }
@@ -98,10 +98,11 @@ impl<'a> Summary<'a> {
         leaf != 0 && self.root().load() << (64 - leaf) != 0
     }
 
-    /// A member: in the leaf that is `hop` past the first, the one at or after bit `turn`. It also
-    /// returns how far after, by which a crowd can avoid piling onto the last members of a leaf.
+    /// A member: in the leaf that is `hop` past the first, the one at or after bit `start`. It also
+    /// returns how far after, by which contending warps can avoid all choosing the last members of
+    /// a leaf.
     #[inline]
-    pub fn pick(self, hop: u32, turn: u32) -> Option<(Segment, u32)> {
+    pub fn pick(self, hop: u32, start: u32) -> Option<(Segment, u32)> {
         loop {
             let root = self.root().load();
             if root == 0 {
@@ -110,9 +111,9 @@ impl<'a> Summary<'a> {
             let leaf = next_set_bit(root, root.trailing_zeros() + hop);
             let members = self.leaf(leaf).load();
             if members != 0 {
-                let bit = next_set_bit(members, turn);
+                let bit = next_set_bit(members, start);
                 let segment = Segment(self.heap.0.segment_count - 1 - (leaf * 64 + bit));
-                return Some((segment, bit.wrapping_sub(turn) % 64));
+                return Some((segment, bit.wrapping_sub(start) % 64));
             }
             self.prune(leaf);
         }

@@ -2,7 +2,7 @@
 
 use super::coefficients::{ERF_FAR, ERF_NEAR, ERFC, ERFINV_GUESS, ERFINV_NEAR};
 use super::exp::{exp, exp_parts, exp2_parts, scale};
-use super::float::{Float, at_most, clear_of_underflow, fma, polynomial};
+use super::float::{Float, at_most, fma, polynomial, without_underflow};
 use super::log::log;
 use super::pair::Pair;
 
@@ -51,7 +51,7 @@ pub fn erfinv<F: Float>(x: F) -> F {
     let rest = F::ONE - x.abs();
     if x.abs() <= F::HALF {
         let factor = Pair::product(x, x).polynomial(&ERFINV_NEAR, 1);
-        return clear_of_underflow(x, |x| fma(x, factor.hi, x * factor.lo)).copysign(x);
+        return without_underflow(x, |x| fma(x, factor.hi, x * factor.lo)).copysign(x);
     }
     if rest == F::ZERO {
         return x * F::INFINITY;

@@ -7,7 +7,7 @@
 use core::hint::cold_path;
 
 use super::coefficients::{EXP, EXP2, EXPM1, LN_2, LN_10, LOG2_10, LOG2_E, LOG10_2};
-use super::float::{Float, at_most, clear_of_underflow, fma, nearest_integer, part, polynomial};
+use super::float::{Float, at_most, fma, nearest_integer, part, polynomial, without_underflow};
 use super::pair::Pair;
 
 /// How many binades a unit of the argument spans.
@@ -170,7 +170,7 @@ pub fn exp2m1<F: Float>(x: F) -> F {
         let (f, k) = reduce_base_2(x);
         (Pair::constant(&LN_2) * f, k)
     };
-    clear_of_underflow(x, |x| minus_one(BASE_2, x, exp2, reduce))
+    without_underflow(x, |x| minus_one(BASE_2, x, exp2, reduce))
 }
 
 #[inline]
@@ -179,5 +179,5 @@ pub fn exp10m1<F: Float>(x: F) -> F {
         let (f, correction, k) = reduce_base_10(x);
         ((Pair::constant(&LN_10) * f).plus_small(correction), k)
     };
-    clear_of_underflow(x, |x| minus_one(BASE_10, x, exp10, reduce))
+    without_underflow(x, |x| minus_one(BASE_10, x, exp10, reduce))
 }

@@ -254,9 +254,9 @@ pub fn nearest_integer<F: Float>(x: F, factor: F) -> (F, i32) {
     )
 }
 
-/// The powers of two that lift a tiny number clear of underflow, and that undo that.
+/// The powers of two that scale a tiny number away from underflow, and back.
 #[inline(always)]
-pub fn lift<F: Float>(x: F) -> (F, F) {
+pub fn underflow_scales<F: Float>(x: F) -> (F, F) {
     let is_tiny = x.abs() < F::power_of_two(37 - F::MAX_EXPONENT);
     if is_tiny {
         (F::power_of_two(40), F::power_of_two(-40))
@@ -265,10 +265,10 @@ pub fn lift<F: Float>(x: F) -> (F, F) {
     }
 }
 
-/// Evaluates a function that is a multiple of `x` near zero. Without the lift, the low part of that
-/// product would be subnormal, and its rounding would cost up to half an ulp.
+/// Evaluates a function that is a multiple of `x` near zero. Without the scaling, the low part of
+/// that product would be subnormal, and its rounding would cost up to half an ulp.
 #[inline(always)]
-pub fn clear_of_underflow<F: Float>(x: F, function: impl Fn(F) -> F) -> F {
-    let (up, down) = lift(x);
+pub fn without_underflow<F: Float>(x: F, function: impl Fn(F) -> F) -> F {
+    let (up, down) = underflow_scales(x);
     function(x * up) * down
 }

@@ -10,7 +10,7 @@ use super::pair::Pair;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// `_Float16`.
-    Half,
+    F16,
     /// `__bf16`.
     Bf16,
 }
@@ -21,7 +21,7 @@ impl Format {
     fn is_tie(self, x: f32) -> bool {
         match self {
             Self::Bf16 => x.to_bits() & 0xffff == 0x8000,
-            Self::Half => {
+            Self::F16 => {
                 // Subnormal numbers are spaced like those of the least normal binade.
                 let least_normal = f32::power_of_two(-14);
                 let lift = if x.abs() < least_normal {
@@ -36,7 +36,7 @@ impl Format {
 
     /// A float's `estimate` of a result, or if that cannot be rounded again, the `precise` one.
     #[inline(always)]
-    pub fn settle(self, estimate: f32, precise: impl FnOnce() -> f32) -> f32 {
+    pub fn resolve_tie(self, estimate: f32, precise: impl FnOnce() -> f32) -> f32 {
         if self.is_tie(estimate) {
             precise()
         } else {

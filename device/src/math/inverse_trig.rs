@@ -4,7 +4,7 @@
 use core::hint::cold_path;
 
 use super::coefficients::{ASIN, ATAN, HALF_PI, ONE_OVER_PI, QUARTER_PI};
-use super::float::{Float, clear_of_underflow, fma, lift, polynomial};
+use super::float::{Float, fma, polynomial, underflow_scales, without_underflow};
 use super::pair::Pair;
 
 #[inline(always)]
@@ -50,7 +50,7 @@ fn acos_parts<F: Float>(x: F) -> Pair<F> {
 
 /// Scales two magnitudes so that their quotient's residual neither overflows nor underflows.
 #[inline(always)]
-fn tame<F: Float>(small: F, large: F) -> (F, F) {
+fn rescale<F: Float>(small: F, large: F) -> (F, F) {
     let limit = F::power_of_two(F::MAX_EXPONENT - 27);
     if small >= F::ONE / limit && large <= limit {
         return (small, large);
@@ -86,7 +86,7 @@ fn atan2_magnitude<F: Float>(y: F, x: F) -> Pair<F> {
     } else {
         (y.abs(), x.abs())
     };
-    let (small, large) = tame(small, large);
+    let (small, large) = rescale(small, large);
     // Within a factor of two, turn by pi/4. The difference is then exact.
     let turn = if small + small > large {
         F::ONE
@@ -153,7 +153,7 @@ pub fn atan2<F: Float>(y: F, x: F) -> F {
 
 #[inline]
 pub fn asinpi<F: Float>(x: F) -> F {
-    clear_of_underflow(x, |x| half_turns(asin_magnitude(x))).copysign(x)
+    without_underflow(x, |x| half_turns(asin_magnitude(x))).copysign(x)
 }
 
 #[inline]
@@ -169,7 +169,7 @@ pub fn atanpi<F: Float>(x: F) -> F {
 #[inline]
 pub fn atan2pi<F: Float>(y: F, x: F) -> F {
     // The result is tiny if x is positive and much the larger.
-    let (up, down) = lift(if x > F::ZERO { y / x } else { F::ONE });
+    let (up, down) = underflow_scales(if x > F::ZERO { y / x } else { F::ONE });
     let (y, x) = if y.abs() < F::ONE {
         (y * up, x)
     } else {

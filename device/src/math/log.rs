@@ -7,7 +7,7 @@
 use core::hint::cold_path;
 
 use super::coefficients::{LN_2, LOG, LOG_PRECISE, LOG1P, LOG2_E, LOG10_E, TWELFTH};
-use super::float::{Float, clear_of_underflow, fma, polynomial};
+use super::float::{Float, fma, polynomial, without_underflow};
 use super::pair::Pair;
 
 const SQRT_HALF: f64 = core::f64::consts::FRAC_1_SQRT_2;
@@ -177,14 +177,14 @@ pub fn log1p<F: Float>(x: F) -> F {
 
 #[inline]
 pub fn log2p1<F: Float>(x: F) -> F {
-    clear_of_underflow(x, |x| {
+    without_underflow(x, |x| {
         log1p_with(x, |log| log.round_product(Pair::constant(&LOG2_E)))
     })
 }
 
 #[inline]
 pub fn log10p1<F: Float>(x: F) -> F {
-    clear_of_underflow(x, |x| {
+    without_underflow(x, |x| {
         log1p_with(x, |log| log.round_product(Pair::constant(&LOG10_E)))
     })
 }

@@ -1,4 +1,4 @@
-//! Taylor series in pairs of doubles, good to about 2^-100. They are slow, and settle only the
+//! Taylor series in pairs of doubles, good to about 2^-100. They are slow, and decide only the
 //! cases that the minimax polynomials cannot.
 
 use super::angle::Angle;
@@ -15,7 +15,7 @@ pub fn exp(x: Pair<f64>) -> Pair<f64> {
     sum.scale(f64::power_of_two(k))
 }
 
-/// The sine of the angle, turned on by `quadrants`.
+/// The sine of the angle plus `quadrants` right angles.
 #[inline(always)]
 pub fn sin(angle: Angle<f64>, quadrants: i32) -> Pair<f64> {
     let quadrant = angle.quadrant.wrapping_add(quadrants);

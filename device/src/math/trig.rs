@@ -1,13 +1,13 @@
 //! Sine, cosine and tangent.
 //!
 //! The lanes of a warp fall in different quadrants, so every lane computes both polynomials and
-//! selects. That is no dearer than selecting the coefficients, and gives `sincos` for nothing.
+//! selects. That costs no more than selecting the coefficients, and gives `sincos` for free.
 
 use core::hint::select_unpredictable;
 
 use super::angle::Angle;
 use super::coefficients::{COS, COT, SIN};
-use super::float::{Float, fma, lift, polynomial};
+use super::float::{Float, fma, polynomial, underflow_scales};
 use super::pair::Pair;
 
 /// `-x` if bit 1 of `quadrant` is set.
@@ -109,7 +109,7 @@ pub fn tan<F: Float>(x: F) -> F {
 
 #[inline(always)]
 pub fn sincospi<F: Float>(x: F) -> (F, F) {
-    let (up, down) = lift(x);
+    let (up, down) = underflow_scales(x);
     let (sin, cos) = sincos_of(Angle::of_half_turns(x * up));
     // An exact zero of the sine has the sign of x, and one of the cosine is positive.
     (
@@ -134,7 +134,7 @@ pub fn cospi<F: Float>(x: F) -> F {
 
 #[inline]
 pub fn tanpi<F: Float>(x: F) -> F {
-    let (up, down) = lift(x);
+    let (up, down) = underflow_scales(x);
     let angle = Angle::of_half_turns(x * up);
     if angle.hi != F::ZERO {
         return tan_of(angle) * down;

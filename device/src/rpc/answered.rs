@@ -7,10 +7,10 @@ use super::{Client, Part};
 use crate::arch::{self, Group};
 
 /// Polls that do not sleep, which is how long a prompt answer takes.
-const EAGER_POLLS: u32 = 8;
+const SPIN_POLLS: u32 = 8;
 const LONGEST_SLEEP: u32 = 1 << 17;
 
-/// A reply slot that a group owns. It is taken before any ticket, so a slow answer never pins the
+/// A reply slot that a group owns. It is taken before any ticket, so a slow answer never blocks the
 /// ring, and its owner waits only for the host.
 pub(super) struct ReplySlot<'a> {
     client: Client<'a>,
@@ -23,13 +23,13 @@ impl<'a> ReplySlot<'a> {
     #[inline(always)]
     pub fn claim(client: Client<'a>, group: Group) -> Self {
         #[inline(never)]
-        fn one_copy(client: Client, group: Group) -> u32 {
+        fn out_of_line(client: Client, group: Group) -> u32 {
             lock_slot(client, group)
         }
         Self {
             client,
             group,
-            index: one_copy(client, group),
+            index: out_of_line(client, group),
         }
     }
 
@@ -78,8 +78,8 @@ fn lock_slot(client: Client, group: Group) -> u32 {
         index = lock_another(client, index);
     }
     let index = group.broadcast(index);
-    // Keeps the last owner's answers from landing on this one's marks. No test misses it, since
-    // the simulated host's stores are never late.
+    // Keeps the last owner's answers from overwriting this owner's pending words. No test fails
+    // without this sync, because the simulated host's stores are never late.
     group.sync();
     index
 }
@@ -126,8 +126,8 @@ fn lock_another(client: Client, mut index: u32) -> u32 {
 /// still wait stay together, so each round is one read across the bus.
 #[inline(always)]
 pub(super) fn await_answer<T>(group: Group, mut poll: impl FnMut() -> Option<T>) -> T {
-    // On AMD a lane that polls stops its wave, so every lane must have sent all by now.
-    // No test misses this in the simulator, whose lanes take turns.
+    // On AMD a lane that polls stops its wave, so every lane must have sent all by now. No test
+    // fails without this sync, because the simulator's lanes take turns.
     group.sync();
     let mut tries = 0;
     let answer = loop {
@@ -137,7 +137,7 @@ pub(super) fn await_answer<T>(group: Group, mut poll: impl FnMut() -> Option<T>)
         tries += 1;
         back_off(tries);
     };
-    // No test misses this, as it only brings the lanes back together.
+    // No test fails without this sync, because it only brings the lanes back together.
     group.sync();
     answer
 }
@@ -147,30 +147,30 @@ impl Drop for ReplySlot<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         #[inline(never)]
-        fn one_copy(client: Client, group: Group, index: u32) {
+        fn out_of_line(client: Client, group: Group, index: u32) {
             unlock_slot(client, group, index);
         }
-        one_copy(self.client, self.group, self.index);
+        out_of_line(self.client, self.group, self.index);
     }
 }
 
 #[inline(always)]
 fn unlock_slot(client: Client, group: Group, index: u32) {
-    // Keeps each lane's last poll from seeing the next owner's mark. No test misses it, since no
-    // simulated load sees a later store.
+    // Keeps each lane's last poll from seeing the next owner's pending word. No test fails without
+    // this sync, because no simulated load sees a later store.
     group.sync();
     if group.is_leader() {
         arch::fence_device();
         client.reply_lock(index).store(0);
     }
-    // No test misses this, as only a compiler could sink the unlocking store below a later
-    // wait of the other lanes.
+    // No test fails without this sync, because only a compiler could sink the unlocking store below
+    // a later wait of the other lanes.
     group.sync();
 }
 
 #[inline(always)]
 fn back_off(tries: u32) {
-    if tries >= EAGER_POLLS {
+    if tries >= SPIN_POLLS {
         arch::sleep(tries.saturating_mul(256).min(LONGEST_SLEEP));
     }
 }

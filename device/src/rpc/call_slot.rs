@@ -43,8 +43,9 @@ pub(super) struct Callers<'a> {
 /// Collective: a ticket that is above those of all records that happen before any lane's call.
 #[inline(always)]
 pub(super) fn earlier_tickets(client: Client, group: Group) -> u64 {
-    // Only the leader's load counts, so it must follow what the other lanes have posted or seen.
-    // No test misses this, as the host reads such a record long before the request is whole.
+    // Only the leader's load counts, so it must follow what the other lanes have posted or seen. No
+    // test fails without this sync, because the host reads such a record long before the request is
+    // whole.
     group.sync();
     client.next_ticket().load()
 }

@@ -23,7 +23,7 @@ pub fn post(client: Client, id: u32, buffer: &[u8]) -> i32 {
     }
     let bytes = buffer.len() as u32;
     let longest = group.max(bytes);
-    // Before the leader takes tickets, or a slow handler would pin the ring.
+    // Before the leader takes tickets, or a slow handler would block the ring.
     if group.is_leader() {
         take_credit(client, cost(group.size(), longest));
     }

@@ -1,4 +1,4 @@
-//! The device's end of the ring: calls to the host.
+//! The device's end of the mailbox: calls to the host.
 //!
 //! A run of slots belongs to the group that took its tickets, from when the host has read the
 //! previous lap until the group stores the run's stamp. Then it belongs to the host. A group that
@@ -32,7 +32,7 @@ pub use words::TextWords;
 #[cfg_attr(gpu, unsafe(export_name = "__gpuc_mailbox"))]
 pub static MAILBOX: HostVisible<MailboxDescriptor> = HostVisible::new(bytemuck::zeroed());
 
-/// A way to the server.
+/// The device's handle on a mailbox.
 #[derive(Clone, Copy)]
 pub struct Client<'a>(&'a MailboxDescriptor);
 

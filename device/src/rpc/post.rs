@@ -40,7 +40,7 @@ impl<'a> SharedText<'a> {
         self.0.len() as u32
     }
 
-    /// Each lane of the group writes every so-many-th word.
+    /// The lanes of the group write the words in turn.
     #[inline]
     fn write(self, group: Group, start: HostWord) {
         let words = body_start(self.bytes()) - RunHeader::WORDS;
@@ -62,10 +62,10 @@ impl Client<'_> {
     where
         W: Iterator<Item = u64> + Clone,
     {
-        // A kernel gets as many registers as its hungriest path needs. Waiting for room with the
-        // message in registers would be that path, so the message waits on the stack.
-        let mut parked = message.words;
-        let count = arch::from_memory(&mut parked).count() as u32;
+        // A kernel gets as many registers as its most demanding path needs. Waiting for room with
+        // the message in registers would be that path, so the message waits on the stack.
+        let mut spilled = message.words;
+        let count = arch::from_memory(&mut spilled).count() as u32;
 
         // A record is as many runs of equal size as its longest message needs.
         let lanes = group.size();
@@ -96,7 +96,7 @@ impl Client<'_> {
         let (mut first, end) = (true, column + rows * lanes);
         loop {
             let mut cell = if first { column + lanes } else { column };
-            let (run, mut words) = (self.run(ticket), arch::from_memory(&mut parked));
+            let (run, mut words) = (self.run(ticket), arch::from_memory(&mut spilled));
             while cell < end
                 && let Some(word) = words.next()
             {
@@ -104,7 +104,7 @@ impl Client<'_> {
                 cell += lanes;
             }
             if runs_left != 0 {
-                parked = words;
+                spilled = words;
             }
             self.publish(group, ticket, Stamp::new(ticket, first, waited));
             ticket += u64::from(slots);
@@ -135,7 +135,7 @@ impl Client<'_> {
         // bus. The earliest is always near: the one before it has seen room for its own run.
         let end = end.saturating_sub(self.0.slot_count.into());
         let waited = group.is_leader() && self.wait_for_host(end, LONGEST_RUN);
-        // Passes on the leader's acquire: nobody may write before the host has finished reading.
+        // Passes on the leader's acquire: no lane may write before the host has finished reading.
         group.sync();
         waited
     }

@@ -63,8 +63,8 @@ pub(super) unsafe fn call_staged(
 
 /// One lane's part in [`call_staged`]. Its steps are collective.
 ///
-/// A kernel's registers are the sum of those along its hungriest chain of calls. So each step
-/// takes this from the stack afresh, and none of it is held while the copies run.
+/// A kernel's registers are the sum of those along its most demanding chain of calls. So each step
+/// reloads this from the stack, and none of it is held while the copies run.
 #[derive(Clone, Copy)]
 struct StagedCall<'a> {
     callers: Callers<'a>,
@@ -130,8 +130,8 @@ impl StagedCall<'_> {
     #[inline(always)]
     unsafe fn unstage(&mut self) -> bool {
         let call = arch::from_memory(self);
-        // The askers have acquired the host's data with its answer, and the copy starts with a sync.
-        // SAFETY: as in `stage`.
+        // The calling lanes have acquired the host's data with its answer, and the copy starts with
+        // a sync. SAFETY: as in `stage`.
         unsafe {
             copy_together(
                 call.callers.group,

@@ -18,8 +18,8 @@ pub static STAGING: HostVisible<u64> = HostVisible::new(0);
 
 /// Each lane's part of an area starts on a line of its own.
 const LINE_BYTES: u32 = 128;
-/// Lanes copy less than this each for themselves, and all at once.
-const WORTH_SHARING: u32 = 512;
+/// Each lane does a shorter copy than this alone, in parallel with the others.
+const MIN_SHARED_COPY: u32 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -118,7 +118,7 @@ fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
     // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
     unsafe { copy_together(group, staged(), own, if writes { len } else { 0 }) };
 
-    let (askers, mut moved) = (group.ballot(len != 0), 0);
+    let (requesters, mut moved) = (group.ballot(len != 0), 0);
     if len != 0 {
         let request = if writes {
             Request::Write
@@ -126,10 +126,10 @@ fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
             Request::Read
         };
         let numbers = [job.handle, offset, len].map(u64::from);
-        moved = job.record(ask(slot, askers, request, numbers, [None; 2]), len);
+        moved = job.record(ask(slot, requesters, request, numbers, [None; 2]), len);
     }
-    // The askers have acquired the host's data with its answer, and the copy starts with a sync.
-    // SAFETY: as above.
+    // The requesters have acquired the host's data with its answer, and the copy starts with a
+    // sync. SAFETY: as above.
     unsafe { copy_together(group, own, staged(), if writes { 0 } else { moved }) };
 }
 
@@ -157,7 +157,7 @@ pub(super) fn share_area(group: Group, own: *const u8, wanted: u32) -> (u32, u32
 /// Each lane's ranges are valid, do not overlap, and are aligned alike.
 #[inline(never)]
 pub(super) unsafe fn copy_together(group: Group, to: *mut u8, from: *const u8, len: u32) {
-    let shared = len >= WORTH_SHARING && !arch::is_private(to) && !arch::is_private(from);
+    let shared = len >= MIN_SHARED_COPY && !arch::is_private(to) && !arch::is_private(from);
     // Helpers are about to touch what each lane has written or read.
     group.sync();
     for lane in group.ballot(shared).lanes() {

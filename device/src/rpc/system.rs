@@ -48,11 +48,11 @@ pub fn flush(client: Client) -> Result<(), i32> {
     }
 }
 
-/// Collective over `askers`, who are some of the slot's owners.
+/// Collective over `requesters`, who are some of the slot's owners.
 #[inline(never)]
 pub(super) fn ask(
     slot: &ReplySlot,
-    askers: Group,
+    requesters: Group,
     request: Request,
     numbers: [u64; 3],
     texts: [Option<Str>; 2],
@@ -66,6 +66,6 @@ pub(super) fn ask(
         text(texts[0]),
         text(texts[1]),
     ];
-    let answer = slot.call(askers, Opcode::System, request as u32, parts);
+    let answer = slot.call(requesters, Opcode::System, request as u32, parts);
     answer.try_into().map_err(|_| -answer as i32)
 }

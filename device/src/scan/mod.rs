@@ -72,10 +72,10 @@ pub unsafe fn scan<U: Unit>(source: impl Source, format: Str<U>, list: VaList) -
 /// The conversion's pointer, or null if it takes none.
 #[inline(never)]
 unsafe fn target<U>(spec: &Spec<U>, mut first: VaList, next: &mut VaList) -> *mut u8 {
-    const TAKE_ONE: u64 = letters(b"diouxXpaAeEfFgGcCsS[n");
+    const TAKES_ARGUMENT: u64 = letters(b"diouxXpaAeEfFgGcCsS[n");
     let letter = 1u64.checked_shl(spec.conversion.wrapping_sub(b'A').into());
-    let takes_one = letter.is_some_and(|letter| letter & TAKE_ONE != 0);
-    if !spec.assigns || !takes_one {
+    let takes_argument = letter.is_some_and(|letter| letter & TAKES_ARGUMENT != 0);
+    if !spec.assigns || !takes_argument {
         return null_mut();
     }
     // SAFETY: the caller knows that the list holds this argument, and only pointers before it.
@@ -181,7 +181,7 @@ impl<S: Source> Field<S> {
         } else {
             Precision::FLOAT
         };
-        let float = parse_float(self, precision, false).filter(|float| !float.broken);
+        let float = parse_float(self, precision, false).filter(|float| !float.is_cut_short);
         let value = float.ok_or(Stop::Mismatch)?.value;
         if value.out_of_range {
             errno::set(ERANGE);

@@ -60,7 +60,7 @@ pub unsafe fn inspect(format: *const u8) -> (CText, Shape) {
     )
 }
 
-/// `errno`, if `format` has a `%m`. With a constant shape that says no, nothing is left of this.
+/// `errno`, if `format` has a `%m`. With a constant shape that says no, this folds away.
 #[inline(always)]
 pub fn errno_for(format: CText, shape: Shape) -> Option<i32> {
     #[inline(never)]

@@ -18,7 +18,7 @@ use crate::varargs::VaList;
 
 /// Posts one call and returns its length. `shape` is that of `format`, or zero.
 ///
-/// With a constant shape and an unused result, all that is left of this is one call.
+/// With a constant shape and an unused result, this folds to one call.
 ///
 /// # Safety
 /// `list` holds what `format` asks for.

@@ -14,14 +14,14 @@ use crate::string::text::Bounded;
 use crate::utf8::State;
 use crate::varargs::VaList;
 
-struct WideRoom {
+struct WideBuffer {
     next: *mut u32,
     left: usize,
     decoder: State,
     invalid: bool,
 }
 
-impl Sink for WideRoom {
+impl Sink for WideBuffer {
     const WIDE: bool = true;
 
     #[inline(never)]
@@ -93,7 +93,7 @@ pub unsafe fn format_wide(
     errno: Option<i32>,
 ) -> Result<usize, i32> {
     let left = size.checked_sub(1).ok_or(E2BIG)?;
-    let mut room = WideRoom {
+    let mut room = WideBuffer {
         next: to,
         left,
         decoder: State::default(),

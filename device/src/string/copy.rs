@@ -12,7 +12,7 @@ use crate::arch::{Group, keep_loop_rolled};
 /// The widest access that both vendors have. Padding may be copied, so it need not be initialised.
 type Wide = MaybeUninit<u128>;
 
-/// Which of a job's units this lane does: every `lanes`th, from `rank` on.
+/// Which units of a copy this lane moves: every `lanes`th, from `rank` on.
 #[derive(Clone, Copy)]
 pub struct Share {
     rank: usize,

@@ -241,7 +241,7 @@ fn zeroed_blocks_are_zero_where_others_were_written() {
 }
 
 #[test]
-fn the_peak_is_the_most_that_was_held_at_once() {
+fn the_peak_is_the_most_that_was_used_at_once() {
     let arena = Arena::new(32 * MIB);
     for (bytes, count) in [(KIB, 2048), (MIB, 3), (64, 1000)] {
         for _ in 0..count {
@@ -251,5 +251,5 @@ fn the_peak_is_the_most_that_was_held_at_once() {
     }
     let peak = arena.counters().peak_segments << arena.descriptor.segment_bits;
     assert_eq!(peak, 3 << 20);
-    assert_eq!(arena.counters().held_segments, 0);
+    assert_eq!(arena.counters().used_segments, 0);
 }

@@ -1,4 +1,4 @@
-//! Seeded inputs that dwell on the hard regions of each kind of function.
+//! Seeded inputs that concentrate on the hard regions of each kind of function.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LOG10_2, SQRT_2};
 

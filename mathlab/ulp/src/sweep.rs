@@ -2,8 +2,8 @@
 //!
 //! Calling MPFR 2^32 times would take hours. Over a run of neighbouring floats the exact function
 //! is so smooth that a polynomial through a few of MPFR's values gives the rest to 2^-16 ulp; more
-//! of its values check that, and a run that fails is halved. MPFR then judges each run's worst
-//! input, and every input on which the rounding is too close to call.
+//! of its values check that, and a run that fails is halved. MPFR then checks each run's worst
+//! input, and every input on which the rounding is too close to decide.
 
 use crate::error::{WRONG, Worst, measure};
 use crate::functions::{Code, Function, Tier};
@@ -49,7 +49,7 @@ pub fn chunk(function: &Function, index: u64) -> Worst {
     } else {
         sweep.by_interpolation(first, CHUNK);
     }
-    sweep.judge(sweep.suspect.1);
+    sweep.measure_exactly(sweep.suspect.1);
     Worst {
         tried: CHUNK.into(),
         ..sweep.worst
@@ -82,7 +82,7 @@ fn estimate(got: f32, reference: f64) -> f64 {
 }
 
 impl Sweep<'_> {
-    fn judge(&mut self, bits: u32) {
+    fn measure_exactly(&mut self, bits: u32) {
         self.worst = self.worst.merge(measure(self.function, value(bits), 0.0));
     }
 
@@ -110,7 +110,7 @@ impl Sweep<'_> {
         for (index, &error) in errors[..references.len()].iter().enumerate() {
             // An estimate out of bounds must not hide the others, should MPFR overrule it.
             if error > if is_rounded { TOO_CLOSE } else { 0.999 } {
-                self.judge(first + index as u32);
+                self.measure_exactly(first + index as u32);
             } else if error > self.suspect.0 {
                 self.suspect = (error, first + index as u32);
             }
@@ -124,7 +124,7 @@ impl Sweep<'_> {
 
     fn by_interpolation(&mut self, first: u32, count: u32) {
         if count <= 16 {
-            return (0..count).for_each(|index| self.judge(first + index));
+            return (0..count).for_each(|index| self.measure_exactly(first + index));
         }
         // Chebyshev's nodes, from end to end, and the points between them where the error peaks.
         let position = |step: usize| {

@@ -26,7 +26,7 @@ impl Conversions {
     pub const SCAN_INTEGER: Self = Self(1 << 16);
     pub const SCAN_FLOAT: Self = Self(1 << 17);
     pub const SCAN_TEXT: Self = Self(1 << 18);
-    /// `%ms` and its kin, which need the heap.
+    /// `%ms`, `%mc` and `%m[`, which need the heap.
     pub const SCAN_ALLOCATION: Self = Self(1 << 19);
     /// `%p`.
     pub const SCAN_POINTER: Self = Self(1 << 20);

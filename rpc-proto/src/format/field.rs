@@ -3,7 +3,7 @@
 use super::spec::{INT_MAX, Spec, flag};
 use super::{Error, Sink};
 
-/// What stands before a number's zero padding: a sign, then `0x` or its like. A 0 is absent.
+/// What stands before a number's zero padding: a sign, then a radix such as `0x`. A 0 is absent.
 #[derive(Clone, Copy)]
 pub(super) struct Prefix {
     pub sign: u8,

@@ -1,9 +1,9 @@
 //! The engine behind every `printf`: it prints what glibc prints in the C locale.
 //!
 //! The server formats records with it, and the device runs it for `snprintf` and for `printf`'s
-//! return value. So it allocates nothing, keeps a bounded stack and has no path that panics.
-//! For the host its steps are inlined, for speed. For a GPU each has one copy, since there size costs
-//! registers and the driver's time.
+//! return value. So it allocates nothing, keeps a bounded stack and has no path that panics. For
+//! the host its steps are inlined, for speed. For a GPU each has one copy, since there more code
+//! costs registers and the driver's compile time.
 
 mod analysis;
 mod conversions;

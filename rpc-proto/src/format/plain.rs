@@ -1,4 +1,4 @@
-//! A short way for the conversions that most formats hold: no flag, width or position.
+//! A fast path for the conversions that most formats hold: no flag, width or position.
 
 use super::decimal::Binary;
 use super::digits::{Digits, ShortDigits};
@@ -15,10 +15,10 @@ const fn next(kind: ArgKind) -> ArgUse {
 }
 
 impl<S: Sink> Output<'_, S> {
-    /// Prints `%d`, `%ld`, `%s`, `%f` or `%.3f` and its like. It leaves any other spec alone.
+    /// Prints `%d`, `%ld`, `%s`, `%f` or `%.Nf`. It leaves any other spec alone.
     #[inline(always)]
     pub(super) fn plain(&mut self, spec: &Spec, args: &mut impl Args) -> Option<Result<(), Error>> {
-        // A GPU has no room for a second way.
+        // On a GPU a second path would cost too much code.
         if cfg!(gpu) || spec.width | spec.position | u32::from(spec.flags & !flag::PRECISION) != 0 {
             return None;
         }

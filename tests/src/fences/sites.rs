@@ -10,8 +10,8 @@ use gpuc_cc::files;
 /// Below `device/src`.
 const SOURCES: [&str; 3] = ["rpc", "heap", "file/lock.rs"];
 const CALLS: [&str; 3] = ["arch::fence_", ".sync()", "_acquire("];
-/// The comment above a site that no test can miss starts its explanation with this.
-pub const EXCUSE: &str = "No test misses";
+/// The comment above a site that no test can check starts its explanation with this.
+pub const EXCUSE: &str = "No test fails without this";
 
 pub struct Site {
     /// From `device/src`.

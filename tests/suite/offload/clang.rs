@@ -20,7 +20,7 @@ const FORMATTER: &[&str] = &["printf_length", "store_counts", "gpuc_proto6format
 #[track_caller]
 pub fn assert_ours(folder: &Folder, linked: &str) -> Vec<String> {
     let names = symbols(folder, linked);
-    assert_names(&names, &["allocate_plain"], FOREIGN);
+    assert_names(&names, &["allocate_fast"], FOREIGN);
     let from_driver = symbols(folder, &format!("-u {linked}"));
     assert_names(&from_driver, &[], &["printf", "malloc", "free", "assert"]);
     // The sine has been inlined. But the link has seen the program ask for it, and the library define it.

@@ -13,7 +13,7 @@ fn the_example_gets_our_printf_heap_and_assert_under_a_bound_of_1024_threads() {
     let linked = "factors-nvcc_dlink.sm_90.cubin";
     let defined = symbols(&folder, &format!("--defined-only {linked}"));
     assert_names(&defined, &replaced, &["printf_length", "store_counts"]);
-    assert_names(&defined, &["post_parsed", "allocate_plain"], &[]);
+    assert_names(&defined, &["post_parsed", "allocate_fast"], &[]);
     assert_names(&symbols(&folder, &format!("-u {linked}")), &[], &replaced);
     assert_hooked(&folder, "factors-nvcc");
 

@@ -1,7 +1,7 @@
 //! Puts the math library into a program.
 //!
-//! clang turns `sin` and its kin into intrinsics, which lets the optimiser fold and hoist them, but
-//! which the back ends reject or approximate. So our code goes in after the optimiser has run.
+//! clang turns calls such as `sin` into intrinsics, which lets the optimiser fold and hoist them,
+//! but which the back ends reject or approximate. So our code goes in after the optimiser has run.
 
 mod half;
 pub(super) mod modes;
@@ -14,7 +14,7 @@ use crate::llvm::{Module, Scalar};
 use crate::target::Target;
 
 /// Marks a function whose `noinline` is only for the time of the optimiser's run.
-const HELD_BACK: &str = "gpuc-held-back";
+const DEFERRED: &str = "gpuc-inline-later";
 
 /// Equal calls are merged before they are inlined. That makes `sin(x)` and `cos(x)` one reduction.
 const CLEAN_UP: &str = "function(early-cse),\
@@ -40,11 +40,11 @@ pub(super) fn pure_imports(module: &Module) -> Vec<String> {
 
 /// Keeps calls whole until [`lower`], as if they were intrinsics: the optimiser can hoist a call
 /// out of a loop, but not a body with branches.
-pub(super) fn hold_back(module: &Module, names: &[String]) {
+pub(super) fn defer_inlining(module: &Module, names: &[String]) {
     for function in names.iter().filter_map(|name| module.function(name)) {
         if !function.has_attribute("noinline") && !function.has_attribute("alwaysinline") {
             function.add_attribute("noinline");
-            function.set_text_attribute(HELD_BACK, "");
+            function.set_text_attribute(DEFERRED, "");
         }
     }
 }
@@ -66,7 +66,7 @@ pub(crate) fn lower_in_library(library: &Module, oldest: &Target) {
 pub(super) fn lower(program: &mut Program) -> Result<()> {
     let mut changed = false;
     for function in program.module.functions() {
-        if function.text_attribute(HELD_BACK).is_some() {
+        if function.text_attribute(DEFERRED).is_some() {
             function.remove_attribute("noinline");
             changed = true;
         }

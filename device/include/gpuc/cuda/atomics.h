@@ -1,4 +1,4 @@
-// atomicAdd and its kin, each also with _block and _system. They are relaxed, and return the old value.
+// The atomicAdd family, each also with _block and _system. They are relaxed, and return the old value.
 #ifndef _GPUC_CUDA_ATOMICS_H
 #define _GPUC_CUDA_ATOMICS_H
 

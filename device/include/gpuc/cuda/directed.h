@@ -19,7 +19,7 @@ inline float step(float __x, int __side) { return __side > 0 ? nextupf(__x) : ne
 inline double step(double __x, int __side) { return __side > 0 ? nextup(__x) : nextdown(__x); }
 
 // `side` is the sign of the true value minus `nearest`.
-template <class Real> Real settle(Mode __mode, Real __nearest, int __side) {
+template <class Real> Real step_to_mode(Mode __mode, Real __nearest, int __side) {
   const int __wanted = __mode == ru ? 1 : __mode == rd ? -1 : __mode == rz ? compare(Real(), __nearest) : 0;
   return __side != 0 && __side == __wanted ? step(__nearest, __side) : __nearest;
 }
@@ -55,7 +55,7 @@ template <class Real> Real fma(Mode __mode, Real __a, Real __b, Real __c) {
   const int __side = __builtin_isinf(__r) ? compare(Real(), __r) : residual(__a, __b, __c, __r);
   // Rounding down, an exact zero is negative unless both of its terms are positive.
   const bool __has_negative_term = __builtin_signbit(__a * __b) || __builtin_signbit(__c);
-  return __mode == rd && __r == 0 && __side == 0 && __has_negative_term ? -Real() : settle(__mode, __r, __side);
+  return __mode == rd && __r == 0 && __side == 0 && __has_negative_term ? -Real() : step_to_mode(__mode, __r, __side);
 }
 
 template <class Real> Real add(Mode __mode, Real __a, Real __b) { return fma(__mode, __a, Real(1), __b); }
@@ -67,20 +67,20 @@ template <class Real> Real div(Mode __mode, Real __a, Real __b) {
   __GPUC_AS_WRITTEN
   const Real __r = __a / __b;
   if (__mode == rn || !__builtin_isfinite(__a) || !__builtin_isfinite(__b) || __b == 0) return __r;
-  return settle(__mode, __r, __builtin_isinf(__r) ? compare(Real(), __r) : residual(-__r, __b, __a, 0) * compare(__b, Real()));
+  return step_to_mode(__mode, __r, __builtin_isinf(__r) ? compare(Real(), __r) : residual(-__r, __b, __a, 0) * compare(__b, Real()));
 }
 template <class Real> Real rcp(Mode __mode, Real __a) { return div(__mode, Real(1), __a); }
 
 template <class Real> Real sqrt(Mode __mode, Real __a) {
   const Real __r = __builtin_elementwise_sqrt(__a);
-  return __mode == rn || !__builtin_isfinite(__r) ? __r : settle(__mode, __r, residual(-__r, __r, __a, 0));
+  return __mode == rn || !__builtin_isfinite(__r) ? __r : step_to_mode(__mode, __r, residual(-__r, __r, __a, 0));
 }
 
 template <class To, class From> To to_real(Mode __mode, From __x) {
   // A type that holds both the number and its nearest.
   using Both = decltype(__x + __int128_t());
   const To __r = To(__x);
-  return settle(__mode, __r, compare(Both(__x), Both(__r)));
+  return step_to_mode(__mode, __r, compare(Both(__x), Both(__r)));
 }
 
 // Saturates. As in PTX, a NaN gives zero from float to 32 bits, and otherwise the top bit alone.

@@ -27,7 +27,7 @@ __GPUC_AXES(blockDim, __gpu_num_threads);
 __GPUC_AXES(gridDim, __gpu_num_blocks);
 #undef __GPUC_AXES
 
-// CUDA code counts on 32, so there each half of a 64-lane wave is a warp.
+// CUDA code assumes 32, so there each half of a 64-lane wave is a warp.
 #if defined(__HIPCC__) && defined(__GFX9__)
 constexpr int warpSize = 64;
 #else

@@ -15,7 +15,7 @@ template <class Value> __GPUC_INTRINSIC Value __ldca(const Value *__address) { r
 template <class Value> __GPUC_INTRINSIC Value __ldcs(const Value *__address) { return *__address; }
 template <class Value> __GPUC_INTRINSIC Value __ldlu(const Value *__address) { return *__address; }
 
-// These two go past the multiprocessor's own cache, which code counts on to see other blocks' stores.
+// These two bypass the multiprocessor's own cache, which code relies on to see other blocks' stores.
 template <class Value> __GPUC_INTRINSIC Value __ldcv(const Value *__address) {
   typedef unsigned char Bytes __attribute__((__vector_size__(sizeof(Value)), __may_alias__));
   const Bytes __bytes = *(const volatile Bytes *)__address;

@@ -1,4 +1,4 @@
-// Arithmetic on the two halves or the four bytes of a word: __vadd2, __vcmpeq4 and their kin.
+// Arithmetic on the two halves or the four bytes of a word, such as __vadd2 and __vcmpeq4.
 #ifndef _GPUC_CUDA_PACKED_H
 #define _GPUC_CUDA_PACKED_H
 

@@ -1,4 +1,4 @@
-// CUDA's and HIP's qualifiers. All code and data are the device's, so most of them say nothing.
+// CUDA's and HIP's qualifiers. All code and data are the device's, so most of them expand to nothing.
 #ifndef _GPUC_CUDA_QUALIFIERS_H
 #define _GPUC_CUDA_QUALIFIERS_H
 

@@ -1,4 +1,4 @@
-// EXPECT, ASSERT and their kin.
+// The EXPECT and ASSERT macros.
 #ifndef _GPUC_GTEST_ASSERTIONS_H
 #define _GPUC_GTEST_ASSERTIONS_H
 

@@ -174,7 +174,7 @@ template <class T> Message PrintToString(const T &value) {
   return message;
 }
 
-// A verdict that can say why.
+// The result of a predicate, with its explanation.
 class AssertionResult {
  public:
   template <class T> explicit AssertionResult(const T &success) : success_(static_cast<bool>(success)) {}

@@ -31,7 +31,7 @@ class Test {
   static void SetUpTestCase() {}
   static void TearDownTestCase() {}
 
-  // These speak of the calling thread.
+  // These refer to the calling thread.
   static bool HasFatalFailure() { return __gpuc_test_results() & 1 << __GPUC_FATAL_FAILURE; }
   static bool HasNonfatalFailure() { return __gpuc_test_results() & 1 << __GPUC_FAILURE; }
   static bool HasFailure() { return HasFatalFailure() || HasNonfatalFailure(); }
@@ -120,7 +120,7 @@ template <class Fixture> struct SuiteHooks : Fixture {
   static void SetUpSuite(void *) { Fixture::SetUpTestSuite(), Fixture::SetUpTestCase(); }
   static void TearDownSuite(void *) { Fixture::TearDownTestSuite(), Fixture::TearDownTestCase(); }
 
-  // A null function spares a launch.
+  // A null function saves a launch.
   __GPUC_TEST_COLD static void Open(Site site, __gpuc_test_function *run) {
     constexpr bool sets_up = &Fixture::SetUpTestSuite != &Test::SetUpTestSuite ||  //
                              &Fixture::SetUpTestCase != &Test::SetUpTestCase;

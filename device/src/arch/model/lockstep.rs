@@ -18,7 +18,7 @@ use super::{Hardware, Place, with_hardware};
 
 const STACK_BYTES: usize = 128 << 10;
 /// How long every wave may do nothing but sleep before the run counts as hung.
-const PATIENCE: Duration = Duration::from_secs(20);
+const HANG_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A launch in the lockstep model. Each block is one wave.
 #[derive(Clone, Copy, Debug)]
@@ -230,7 +230,10 @@ impl Grid {
                     last_ending = Instant::now();
                 }
                 State::Asleep if Self::all_asleep(&resident) => {
-                    assert!(last_ending.elapsed() < PATIENCE, "every wave is waiting");
+                    assert!(
+                        last_ending.elapsed() < HANG_TIMEOUT,
+                        "every wave is waiting"
+                    );
                     std::thread::yield_now();
                 }
                 _ => {}

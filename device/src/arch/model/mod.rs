@@ -23,7 +23,7 @@ pub struct Place {
     pub blocks: u32,
 }
 
-/// What the library asks of a chip. The defaults are a lone lane on the host's own memory.
+/// What the library asks of a chip. The defaults are a single lane on the host's own memory.
 pub trait Hardware {
     fn place(&self) -> Place {
         Place {
@@ -107,12 +107,12 @@ pub enum Word {
     Wide(*mut u64),
 }
 
-struct LoneLane;
+struct SingleLane;
 
-impl Hardware for LoneLane {}
+impl Hardware for SingleLane {}
 
 std::thread_local! {
-    static HARDWARE: RefCell<Rc<dyn Hardware>> = RefCell::new(Rc::new(LoneLane));
+    static HARDWARE: RefCell<Rc<dyn Hardware>> = RefCell::new(Rc::new(SingleLane));
 }
 
 /// Runs `body` with the library on this host thread using `hardware`.

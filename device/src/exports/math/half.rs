@@ -12,7 +12,7 @@ use crate::math::{exact, narrow};
 /// it as `__gpuc_f16_NAME` and `__gpuc_bf16_NAME`.
 macro_rules! each_format {
     ($($functions:tt)*) => {
-        each_format_module!(f16 Half $($functions)*);
+        each_format_module!(f16 F16 $($functions)*);
         each_format_module!(bf16 Bf16 $($functions)*);
     };
 }
@@ -45,7 +45,7 @@ macro_rules! rounded {
         }
         each_format! {
             $($name($($x: f32),*) -> f32 =
-                FORMAT.settle(single::$single($($x),*), || precise::$name($($x),*));)*
+                FORMAT.resolve_tie(single::$single($($x),*), || precise::$name($($x),*));)*
             $($others)*
         }
     };
@@ -70,7 +70,7 @@ rounded! {
     sincos(x: f32) -> (f32, f32) = (sin(x), cos(x));
     sincospi(x: f32) -> (f32, f32) = (sinpi(x), cospi(x));
     fma(x: f32, y: f32, z: f32) -> f32 =
-        FORMAT.settle(single::fmaf(x, y, z), || to_odd(narrow::mul_add(x.into(), y.into(), z.into())));
+        FORMAT.resolve_tie(single::fmaf(x, y, z), || to_odd(narrow::mul_add(x.into(), y.into(), z.into())));
 }
 
 // These serve both formats.

@@ -36,7 +36,7 @@ pub fn mul(z: Complex, w: Complex) -> Complex {
     {
         return product;
     }
-    let tame = |z: Complex| {
+    let make_finite = |z: Complex| {
         if z.is_infinite() {
             direction(z)
         } else {
@@ -49,7 +49,7 @@ pub fn mul(z: Complex, w: Complex) -> Complex {
             })
         }
     };
-    plain_product(tame(z), tame(w)).map(|part| part * f64::INFINITY)
+    plain_product(make_finite(z), make_finite(w)).map(|part| part * f64::INFINITY)
 }
 
 /// `z / 2^k` and `k`, which bring the larger part near 2^400. Products of parts then neither

@@ -1,6 +1,6 @@
 use gpuc::math::complex::{self, Complex};
 
-use crate::host::{same, twin};
+use crate::host::{host_function, same};
 
 /// Passed as `double _Complex` is, on x86-64 and AArch64.
 #[repr(C)]
@@ -57,7 +57,7 @@ fn special_and_extreme_values_agree_with_the_host() {
         .iter()
         .filter(|it| !["cdiv", "cpow"].contains(&it.name))
     {
-        let host = twin(function.name, identity as extern "C" fn(_) -> _);
+        let host = host_function(function.name, identity as extern "C" fn(_) -> _);
         for z in grid(&magnitudes) {
             let (ours, Parts(re, im)) = ((function.code)(z, z), host(Parts(z.re, z.im)));
             // Where one part is NaN, or would be, Annex G mostly leaves the other's sign open.

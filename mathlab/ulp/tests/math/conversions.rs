@@ -4,7 +4,7 @@ use gpuc::math::{self, int128};
 use gpuc_fit::mpfr::{self, Big};
 use gpuc_ulp::inputs::{Family, Inputs};
 
-use crate::host::{same, twin};
+use crate::host::{host_function, same};
 
 #[test]
 fn wide_integers_convert_as_rusts_casts_do() {
@@ -44,11 +44,11 @@ fn narrowing_operations_round_once() {
         ("fdiv", elementary::fdiv),
     ]
     .map(|(name, ours)| {
-        let host = twin(name, ours);
+        let host = host_function(name, ours);
         move |x, y| assert!(same(ours(x, y), host(x, y)), "{name}({x:e}, {y:e})")
     });
-    let sqrt = twin("fsqrt", elementary::fsqrt as extern "C" fn(_) -> _);
-    let fma = twin("ffma", elementary::ffma as extern "C" fn(_, _, _) -> _);
+    let sqrt = host_function("fsqrt", elementary::fsqrt as extern "C" fn(_) -> _);
+    let fma = host_function("ffma", elementary::ffma as extern "C" fn(_, _, _) -> _);
     for _ in 0..20_000 {
         // Operands whose result in double is a tie between floats, though the exact one is not.
         let (x, y) = inputs.next(Family::Ratio);

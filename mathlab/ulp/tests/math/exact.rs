@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use gpuc::exports::math::{elementary, exact};
 use gpuc_ulp::inputs::{Family, Inputs};
 
-use crate::host::{same, twin};
+use crate::host::{host_function, same};
 
 fn pairs(single: bool) -> Vec<(f64, f64)> {
     let mut inputs = Inputs::new(1, single);
@@ -25,7 +25,7 @@ macro_rules! compare {
     ($module:path, $float:ty, [$($name:ident)*] $signature:ty, |$f:ident, $x:ident, $y:pat_param| $call:expr) => {$({
         use $module as ours;
         let ours: $signature = ours::$name;
-        let host = twin(stringify!($name), ours);
+        let host = host_function(stringify!($name), ours);
         for (x, y) in pairs(size_of::<$float>() == 4) {
             let ($x, $y) = (x as $float, y as $float);
             let [a, b] = [ours, host].map(|$f| $call.map(f64::from));
@@ -130,7 +130,7 @@ fn payloads_match_the_host() {
     assert_eq!(nan.to_bits(), f64::NAN.to_bits() | 12345);
     assert_eq!(exact::double::getpayload(&nan), 12345.0);
 
-    let host = twin("nan", exact::double::nan as extern "C" fn(_) -> f64);
+    let host = host_function("nan", exact::double::nan as extern "C" fn(_) -> f64);
     let tags: [&CStr; 7] = [
         c"",
         c"12",

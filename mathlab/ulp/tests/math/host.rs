@@ -10,7 +10,7 @@ use libloading::Library;
 static LIBM: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libm.so.6") }.unwrap());
 
 /// The host's function that has this name, and the type of ours.
-pub fn twin<T: Copy>(name: &str, _ours: T) -> T {
+pub fn host_function<T: Copy>(name: &str, _ours: T) -> T {
     // SAFETY: the callers pass our function of the same name, and C fixes the type of both.
     let symbol = unsafe { LIBM.get::<T>(name) };
     *symbol.unwrap_or_else(|_| panic!("the host has no {name}; this test needs glibc 2.35"))

@@ -56,7 +56,7 @@ __GPUC_INTRINSIC __GPUC_TWO __hfma2(__GPUC_TWO __a, __GPUC_TWO __b, __GPUC_TWO _
     return {__hfma##suffix(__a.x, __b.x, __c.x), __hfma##suffix(__a.y, __b.y, __c.y)};          \
   }
 __GPUC_CLAMPED_FMA(_sat, saturate)
-__GPUC_CLAMPED_FMA(_relu, rectify)
+__GPUC_CLAMPED_FMA(_relu, relu)
 
 // a * b + c, where each pair is a complex number.
 __GPUC_INTRINSIC __GPUC_TWO __hcmadd(__GPUC_TWO __a, __GPUC_TWO __b, __GPUC_TWO __c) {

@@ -4,7 +4,7 @@
 //   __GPUC_ONE, __GPUC_TWO           The class and its pair, and with _RAW the structs of their bits.
 //   __GPUC_NAMED(before, after)      A name that has the type's in it. __GPUC_TWIN has it twice.
 //   __GPUC_C_NAME(name)              The function of <math.h>. __GPUC_C_LOG is the one irregular name.
-//   __GPUC_CONVERSIONS, __GPUC_ONE_OPERATORS, __GPUC_TWO_OPERATORS    Unless the program declines them.
+//   __GPUC_CONVERSIONS, __GPUC_ONE_OPERATORS, __GPUC_TWO_OPERATORS    Unless the program turns them off.
 
 #include <gpuc/cuda/half/shared.h>
 

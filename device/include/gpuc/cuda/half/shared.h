@@ -54,7 +54,7 @@ template <class Integer> __GPUC_INTRINSIC Integer to_integer(Mode __mode, float 
 
 // Into [0, 1], with zero for a NaN.
 template <class N> __GPUC_INTRINSIC N saturate(N __x) { return __x > N(1) ? N(1) : __x > N(0) ? __x : N(0); }
-template <class N> __GPUC_INTRINSIC N rectify(N __x) { return __x <= N(0) ? N(0) : __x; }
+template <class N> __GPUC_INTRINSIC N relu(N __x) { return __x <= N(0) ? N(0) : __x; }
 
 }  // namespace narrow
 }  // namespace __gpuc

@@ -1,4 +1,4 @@
-// Shuffles and atomics. `__ldg` and its kin are templates, which serve these types too. See define.h.
+// Shuffles and atomics. The loads and stores, such as `__ldg`, are templates, which serve these types too. See define.h.
 
 #ifdef __HIPCC__
 #define __GPUC_WITHOUT_MASK(name, T, Operand) \

@@ -1,9 +1,10 @@
-//! The common case: the slab that a warp tries first has all its blocks side by side.
+//! The fast path: the slab that a warp tries first has a contiguous run of blocks for all its
+//! lanes.
 
 use gpuc_proto::heap::Class;
 
 use super::memory::{Heap, Segment};
-use super::spread::{scatter, stream};
+use super::spread::{hash, shard};
 use super::state::State;
 use crate::arch::{self, Group, Rmw};
 
@@ -15,14 +16,14 @@ const NO_RUN: u32 = u32::MAX;
 impl Heap<'_> {
     /// Collective, for lanes that all pass one class and its `bytes`: a block for each, or 0 for all.
     #[inline]
-    pub(super) fn allocate_side_by_side(self, group: Group, class: Class, bytes: u32) -> u64 {
+    pub(super) fn allocate_contiguous(self, group: Group, class: Class, bytes: u32) -> u64 {
         let count = group.size();
         // The descriptor is read before the acquire, which empties the cache that holds it.
         let (segments, segment_bytes) = (self.0.segments, self.0.segment_bytes);
         let (rank, mut segment, mut first) = (group.rank(), 0, NO_RUN);
         if rank == 0 {
             segment = self
-                .hint(class, stream(self), count.is_multiple_of(32))
+                .hint(class, shard(self), count.is_multiple_of(32))
                 .load();
             let capacity = segment_bytes / bytes.max(1);
             first = (self.take_run(Segment(segment), class, count, capacity)).unwrap_or(NO_RUN);
@@ -42,7 +43,7 @@ impl Heap<'_> {
     fn take_run(self, segment: Segment, class: Class, count: u32, capacity: u32) -> Option<u32> {
         let fits = |state: State| state.is_open_for(class) && state.cursor() + count <= capacity;
         let word = self.state_word(segment);
-        let seen = State::once_formed(word);
+        let seen = State::load_initialised(word);
         if !fits(seen) {
             return self.take_freed_run(segment, seen, class, count, capacity);
         }
@@ -52,7 +53,7 @@ impl Heap<'_> {
         }
         let old = State::reserve(word, count, count);
         if !fits(old) {
-            self.give_back(segment, old, count, count);
+            self.undo_reserve(segment, old, count, count);
             return None;
         }
         Some(old.cursor())
@@ -72,7 +73,7 @@ impl Heap<'_> {
                 && state.cursor() >= capacity
                 && state.live() + count <= capacity
         };
-        // An empty slab is better started afresh.
+        // An empty slab is better initialised again.
         if !fits(seen) || seen.live() == 0 || count > 32 || self.is_nearly_empty() {
             return None;
         }
@@ -84,7 +85,7 @@ impl Heap<'_> {
         let mut probes = 0;
         let (first, run) = loop {
             word %= capacity.div_ceil(32).max(1);
-            let bits = self.ledger(segment, word).peek();
+            let bits = self.metadata(segment, word).peek();
             let first = (bits | 1 << 31).trailing_zeros();
             let run = u32::MAX >> (32 - count) << first;
             if (bits & run).count_ones() == count {
@@ -94,7 +95,7 @@ impl Heap<'_> {
             if probes == PROBES {
                 return None;
             }
-            word += scatter(seen.live() + probes) >> 8;
+            word += hash(seen.live() + probes) >> 8;
         };
         let old = State::reserve(self.state_word(segment), count, 0);
         if fits(old) {
@@ -102,9 +103,9 @@ impl Heap<'_> {
             if won == run {
                 return Some(word * 32 + first);
             }
-            self.ledger(segment, word).fetch(Rmw::Or, won);
+            self.metadata(segment, word).fetch(Rmw::Or, won);
         }
-        self.give_back(segment, old, count, 0);
+        self.undo_reserve(segment, old, count, 0);
         None
     }
 }
