@@ -55,7 +55,7 @@ pub extern "C" fn ungetc(character: i32, file: &File) -> i32 {
 #[inline(never)]
 pub unsafe extern "C" fn fread(to: *mut u8, size: usize, count: usize, file: &File) -> usize {
     let (len, mut done) = (size.saturating_mul(count), 0);
-    table::in_turns(file.number, false, |group, stream| {
+    table::in_turns(file.number, true, |group, stream| {
         // SAFETY: C's contract.
         done += unsafe { input::read(group, stream, to, len) }
     });

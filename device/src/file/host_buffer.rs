@@ -8,12 +8,9 @@
 //! would, and an error is found by the call that would have found it.
 
 use gpuc_proto::message::Opcode;
-use gpuc_proto::system::Request;
 
-use crate::arch::Group;
 use crate::link_time;
 use crate::rpc::Client;
-use crate::rpc::system::request_among;
 
 /// Whether the host buffers this program's output.
 #[inline]
@@ -24,10 +21,4 @@ pub(super) fn is_used() -> bool {
 #[inline]
 pub(super) fn append(handle: u32, bytes: &[u8]) {
     Client::attached().send_bytes(Opcode::Hold, handle, bytes, None);
-}
-
-/// Collective: has the host write what it holds for `handle`. The error is an `errno`.
-#[inline]
-pub(super) fn flush(group: Group, handle: u32) -> Result<u64, i32> {
-    request_among(group, Request::WriteHeld, [handle.into(), 0, 0])
 }

@@ -40,11 +40,11 @@ impl Lock {
     /// Collective: waits until some of the `pending` lanes hold their locks, or none is left.
     ///
     /// Lanes with different regular files go together. One whose stream may block goes alone, so
-    /// that no other lock is held meanwhile. With `skip_blocked`, a lane skips a stream whose
+    /// that no other lock is held meanwhile. Without `may_block`, a lane skips a stream whose
     /// holder waits for input.
     #[inline]
-    pub fn start_turn(&self, group: Group, mut pending: bool, skip_blocked: bool) -> Turn {
-        let skips = |flags| skip_blocked && flags & (LOCKED | WAITING) == LOCKED | WAITING;
+    pub fn start_turn(&self, group: Group, mut pending: bool, may_block: bool) -> Turn {
+        let skips = |flags| !may_block && flags & (LOCKED | WAITING) == LOCKED | WAITING;
         // The table of streams is far smaller than 4 GiB.
         let id = core::ptr::from_ref(self).addr() as u32;
         loop {

@@ -90,7 +90,7 @@ pub fn buffered<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
 #[inline(never)]
 pub fn write(handle: u32, bytes: &[u8]) -> usize {
     let mut taken = 0;
-    table::in_turns(handle, false, |group, stream| {
+    table::in_turns(handle, true, |group, stream| {
         taken += write_turn(group, stream, bytes)
     });
     taken
@@ -123,26 +123,24 @@ pub struct Writer<'a> {
     failed: bool,
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
+    /// Lets `body` write, and then flushes if the stream's buffering asks for it. Gives `body`'s
+    /// result, unless a write has failed.
     #[inline(always)]
-    pub fn start(stream: &'a mut Stream) -> Option<Self> {
+    pub fn with<T>(stream: &mut Stream, body: impl FnOnce(&mut Writer) -> Option<T>) -> Option<T> {
         if stream.room() == 0 {
             stream.start_writing()?;
         }
-        Some(Self {
+        let mut writer = Writer {
             stream,
             needs_flush: false,
             failed: false,
-        })
-    }
-
-    /// Flushes if the stream's buffering asks for it. `None` if any write has failed.
-    #[inline(always)]
-    pub fn finish(&mut self) -> Option<()> {
-        if self.needs_flush {
-            self.stream.flush()?;
+        };
+        let result = body(&mut writer);
+        if writer.needs_flush {
+            writer.stream.flush()?;
         }
-        (!self.failed).then_some(())
+        result.filter(|_| !writer.failed)
     }
 
     #[inline(never)]

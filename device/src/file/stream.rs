@@ -10,7 +10,7 @@ use super::{buffer, host_buffer};
 use crate::arch::Group;
 use crate::errno::{self, EBADF, EINVAL, ENOMEM, ESPIPE};
 use crate::rpc::staging::{Direction, Job, transfer};
-use crate::rpc::system::request;
+use crate::rpc::system::{request, request_among};
 
 pub const SEEK_SET: i32 = 0;
 pub const SEEK_CUR: i32 = 1;
@@ -161,7 +161,8 @@ impl Stream {
         if limit == 0 || limit == HEADROOM + self.capacity() {
             return Some(());
         }
-        host_buffer::flush(self.request_group(), self.handle)
+        let numbers = [self.handle.into(), 0, 0];
+        request_among(self.request_group(), Request::WriteHeld, numbers)
             .map_or_else(|error| self.fail(error), |_| Some(()))
     }
 

@@ -69,13 +69,13 @@ pub(super) fn note_waiting(handle: u32) {
 /// Calls `body` on every lane that is here, until each has had one call with its stream locked.
 /// The lanes are passed as a group, so that those without a stream can help.
 ///
-/// With `skip_blocked`, a lane skips a stream whose holder waits for input.
+/// Without `may_block`, a lane skips a stream whose holder waits for input.
 #[inline(always)]
-pub fn in_turns(handle: u32, skip_blocked: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
+pub fn in_turns(handle: u32, may_block: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
     let (group, mut turn) = (Group::active(), Turn::Pending);
     loop {
         // SAFETY: this lane's state is that of its last turn.
-        turn = unsafe { next_turn(handle, group, turn, skip_blocked) };
+        turn = unsafe { next_turn(handle, group, turn, may_block) };
         if turn == Turn::AllDone {
             return;
         }
@@ -92,7 +92,7 @@ pub fn in_turns(handle: u32, skip_blocked: bool, mut body: impl FnMut(Group, Opt
 /// # Safety
 /// A lane that is `Holding` has the lock.
 #[inline(never)]
-unsafe fn next_turn(handle: u32, group: Group, turn: Turn, skip_blocked: bool) -> Turn {
+unsafe fn next_turn(handle: u32, group: Group, turn: Turn, may_block: bool) -> Turn {
     let (entry, holds) = (entry(handle), turn == Turn::Holding);
     if group.any(holds) {
         let held = holds.then(|| {
@@ -103,14 +103,14 @@ unsafe fn next_turn(handle: u32, group: Group, turn: Turn, skip_blocked: bool) -
         });
         entry.lock.end_turn(group, held);
     }
-    (entry.lock).start_turn(group, turn == Turn::Pending, skip_blocked)
+    (entry.lock).start_turn(group, turn == Turn::Pending, may_block)
 }
 
 /// Calls `body` with the stream locked.
 #[inline(never)]
 pub fn with<R: Default>(handle: u32, mut body: impl FnMut(&mut Stream) -> R) -> R {
     let mut result = R::default();
-    in_turns(handle, false, |_, stream| {
+    in_turns(handle, true, |_, stream| {
         if let Some(stream) = stream {
             result = body(stream);
         }
@@ -141,7 +141,7 @@ pub unsafe fn unlocked<'a>(handle: u32) -> &'a mut Stream {
 pub fn flush_all(end: bool) -> Option<()> {
     let mut outcome = Some(());
     for handle in 0..=HIGHEST_HANDLE.load() {
-        in_turns(handle, true, |_, stream| {
+        in_turns(handle, false, |_, stream| {
             if let Some(stream) = stream {
                 outcome = stream.flush().and(outcome);
                 if end {

@@ -145,8 +145,8 @@ impl<'a> Heap<'a> {
         self.release(segment, excess);
     }
 
-    /// Collective: the index of a freed block for each lane. The reservation has reserved them, so the
-    /// bitmap holds enough, though other warps may get to any one of them first.
+    /// Collective: the index of a freed block for each lane. They are reserved, so the bitmap holds
+    /// enough, though other warps may get to any one of them first.
     #[inline(never)]
     pub(super) fn take_freed_blocks(
         self,
@@ -233,7 +233,7 @@ impl<'a> Heap<'a> {
                 word.fetch(Rmw::Or, bits);
             }
         }
-        // Once `live` is 0 the metadata may be cleared for another use, so the bits must be in it.
+        // Once `live` is 0 the bitmap may be cleared for another use, so the bits must be in it.
         group.sync();
         arch::fence_device();
         if sharing_slab.is_leader() {

@@ -160,9 +160,8 @@ unsafe fn format_to_stream(
     list: VaList,
     errno: Option<i32>,
 ) -> Option<usize> {
-    let mut writer = Writer::start(stream)?;
-    let to = &mut Destination::file(&mut writer);
-    // SAFETY: the caller's promise.
-    let len = errno::report(unsafe { format_list(text, list, errno, to) });
-    writer.finish().and(len)
+    Writer::with(stream, move |writer| {
+        // SAFETY: the caller's promise.
+        errno::report(unsafe { format_list(text, list, errno, &mut Destination::file(writer)) })
+    })
 }
