@@ -4,6 +4,7 @@
 mod crates;
 mod declarations;
 mod fatbin;
+mod math;
 mod merge;
 mod nvcc;
 mod offload;
@@ -72,6 +73,7 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
         workspace,
         generated: &generated(build_folder),
     };
+    math::write_headers(&build)?;
     let c_part = |vendor| -> Result<Vec<_>> {
         let compile = |source| build.compile(vendor, source, &[]);
         C_SOURCES.into_iter().map(compile).collect()

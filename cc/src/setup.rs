@@ -30,6 +30,8 @@ pub fn install_library(workspace: &Path, build_folder: &Path, prefix: &Prefix) -
     let archive = library::build(&rust, &llvm, workspace, build_folder)?;
     copy(&archive, &prefix.library())?;
     copy(&workspace.join("device/include"), &prefix.include())?;
+    let math = library::generated(build_folder).join("include/gpuc/math");
+    copy(&math, &prefix.include().join("gpuc/math"))?;
     toolchain::install_libcxx(&llvm, prefix)?;
     mend::coroutines::install_preload(&llvm, prefix)?;
     copy(&workspace.join("cc/cmake"), &prefix.cmake())?;

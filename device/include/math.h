@@ -52,101 +52,6 @@ typedef double double_t;
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
 
-/* Declares the functions for the type T, whose names end in S. LOG is the name of its logarithm. */
-#define __GPUC_MATH(T, S, LOG) \
-  __GPUC_CONST T acos##S(T); \
-  __GPUC_CONST T acosh##S(T); \
-  __GPUC_CONST T acospi##S(T); \
-  __GPUC_CONST T asin##S(T); \
-  __GPUC_CONST T asinh##S(T); \
-  __GPUC_CONST T asinpi##S(T); \
-  __GPUC_CONST T atan##S(T); \
-  __GPUC_CONST T atanh##S(T); \
-  __GPUC_CONST T atanpi##S(T); \
-  __GPUC_CONST T cbrt##S(T); \
-  __GPUC_CONST T ceil##S(T); \
-  __GPUC_CONST T cos##S(T); \
-  __GPUC_CONST T cosh##S(T); \
-  __GPUC_CONST T cospi##S(T); \
-  __GPUC_CONST T erf##S(T); \
-  __GPUC_CONST T erfc##S(T); \
-  __GPUC_CONST T erfinv##S(T); \
-  __GPUC_CONST T exp##S(T); \
-  __GPUC_CONST T exp10##S(T); \
-  __GPUC_CONST T exp10m1##S(T); \
-  __GPUC_CONST T exp2##S(T); \
-  __GPUC_CONST T exp2m1##S(T); \
-  __GPUC_CONST T expm1##S(T); \
-  __GPUC_CONST T fabs##S(T); \
-  __GPUC_CONST T floor##S(T); \
-  __GPUC_CONST T lgamma##S(T); \
-  __GPUC_CONST T LOG(T); \
-  __GPUC_CONST T log10##S(T); \
-  __GPUC_CONST T log10p1##S(T); \
-  __GPUC_CONST T log1p##S(T); \
-  __GPUC_CONST T log2##S(T); \
-  __GPUC_CONST T log2p1##S(T); \
-  __GPUC_CONST T logb##S(T); \
-  __GPUC_CONST T nearbyint##S(T); \
-  __GPUC_CONST T nextdown##S(T); \
-  __GPUC_CONST T nextup##S(T); \
-  __GPUC_CONST T rint##S(T); \
-  __GPUC_CONST T round##S(T); \
-  __GPUC_CONST T roundeven##S(T); \
-  __GPUC_CONST T rsqrt##S(T); \
-  __GPUC_CONST T sin##S(T); \
-  __GPUC_CONST T sinh##S(T); \
-  __GPUC_CONST T sinpi##S(T); \
-  __GPUC_CONST T sqrt##S(T); \
-  __GPUC_CONST T tan##S(T); \
-  __GPUC_CONST T tanh##S(T); \
-  __GPUC_CONST T tanpi##S(T); \
-  __GPUC_CONST T tgamma##S(T); \
-  __GPUC_CONST T trunc##S(T); \
-  __GPUC_CONST T atan2##S(T, T); \
-  __GPUC_CONST T atan2pi##S(T, T); \
-  __GPUC_CONST T copysign##S(T, T); \
-  __GPUC_CONST T fdim##S(T, T); \
-  __GPUC_CONST T fmax##S(T, T); \
-  __GPUC_CONST T fmaximum##S(T, T); \
-  __GPUC_CONST T fmaximum_mag##S(T, T); \
-  __GPUC_CONST T fmaximum_mag_num##S(T, T); \
-  __GPUC_CONST T fmaximum_num##S(T, T); \
-  __GPUC_CONST T fmin##S(T, T); \
-  __GPUC_CONST T fminimum##S(T, T); \
-  __GPUC_CONST T fminimum_mag##S(T, T); \
-  __GPUC_CONST T fminimum_mag_num##S(T, T); \
-  __GPUC_CONST T fminimum_num##S(T, T); \
-  __GPUC_CONST T fmod##S(T, T); \
-  __GPUC_CONST T hypot##S(T, T); \
-  __GPUC_CONST T nextafter##S(T, T); \
-  __GPUC_CONST T pow##S(T, T); \
-  __GPUC_CONST T remainder##S(T, T); \
-  __GPUC_CONST T fma##S(T, T, T); \
-  __GPUC_CONST T ldexp##S(T, int); \
-  __GPUC_CONST T scalbn##S(T, int); \
-  __GPUC_CONST T scalbln##S(T, long); \
-  __GPUC_CONST T nexttoward##S(T, long double); \
-  __GPUC_CONST int ilogb##S(T); \
-  __GPUC_CONST long llogb##S(T); \
-  __GPUC_CONST long lrint##S(T); \
-  __GPUC_CONST long lround##S(T); \
-  __GPUC_CONST long long llrint##S(T); \
-  __GPUC_CONST long long llround##S(T); \
-  T frexp##S(T, int *); \
-  T lgamma##S##_r(T, int *); \
-  T modf##S(T, T *); \
-  T remquo##S(T, T, int *); \
-  T nan##S(const char *); \
-  void sincos##S(T, T *, T *); \
-  void sincospi##S(T, T *, T *); \
-  T getpayload##S(const T *); \
-  int setpayload##S(T *, T); \
-  int setpayloadsig##S(T *, T); \
-  int totalorder##S(const T *, const T *); \
-  int totalordermag##S(const T *, const T *); \
-  int canonicalize##S(T *, const T *);
-
 /* Declares the operations on T that round once, to the narrower R. */
 #define __GPUC_NARROW(R, P, T, S) \
   __GPUC_CONST R P##add##S(T, T); \
@@ -158,9 +63,8 @@ typedef double double_t;
 
 __GPUC_BEGIN
 
-__GPUC_MATH(float, f, logf)
-__GPUC_MATH(double, , log)
-__GPUC_MATH(long double, l, logl)
+/* The functions of float, double and long double. */
+#include <gpuc/math/functions.h>
 
 __GPUC_NARROW(float, f, double, )
 __GPUC_NARROW(float, f, long double, l)
@@ -173,8 +77,10 @@ __GPUC_NARROW(double, d, long double, l)
 #define FP_INT_TONEARESTFROMZERO 3
 #define FP_INT_TONEAREST 4
 
-#define __GPUC_16_BITS(T, S, LOG) \
-  __GPUC_MATH(T, S, LOG) \
+/* The same functions of _Float16 and __bf16, and then some that only those have. */
+#include <gpuc/math/half.h>
+
+#define __GPUC_16_BITS(T, S) \
   __GPUC_NARROW(T, S, float, f) \
   __GPUC_NARROW(T, S, double, ) \
   __GPUC_NARROW(T, S, long double, l) \
@@ -186,9 +92,8 @@ __GPUC_NARROW(double, d, long double, l)
   __GPUC_CONST int isnan##S(T); \
   __GPUC_CONST int issignaling##S(T);
 
-__GPUC_16_BITS(_Float16, f16, logf16)
-/* logbf16 is the logb of a _Float16. */
-__GPUC_16_BITS(__bf16, bf16, log_bf16)
+__GPUC_16_BITS(_Float16, f16)
+__GPUC_16_BITS(__bf16, bf16)
 #undef __GPUC_16_BITS
 #endif
 
@@ -201,7 +106,6 @@ __GPUC_CONST int isnan(double);
 
 __GPUC_END
 
-#undef __GPUC_MATH
 #undef __GPUC_NARROW
 
 #define fpclassify(x) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x)

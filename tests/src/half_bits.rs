@@ -1,8 +1,8 @@
 //! What `programs/half/bits.c` must print. The rounded functions are those of the library's host
-//! build, which `mathlab` holds to MPFR. The rest is worked out here.
+//! build, which `mathlab` checks against MPFR. The rest is worked out here.
 
 use anyhow::{Result, ensure};
-use gpuc_ulp::half::{BINARY, Format, UNARY};
+use gpuc_ulp::half::{FUNCTIONS, Format};
 
 const OPERATORS: &str = "add sub mul div less fused scale from_double from_float from_int from_long \
     to_int ceil floor trunc rint round";
@@ -85,16 +85,15 @@ pub fn verify(stdout: &str) -> Result<()> {
             check(name, &|index| exact(format, name, index));
         }
         let floats = |index| arguments(format, index).map(|x| x as f32);
-        for &(name, code) in UNARY {
-            let result = |index| format.round(code[which](floats(index)[0]).into());
+        for &(name, _, code) in FUNCTIONS {
+            let result = |index| {
+                let [x, y, _] = floats(index);
+                format.round(code[which](x, y).into())
+            };
             check(name, &result);
             if matches!(name, "exp" | "sqrt") {
                 check(&format!("builtin_{name}"), &result);
             }
-        }
-        for (name, code) in BINARY {
-            let result = |[x, y, _]: [f32; 3]| format.round(code[which](x, y).into());
-            check(name, &|index| result(floats(index)));
         }
     }
     ensure!(

@@ -55,19 +55,19 @@ fn digest(code: Code, least: f64) -> u64 {
 fn exact_functions() -> Vec<(String, Code)> {
     let mut list = Vec::new();
     macro_rules! add {
-        ($module:ident, $single:ident, $double:ident, |$x:ident, $y:pat_param| $arguments:tt) => {
-            list.push((stringify!($single).into(), Code::Single(|$x, $y| $module::single::$single $arguments)));
-            list.push((stringify!($double).into(), Code::Double(|$x, $y| $module::double::$double $arguments)));
+        ($module:ident, $name:ident, |$x:ident, $y:pat_param| $arguments:tt) => {
+            list.push((concat!(stringify!($name), "f").into(), Code::Single(|$x, $y| $module::single::$name $arguments)));
+            list.push((stringify!($name).into(), Code::Double(|$x, $y| $module::double::$name $arguments)));
         };
     }
-    add!(elementary, sqrtf, sqrt, |x, _| (x));
-    add!(exact, roundf, round, |x, _| (x));
-    add!(exact, rintf, rint, |x, _| (x));
-    add!(exact, floorf, floor, |x, _| (x));
-    add!(exact, logbf, logb, |x, _| (x));
-    add!(exact, fmodf, fmod, |x, y| (x, y));
-    add!(exact, remainderf, remainder, |x, y| (x, y));
-    add!(exact, fminimumf, fminimum, |x, y| (x, y));
+    add!(elementary, sqrt, |x, _| (x));
+    add!(exact, round, |x, _| (x));
+    add!(exact, rint, |x, _| (x));
+    add!(exact, floor, |x, _| (x));
+    add!(exact, logb, |x, _| (x));
+    add!(exact, fmod, |x, y| (x, y));
+    add!(exact, remainder, |x, y| (x, y));
+    add!(exact, fminimum, |x, y| (x, y));
     list
 }
 

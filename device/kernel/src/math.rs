@@ -1,9 +1,9 @@
 //! The methods that floats have in `std` and lack in `core`.
 
-/// Each row is a method with the C functions for `f32` and `f64` that take the same arguments.
+/// Each row is a method, and the C function that takes the same arguments.
 macro_rules! float_trait {
-    ($($method:ident($($name:ident),*) = $single:ident, $double:ident;)*) => {
-        /// With this in scope, `x.sin()` and its kin mean what they do in `std`.
+    ($($method:ident($($name:ident),*) = $function:ident;)*) => {
+        /// With this in scope, methods such as `x.sin()` mean what they do in `std`.
         pub trait Float: Copy {
             $(fn $method(self $(, $name: Self)*) -> Self;)*
             fn sin_cos(self) -> (Self, Self);
@@ -14,15 +14,17 @@ macro_rules! float_trait {
             fn rem_euclid(self, divisor: Self) -> Self;
         }
 
-        float_impl!(f32, sincosf, __gpuc_powif, $($method($($name),*) = $single;)*);
-        float_impl!(f64, sincos, __gpuc_powi, $($method($($name),*) = $double;)*);
+        float_impl!(f32, "f", sincosf, __gpuc_powif, $($method($($name),*) = $function;)*);
+        float_impl!(f64, "", sincos, __gpuc_powi, $($method($($name),*) = $function;)*);
     };
 }
 
 macro_rules! float_impl {
-    ($float:ty, $sincos:ident, $powi:ident, $($method:ident($($name:ident),*) = $function:ident;)*) => {
+    (
+        $float:ty, $suffix:literal, $sincos:ident, $powi:ident,
+        $($method:ident($($name:ident),*) = $function:ident;)*
+    ) => {
         unsafe extern "C" {
-            $(safe fn $function(x: $float $(, $name: $float)*) -> $float;)*
             safe fn $sincos(x: $float, sin: &mut $float, cos: &mut $float);
             safe fn $powi(x: $float, exponent: i32) -> $float;
         }
@@ -30,6 +32,10 @@ macro_rules! float_impl {
         impl Float for $float {
             $(#[inline]
             fn $method(self $(, $name: Self)*) -> Self {
+                unsafe extern "C" {
+                    #[link_name = concat!(stringify!($function), $suffix)]
+                    safe fn $function(x: $float $(, $name: $float)*) -> $float;
+                }
                 $function(self $(, $name)*)
             })*
 
@@ -70,38 +76,4 @@ macro_rules! float_impl {
     };
 }
 
-float_trait! {
-    acos() = acosf, acos;
-    acosh() = acoshf, acosh;
-    asin() = asinf, asin;
-    asinh() = asinhf, asinh;
-    atan() = atanf, atan;
-    atan2(other) = atan2f, atan2;
-    atanh() = atanhf, atanh;
-    cbrt() = cbrtf, cbrt;
-    ceil() = ceilf, ceil;
-    cos() = cosf, cos;
-    cosh() = coshf, cosh;
-    erf() = erff, erf;
-    erfc() = erfcf, erfc;
-    exp() = expf, exp;
-    exp2() = exp2f, exp2;
-    exp_m1() = expm1f, expm1;
-    floor() = floorf, floor;
-    gamma() = tgammaf, tgamma;
-    hypot(other) = hypotf, hypot;
-    ln() = logf, log;
-    ln_1p() = log1pf, log1p;
-    log10() = log10f, log10;
-    log2() = log2f, log2;
-    mul_add(factor, addend) = fmaf, fma;
-    powf(exponent) = powf, pow;
-    round() = roundf, round;
-    round_ties_even() = roundevenf, roundeven;
-    sin() = sinf, sin;
-    sinh() = sinhf, sinh;
-    sqrt() = sqrtf, sqrt;
-    tan() = tanf, tan;
-    tanh() = tanhf, tanh;
-    trunc() = truncf, trunc;
-}
+gpuc_math_table::each_method!(float_trait);

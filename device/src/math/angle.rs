@@ -1,6 +1,6 @@
 //! Reduces an angle to `quadrant * pi/2 + r`, with `|r|` at most about pi/4.
 
-use super::coefficients::{HALF_PI, PI, TWO_OVER_PI, TWO_OVER_PI_BITS};
+use super::constants::{HALF_PI, PI, TWO_OVER_PI, TWO_OVER_PI_BITS};
 use super::float::{Float, fma, nearest_integer, part};
 use super::pair::Pair;
 

@@ -4,7 +4,7 @@
 //! a tie between two floats. Those few inputs go on to a series in pairs of doubles.
 
 use super::angle::Angle;
-use super::coefficients::{LN_2, LOG2_E};
+use super::constants::{LN_2, LOG2_E};
 use super::float::{Float, fma};
 use super::pair::Pair;
 use super::{narrow, series};

@@ -6,8 +6,10 @@
 
 use core::hint::cold_path;
 
-use super::coefficients::{EXP, EXP2, EXPM1, LN_2, LN_10, LOG2_10, LOG2_E, LOG10_2};
-use super::float::{Float, at_most, fma, nearest_integer, part, polynomial, without_underflow};
+use super::constants::{LN_2, LN_10, LOG2_10, LOG2_E, LOG10_2};
+use super::float::{
+    Float, Table, at_most, fma, nearest_integer, part, polynomial, without_underflow,
+};
 use super::pair::Pair;
 
 /// How many binades a unit of the argument spans.
@@ -181,3 +183,44 @@ pub fn exp10m1<F: Float>(x: F) -> F {
     };
     without_underflow(x, |x| minus_one(BASE_10, x, exp10, reduce))
 }
+
+// `cargo xtask coefficients` fits each table below to its comments.
+
+/// `exp(r) = 1 + r + r^2 * P(r)`.
+/// The interval is a little over ln(2)/2, since the quotient that picks k is rounded.
+#[rustfmt::skip]
+const EXP: Table = Table {
+    // 5 terms on [-0.3467, 0.3467]: error 2^-28.3.
+    single: &[4.9999994e-1, 1.6666521e-1, 4.166826e-2, 8.368675e-3, 1.3821395e-3],
+    // 10 terms on [-0.3467, 0.3467]: error 2^-57.9.
+    double: &[5.000000000000011e-1, 1.6666666666666433e-1, 4.1666666666526915e-2,
+        8.333333333482079e-3, 1.38888889443701e-3, 1.9841269532751087e-4,
+        2.4801492407749295e-5, 2.7557563376894834e-6, 2.7630475983732157e-7,
+        2.5007259101167114e-8],
+};
+
+/// `expm1(r) = r + r^2 * P(r)`.
+#[rustfmt::skip]
+const EXPM1: Table = Table {
+    // 6 terms on [-0.3467, 0.3467]: error 2^-31.0.
+    single: &[5e-1, 1.6666666e-1, 4.1666478e-2, 8.333568e-3, 1.3933696e-3,
+        1.9741667e-4],
+    // 11 terms on [-0.3467, 0.3467]: error 2^-61.5.
+    double: &[5e-1, 1.6666666666666677e-1, 4.166666666666662e-2,
+        8.33333333332146e-3, 1.3888888888915574e-3, 1.9841269886493706e-4,
+        2.4801587254322297e-5, 2.7557243880672803e-6, 2.7557338612992604e-7,
+        2.5109141475704e-8, 2.089383379430615e-9],
+};
+
+/// `exp2(r) = 1 + r * P(r)`.
+#[rustfmt::skip]
+const EXP2: Table = Table {
+    // 6 terms on [-0.5, 0.5]: error 2^-28.2.
+    single: &[6.931472e-1, 2.4022648e-1, 5.5503584e-2, 9.618493e-3, 1.339147e-3,
+        1.5332291e-4],
+    // 11 terms on [-0.5, 0.5]: error 2^-57.7.
+    double: &[6.931471805599453e-1, 2.402265069591011e-1, 5.550410866482169e-2,
+        9.61812910760054e-3, 1.3333558146550975e-3, 1.5403530450293435e-4,
+        1.5252733633262398e-5, 1.3215438250749226e-6, 1.0178159102798006e-7,
+        7.073327202257709e-9, 4.4391462025427157e-10],
+};

@@ -4,7 +4,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::arch::float::Hardware;
 
-/// A constant's parts, or a polynomial's coefficients, for each format.
+/// A constant's parts, or a polynomial's coefficients from the lowest, for each format.
 pub struct Table {
     pub single: &'static [f32],
     pub double: &'static [f64],

@@ -2,9 +2,9 @@
 //! Float uses it too, which keeps `lgammaf` within an ulp even near its zeros.
 
 use super::angle::Angle;
-use super::coefficients::{HALF_LN_2PI, LGAMMA, PI, STIRLING};
+use super::constants::{HALF_LN_2PI, PI};
 use super::exp::{exp_parts, scale};
-use super::float::{Float, polynomial};
+use super::float::{Float, Table, polynomial};
 use super::log::log_precise;
 use super::pair::Pair;
 use super::series;
@@ -65,9 +65,14 @@ fn sign(x: f64) -> f64 {
     }
 }
 
+#[inline]
+pub fn lgamma<F: Float>(x: F) -> F {
+    lgamma_r(x).0
+}
+
 /// `log|gamma(x)|`, and the sign of `gamma(x)`.
 #[inline]
-pub fn lgamma<F: Float>(x: F) -> (F, i32) {
+pub fn lgamma_r<F: Float>(x: F) -> (F, i32) {
     let x = x.widen();
     let value = log_gamma(x).round();
     // The pairs turn a pole or an overflow into NaN.
@@ -98,3 +103,31 @@ pub fn tgamma<F: Float>(x: F) -> F {
         scale(significand.round(), k) * sign(x)
     })
 }
+
+// `cargo xtask coefficients` fits each table below to its comments.
+
+/// `lgamma(2 + t) = t * P(t)`.
+#[rustfmt::skip]
+const LGAMMA: Table = Table {
+    single: &[],
+    // 21 terms, 3 paired, on [-0.5, 0.5]: error 2^-65.5.
+    double: &[4.2278433509846713e-1, 4.938190073255332e-18, 3.224670334241132e-1,
+        1.4937832297794986e-17, -6.735230105319809e-2, -3.0855279252003023e-18,
+        2.0580808427784626e-2, -7.385551028674524e-3, 2.890510330734706e-3,
+        -1.1927539116742577e-3, 5.096695250145282e-4, -2.2315475925406745e-4,
+        9.945750685530196e-5, -4.492622387170192e-5, 2.0507290295085095e-5,
+        -9.439616685391989e-6, 4.37423392998834e-6, -2.0383985056321295e-6,
+        9.58382568611143e-7, -4.5254889544313675e-7, 2.0201448610939893e-7,
+        -9.232055293345024e-8, 6.466169176779855e-8, -3.346942717280806e-8],
+};
+
+/// `lgamma(x) = (x - 0.5) * log(x) - x + log(2*pi)/2 + P(z)/x`, where `x = 1/sqrt(z)`.
+/// The error is relative to `1`, which makes it that of gamma.
+#[rustfmt::skip]
+const STIRLING: Table = Table {
+    single: &[],
+    // 7 terms on [0, 0.01]: error 2^-64.4.
+    double: &[8.333333333333333e-2, -2.777777777764013e-3, 7.936507823061873e-4,
+        -5.952340830714655e-4, 8.41049360693779e-4, -1.8559386959328395e-3,
+        3.976384999147957e-3],
+};

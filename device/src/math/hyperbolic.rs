@@ -2,9 +2,8 @@
 
 use core::hint::cold_path;
 
-use super::coefficients::{COSH, SINH};
 use super::exp::{exp_parts, expm1_parts, finish, is_safe, reduce};
-use super::float::{Float, at_most, fma, polynomial};
+use super::float::{Float, Table, at_most, fma, polynomial};
 use super::log::{log_scaled, log1p_parts};
 use super::pair::Pair;
 
@@ -100,3 +99,25 @@ pub fn atanh<F: Float>(x: F) -> F {
     cold_path();
     x * if a == F::ONE { F::INFINITY } else { F::NAN }
 }
+
+// `cargo xtask coefficients` fits each table below to its comments.
+
+/// `sinh(r) = r + r^3 * P(z)`, where `r = sqrt(z)`.
+#[rustfmt::skip]
+const SINH: Table = Table {
+    // 3 terms on [0, 0.3467^2]: error 2^-34.3.
+    single: &[1.6666667e-1, 8.333178e-3, 1.9971012e-4],
+    // 5 terms on [0, 0.3467^2]: error 2^-61.7.
+    double: &[1.6666666666666677e-1, 8.333333333321454e-3, 1.9841269886520399e-4,
+        2.7557243848582084e-6, 2.5109153737579236e-8],
+};
+
+/// `cosh(r) = 1 + r^2 * P(z)`, where `r = sqrt(z)`.
+#[rustfmt::skip]
+const COSH: Table = Table {
+    // 3 terms on [0, 0.3467^2]: error 2^-33.2.
+    single: &[5e-1, 4.166645e-2, 1.39361e-3],
+    // 5 terms on [0, 0.3467^2]: error 2^-58.0.
+    double: &[5.000000000000012e-1, 4.166666666651927e-2, 1.3888888946113074e-3,
+        2.480149079139282e-5, 2.7631002289014506e-7],
+};

@@ -3,8 +3,8 @@
 
 use core::hint::cold_path;
 
-use super::coefficients::{ASIN, ATAN, HALF_PI, ONE_OVER_PI, QUARTER_PI};
-use super::float::{Float, fma, polynomial, underflow_scales, without_underflow};
+use super::constants::{HALF_PI, ONE_OVER_PI, QUARTER_PI};
+use super::float::{Float, Table, fma, polynomial, underflow_scales, without_underflow};
 use super::pair::Pair;
 
 #[inline(always)]
@@ -177,3 +177,33 @@ pub fn atan2pi<F: Float>(y: F, x: F) -> F {
     };
     (half_turns(atan2_magnitude(y, x)) * down).copysign(y)
 }
+
+// `cargo xtask coefficients` fits each table below to its comments.
+
+/// `atan(t) = t + t^3 * P(z)`, where `t = sqrt(z)`.
+#[rustfmt::skip]
+const ATAN: Table = Table {
+    // 6 terms on [0, 0.5625^2]: error 2^-29.7.
+    single: &[-3.333331e-1, 1.9998576e-1, -1.4255646e-1, 1.0812691e-1, -7.531188e-2,
+        3.2792635e-2],
+    // 13 terms on [0, 0.5625^2]: error 2^-57.8.
+    double: &[-3.333333333333302e-1, 1.999999999992102e-1, -1.4285714278719078e-1,
+        1.1111110798100417e-1, -9.090900799303152e-2, 7.692165879069449e-2,
+        -6.665017459175032e-2, 5.868900093885484e-2, -5.184870329050125e-2,
+        4.4349050668371214e-2, -3.370148153354126e-2, 1.9246833219260726e-2,
+        -5.844668316068185e-3],
+};
+
+/// `asin(t) = t + t^3 * P(z)`, where `t = sqrt(z)`.
+#[rustfmt::skip]
+const ASIN: Table = Table {
+    // 6 terms on [0, 0.25]: error 2^-31.7.
+    single: &[1.666666e-1, 7.5005166e-2, 4.4515e-2, 3.182176e-2, 1.4391565e-2,
+        3.7576158e-2],
+    // 13 terms on [0, 0.25]: error 2^-59.9.
+    double: &[1.666666666666676e-1, 7.49999999997087e-2, 4.46428571745555e-2,
+        3.038194271015588e-2, 2.2372214927380195e-2, 1.7351613007881107e-2,
+        1.398080945972939e-2, 1.1398997400533316e-2, 1.0779801446489741e-2,
+        3.7080294862120097e-3, 2.170368050103641e-2, -2.0993950777419446e-2,
+        3.262554753836479e-2],
+};

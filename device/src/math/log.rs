@@ -6,8 +6,8 @@
 
 use core::hint::cold_path;
 
-use super::coefficients::{LN_2, LOG, LOG_PRECISE, LOG1P, LOG2_E, LOG10_E, TWELFTH};
-use super::float::{Float, fma, polynomial, without_underflow};
+use super::constants::{LN_2, LOG2_E, LOG10_E, TWELFTH};
+use super::float::{Float, Table, fma, polynomial, without_underflow};
 use super::pair::Pair;
 
 const SQRT_HALF: f64 = core::f64::consts::FRAC_1_SQRT_2;
@@ -188,3 +188,36 @@ pub fn log10p1<F: Float>(x: F) -> F {
         log1p_with(x, |log| log.round_product(Pair::constant(&LOG10_E)))
     })
 }
+
+// `cargo xtask coefficients` fits each table below to its comments.
+
+/// `log1p(f) = f - f^2/2 + f^3 * P(f)`.
+#[rustfmt::skip]
+const LOG1P: Table = Table {
+    // 8 terms on [-1/3, 1/3]: error 2^-27.7.
+    single: &[3.3333215e-1, -2.4999802e-1, 2.0010445e-1, -1.6680312e-1, 1.400534e-1,
+        -1.2186569e-1, 1.3986707e-1, -1.2882046e-1],
+    double: &[],
+};
+
+/// `2 * atanh(u/2) = u + u^3 * P(z)`, where `u = sqrt(z)`.
+/// The interval covers u = 2(m - 1)/(m + 1), for m within a factor of sqrt(2) of 1.
+#[rustfmt::skip]
+const LOG: Table = Table {
+    single: &[],
+    // 7 terms on [0, 0.3432^2]: error 2^-59.5.
+    double: &[8.333333333333418e-2, 1.2499999999817737e-2, 2.2321428704690795e-3,
+        4.3402731652750345e-4, 8.87869281467685e-5, 1.869394691554736e-5,
+        4.51528831686334e-6],
+};
+
+/// `2 * atanh(u/2) = u + u^3/12 + u^5 * P(z)`, where `u = sqrt(z)`.
+#[rustfmt::skip]
+const LOG_PRECISE: Table = Table {
+    // 3 terms on [0, 0.3432^2]: error 2^-36.8.
+    single: &[1.2500048e-2, 2.230242e-3, 4.574102e-4],
+    // 7 terms on [0, 0.3432^2]: error 2^-66.3.
+    double: &[1.2500000000000705e-2, 2.2321428570390295e-3, 4.3402778359246036e-4,
+        8.877824396898988e-5, 1.878266296704334e-5, 4.045658002209361e-6,
+        1.006805101430787e-6],
+};

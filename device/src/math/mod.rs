@@ -3,11 +3,19 @@
 //! Outside [`fast`], every step is an IEEE operation with one defined result: add, multiply, FMA,
 //! divide, square root or a conversion. That is why each target gives the same bits.
 //! `docs/math-figures.md` has the measured errors.
+//!
+//! `gpuc_math_table` lists the functions, and `mathlab/fit` says how to ask for a polynomial.
+
+#![allow(
+    clippy::approx_constant,
+    clippy::excessive_precision,
+    reason = "the tables are generated"
+)]
 
 mod angle;
-#[rustfmt::skip]
-mod coefficients;
 pub mod complex;
+#[rustfmt::skip]
+mod constants;
 pub mod correctly_rounded;
 mod erf;
 pub mod exact;
@@ -27,13 +35,13 @@ mod roots;
 mod series;
 mod trig;
 
-pub use erf::{erf, erfc, erfinv};
-pub use exp::{exp, exp2, exp2m1, exp10, exp10m1, expm1};
+pub use erf::*;
+pub use exp::*;
 pub use float::{Float, fma};
-pub use gamma::{lgamma, tgamma};
-pub use hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh};
-pub use inverse_trig::{acos, acospi, asin, asinpi, atan, atan2, atan2pi, atanpi};
-pub use log::{log, log1p, log2, log2p1, log10, log10p1};
-pub use pow::{pow, powi};
-pub use roots::{cbrt, hypot, rsqrt, sqrt};
-pub use trig::{cos, cospi, sin, sincos, sincospi, sinpi, tan, tanpi};
+pub use gamma::*;
+pub use hyperbolic::*;
+pub use inverse_trig::*;
+pub use log::*;
+pub use pow::*;
+pub use roots::*;
+pub use trig::*;

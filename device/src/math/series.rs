@@ -2,7 +2,7 @@
 //! cases that the minimax polynomials cannot.
 
 use super::angle::Angle;
-use super::coefficients::{LN_2, LOG2_E};
+use super::constants::{LN_2, LOG2_E};
 use super::float::{Float, nearest_integer, part};
 use super::pair::Pair;
 

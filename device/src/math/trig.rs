@@ -6,8 +6,7 @@
 use core::hint::select_unpredictable;
 
 use super::angle::Angle;
-use super::coefficients::{COS, COT, SIN};
-use super::float::{Float, fma, polynomial, underflow_scales};
+use super::float::{Float, Table, fma, polynomial, underflow_scales};
 use super::pair::Pair;
 
 /// `-x` if bit 1 of `quadrant` is set.
@@ -146,3 +145,37 @@ pub fn tanpi<F: Float>(x: F) -> F {
         F::INFINITY
     }
 }
+
+// `cargo xtask coefficients` fits each table below to its comments.
+
+/// `sin(r) = r + r^3 * P(z)`, where `r = sqrt(z)`.
+/// r reaches a little over pi/4, since the quotient that picks the quadrant is rounded.
+#[rustfmt::skip]
+const SIN: Table = Table {
+    // 3 terms on [0, 0.7875^2]: error 2^-27.8.
+    single: &[-1.6666654e-1, 8.332117e-3, -1.9510229e-4],
+    // 6 terms on [0, 0.7875^2]: error 2^-57.9.
+    double: &[-1.666666666666663e-1, 8.333333333321834e-3, -1.984126982934949e-4,
+        2.7557313534517534e-6, -2.505073365954209e-8, 1.589538610869644e-10],
+};
+
+/// `cos(r) = 1 - r^2/2 + r^4 * P(z)`, where `r = sqrt(z)`.
+#[rustfmt::skip]
+const COS: Table = Table {
+    // 3 terms on [0, 0.7875^2]: error 2^-32.9.
+    single: &[4.1666646e-2, -1.3887308e-3, 2.4432089e-5],
+    // 6 terms on [0, 0.7875^2]: error 2^-63.8.
+    double: &[4.166666666666659e-2, -1.3888888888872264e-3, 2.480158728837943e-5,
+        -2.7557314047239756e-7, 2.087568330527553e-9, -1.1357643637223407e-11],
+};
+
+/// `r * cot(r) = 1 + r^2 * P(z)`, where `r = sqrt(z)`.
+#[rustfmt::skip]
+const COT: Table = Table {
+    // 5 terms on [0, 0.7875^2]: error 2^-32.5.
+    single: &[-3.3333334e-1, -2.222203e-2, -2.1176513e-3, -2.0801247e-4, -2.614631e-5],
+    // 9 terms on [0, 0.7875^2]: error 2^-57.1.
+    double: &[-3.333333333333346e-1, -2.2222222222143168e-2, -2.1164021181198744e-3,
+        -2.116401933048381e-4, -2.137790989825e-5, -2.1640009670809354e-6,
+        -2.201602018841901e-7, -2.1015619990029194e-8, -3.107201263709151e-9],
+};

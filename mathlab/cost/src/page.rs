@@ -8,25 +8,6 @@ use gpuc_ulp::{complex, results};
 
 use crate::{CHIP, Cost, Mean, Row};
 
-/// The largest errors that the CUDA C++ Programming Guide for CUDA 13.0 lists, in float and double.
-pub fn cuda_ulps(base: &str) -> Option<[u32; 2]> {
-    Some(match base {
-        "cbrt" | "expm1" | "log" | "log2" | "log1p" => [1, 1],
-        "sinpi" | "cospi" => [1, 2],
-        "exp" | "exp2" | "exp10" | "log10" | "cosh" | "tanh" | "rsqrt" => [2, 1],
-        "sin" | "cos" | "asin" | "acos" | "atan" | "erf" => [2, 2],
-        "erfinv" => [2, 5],
-        "atan2" | "hypot" | "sinh" | "atanh" => [3, 2],
-        "asinh" => [3, 3],
-        "tan" | "pow" => [4, 2],
-        "acosh" => [4, 3],
-        "erfc" => [4, 5],
-        "tgamma" => [5, 10],
-        "lgamma" => [6, 4],
-        _ => return None,
-    })
-}
-
 pub fn measured(name: &str) -> Result<Worst> {
     results::load("ulp", name)
 }
@@ -56,8 +37,11 @@ fn errors(tier: Tier) -> Result<String> {
     let doubles = all.iter().filter(|it| it.tier == tier && !it.is_single());
     let row = |function: &Function| {
         let name = function.base;
-        let cuda =
-            |index: usize| cuda_ulps(name).map_or(String::new(), |ulps| ulps[index].to_string());
+        let cuda = |index: usize| {
+            function
+                .cuda_ulps
+                .map_or(String::new(), |ulps| ulps[index].to_string())
+        };
         let (single, double) = (error_cells(&format!("{name}f"))?, error_cells(name)?);
         Ok(format!(
             "`{name}` | {single} | {} | {double} | {}",

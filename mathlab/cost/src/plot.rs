@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use gpuc_ulp::functions::{self, Tier};
 
 use crate::Row;
-use crate::page::{cuda_ulps, measured};
+use crate::page::measured;
 
 const TOP: f64 = 76.0;
 const ROW_HEIGHT: f64 = 24.0;
@@ -130,7 +130,8 @@ pub fn svg(rows: &[Row]) -> Result<String> {
                 .map(|(panel, value)| panel.mark(value, y, colour, true)),
         );
         svg.extend(
-            cuda_ulps(function.base)
+            function
+                .cuda_ulps
                 .map(|ulps| PANELS[0].mark(ulps[format].into(), y, colour, false)),
         );
     }

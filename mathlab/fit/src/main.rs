@@ -1,13 +1,19 @@
-//! Rewrites the library's coefficients.
+//! `cargo xtask coefficients`.
+
+use std::fs;
 
 use anyhow::{Context, Result};
 
-const OUTPUT: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/../../device/src/math/coefficients.rs"
-);
-
 fn main() -> Result<()> {
     gpuc_fit::mpfr::load()?;
-    std::fs::write(OUTPUT, gpuc_fit::source()).with_context(|| format!("cannot write {OUTPUT}"))
+    for path in gpuc_fit::sources()? {
+        let rewrite = || {
+            anyhow::Ok(fs::write(
+                &path,
+                gpuc_fit::refit(&fs::read_to_string(&path)?)?,
+            )?)
+        };
+        rewrite().with_context(|| format!("cannot rewrite {}", path.display()))?;
+    }
+    Ok(())
 }

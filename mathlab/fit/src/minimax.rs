@@ -7,10 +7,12 @@
 
 use std::f64::consts::PI;
 
-pub type Real = crate::mpfr::Big<6>;
+use anyhow::Result;
+
+use crate::mpfr::Real;
 
 /// At `x`: the value that the polynomial should have, and what its error is multiplied by.
-pub type Target = fn(Real) -> (Real, Real);
+type Target<'a> = &'a dyn Fn(Real) -> Result<(Real, Real)>;
 
 const FIT_POINTS: usize = 200;
 const CHECK_POINTS: usize = 1000;
@@ -37,8 +39,8 @@ pub fn fit(
     interval: (f64, f64),
     terms: usize,
     round: impl Fn(usize, Real) -> Real,
-) -> (Vec<Real>, f64) {
-    let mut points = chebyshev_points(target, interval, FIT_POINTS);
+) -> Result<(Vec<Real>, f64)> {
+    let mut points = chebyshev_points(target, interval, FIT_POINTS)?;
     let mut fixed = Vec::new();
     for index in 0..terms {
         let mut best = Vec::new();
@@ -52,27 +54,27 @@ pub fn fit(
         }
         fixed.push(round(index, best[index]));
     }
-    let check = chebyshev_points(target, interval, CHECK_POINTS);
+    let check = chebyshev_points(target, interval, CHECK_POINTS)?;
     let error = check
         .iter()
         .map(|point| point.error(&fixed))
         .fold(0.0, f64::max);
-    (fixed, error)
+    Ok((fixed, error))
 }
 
 /// An even count keeps the points off the ends and the middle, where a target may be 0/0.
-fn chebyshev_points(target: Target, (low, high): (f64, f64), count: usize) -> Vec<Point> {
+fn chebyshev_points(target: Target, (low, high): (f64, f64), count: usize) -> Result<Vec<Point>> {
     let point = |index| {
         // MPFR's cosine, so that the output does not depend on the host's C library.
         let position = Real::of(PI * (index as f64 + 0.5) / count as f64).apply("cos");
         let x = position * ((high - low) / 2.0) + (high + low) / 2.0;
-        let (value, weight) = target(x);
-        Point {
+        let (value, weight) = target(x)?;
+        Ok(Point {
             x,
             value,
             weight: weight.to_f64(),
             emphasis: 1.0,
-        }
+        })
     };
     (0..count).map(point).collect()
 }

@@ -6,7 +6,7 @@ use std::ffi::{c_int, c_long};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use libloading::Library;
 
 /// `mpfr_t`.
@@ -87,12 +87,16 @@ pub struct Big<const LIMBS: usize> {
     limbs: [u64; LIMBS],
 }
 
-/// The functions that [`Big::apply`] knows. Each has the type `UnaryFn`.
-const UNARY: &str = "abs acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi \
-    cot erf erfc exp exp10 exp10m1 exp2 exp2m1 expm1 frac gamma log log10 log10p1 log1p log2 \
-    log2p1 rec_sqrt sin sinh sinpi sqrt tan tanh tanpi";
-/// The functions that [`Big::apply2`] knows. Each has the type `BinaryFn`.
-const BINARY: &str = "atan2 atan2pi hypot pow";
+/// Enough bits for any step on the way to a result.
+pub type Real = Big<6>;
+
+/// MPFR's mathematical functions of the type `UnaryFn`, whether or not the library has them.
+const UNARY: &str = "abs acos acosh acospi ai asin asinh asinpi atan atanh atanpi cbrt cos cosh \
+    cospi cot coth csc csch digamma eint erf erfc exp exp10 exp10m1 exp2 exp2m1 expm1 frac gamma \
+    j0 j1 li2 log log10 log10p1 log1p log2 log2p1 neg rec_sqrt sec sech set sin sinh sinpi sqrt \
+    tan tanh tanpi y0 y1 zeta";
+/// Those of the type `BinaryFn`.
+const BINARY: &str = "add agm atan2 atan2pi beta div gamma_inc hypot mul pow powr sub";
 
 /// Looks up `mpfr_NAME` for each name.
 ///
@@ -133,9 +137,9 @@ impl<const LIMBS: usize> Big<LIMBS> {
         value
     }
 
-    fn binary(mut self, function: BinaryFn, mut other: Self) -> Self {
+    fn binary<const OUT: usize>(mut self, function: BinaryFn, mut other: Self) -> Big<OUT> {
         // SAFETY: all three numbers are valid for the call.
-        Self::build(|out| unsafe { function(out, &self.raw(), &other.raw(), NEAREST) })
+        Big::build(|out| unsafe { function(out, &self.raw(), &other.raw(), NEAREST) })
     }
 
     pub fn of(x: f64) -> Self {
@@ -168,17 +172,27 @@ impl<const LIMBS: usize> Big<LIMBS> {
         self.limbs
     }
 
-    /// `mpfr_NAME(self)`.
-    pub fn apply(mut self, name: &str) -> Self {
-        if name == "lgamma" {
+    /// `mpfr_NAME(operands...)`, rounded to this size.
+    pub fn call<const OTHER: usize>(name: &str, operands: &[Big<OTHER>]) -> Result<Self> {
+        let unknown = || format!("`{name}` is no function of {} operands", operands.len());
+        Ok(match *operands {
             // SAFETY: both numbers and the sign are valid for the call.
-            return Self::build(|out| unsafe {
-                (mpfr().lgamma)(out, &mut 0, &self.raw(), NEAREST)
-            });
-        }
-        let function = mpfr().unary[name];
-        // SAFETY: both numbers are valid for the call.
-        Self::build(|out| unsafe { function(out, &self.raw(), NEAREST) })
+            [mut x] if name == "lgamma" => {
+                Self::build(|out| unsafe { (mpfr().lgamma)(out, &mut 0, &x.raw(), NEAREST) })
+            }
+            [mut x] => {
+                let function = mpfr().unary.get(name).with_context(unknown)?;
+                // SAFETY: both numbers are valid for the call.
+                Self::build(|out| unsafe { function(out, &x.raw(), NEAREST) })
+            }
+            [x, y] => x.binary(*mpfr().binary.get(name).with_context(unknown)?, y),
+            _ => bail!("`{name}` is not defined"),
+        })
+    }
+
+    /// `mpfr_NAME(self)`.
+    pub fn apply(self, name: &str) -> Self {
+        Self::call(name, &[self]).expect("MPFR has the function")
     }
 
     /// `mpfr_NAME(self, other)`.

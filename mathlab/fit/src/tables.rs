@@ -1,8 +1,15 @@
-//! Fits each table and writes it as Rust.
+//! Reads the comments on each table, and writes its numbers as Rust.
 
-use crate::minimax::{Real, fit};
-use crate::mpfr::Big;
-use crate::tables::{Constant, Polynomial, constants, polynomials};
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::formula::Formula;
+use crate::minimax::fit;
+use crate::mpfr::{Big, Real};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../device/src/math");
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -46,52 +53,108 @@ impl Format {
     }
 }
 
-fn table(name: &str, about: &str, rows: [String; 2]) -> String {
-    format!(
-        "\n/// {about}\npub const {name}: Table = Table {{\n{}}};\n",
-        rows.concat()
-    )
+/// What a polynomial's doc comment says.
+struct Equation<'a> {
+    /// The argument of `P`.
+    variable: &'a str,
+    left: Formula,
+    right: Formula,
+    definitions: Vec<(&'a str, Formula)>,
+    relative_to: Option<Formula>,
 }
 
-fn constant(constant: &Constant) -> String {
-    let row = |format: Format| format.row(&format.split(constant.value, constant.parts));
-    table(
-        constant.name,
-        constant.about,
-        [Format::Single, Format::Double].map(row),
-    )
-}
-
-fn polynomial(polynomial: &Polynomial) -> String {
-    let row = |format: Format| {
-        let terms = polynomial.terms[format as usize];
-        if terms == 0 {
-            return format.row(&[]);
-        }
-        let interval = polynomial.intervals[format as usize];
-        let parts = |index| if index < polynomial.paired { 2 } else { 1 };
-        let round = |index, x| {
-            format
-                .split(x, parts(index))
-                .into_iter()
-                .fold(Real::of(0.0), |a, b| a + b)
+impl<'a> Equation<'a> {
+    fn parse(doc: &'a str) -> Result<Self> {
+        let mut formulas = doc.split('`').skip(1).step_by(2);
+        let sides = formulas.next().and_then(|it| it.split_once(" = "));
+        let (left, right) = sides.context("the doc comment has no equation")?;
+        let mut equation = Self {
+            variable: between(right, "P(", ")").context("the right side has no `P(...)`")?,
+            left: Formula::parse(left)?,
+            right: Formula::parse(right)?,
+            definitions: Vec::new(),
+            relative_to: None,
         };
-        let (coefficients, error) = fit(polynomial.target, interval, terms, round);
-        let values: Vec<_> = (0..terms)
-            .flat_map(|i| format.split(coefficients[i], parts(i)))
-            .collect();
-        let (low, high) = interval;
-        format!(
-            "    // Error 2^{:.1} on [{low:.4}, {high:.4}].\n{}",
-            error.log2(),
-            format.row(&values)
-        )
+        for text in formulas {
+            match text.split_once(" = ") {
+                Some((name, value)) => equation.definitions.push((name, Formula::parse(value)?)),
+                None => equation.relative_to = Some(Formula::parse(text)?),
+            }
+        }
+        Ok(equation)
+    }
+
+    /// The value that `P` should have at `x`, and what its error is multiplied by.
+    fn target(&self, x: Real) -> Result<(Real, Real)> {
+        let mut names = vec![(self.variable, x)];
+        for (name, formula) in &self.definitions {
+            names.push((name, formula.value(&names)?));
+        }
+        let right = |p| {
+            self.right
+                .value(&[&names[..], &[("P", Real::of(p))]].concat())
+        };
+        let (exact, known): (Real, Real) = (self.left.value(&names)?, right(0.0)?);
+        let factor = right(1.0)? - known;
+        let scale = self
+            .relative_to
+            .as_ref()
+            .map_or(Ok(exact), |it| it.value(&names))?;
+        Ok(((exact - known) / factor, factor / scale))
+    }
+}
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    Some(text.split_once(start)?.1.split_once(end)?.0)
+}
+
+fn number_before(text: &str, word: &str) -> Option<usize> {
+    text.split_once(word)?.0.rsplit(' ').next()?.parse().ok()
+}
+
+/// The row that `request` asks for, as in "6 terms, 1 paired, on [0, 0.25]", under that comment.
+fn polynomial(doc: &str, request: &str, format: Format) -> Result<String> {
+    let equation = Equation::parse(doc)?;
+    let terms = number_before(request, " terms").context("the number of terms is missing")?;
+    let paired = number_before(request, " paired").unwrap_or(0);
+    let interval = between(request, "[", "]").and_then(|it| it.split_once(','));
+    let (low, high) = interval.context("the interval is missing")?;
+    let end = |text| anyhow::Ok(Formula::parse(text)?.value::<2>(&[])?.to_f64());
+
+    let parts = |index, x| format.split(x, if index < paired { 2 } else { 1 });
+    let round = |index, x| {
+        parts(index, x)
+            .into_iter()
+            .fold(Real::of(0.0), |a, b| a + b)
     };
-    table(
-        polynomial.name,
-        polynomial.about,
-        [Format::Single, Format::Double].map(row),
-    )
+    let (coefficients, error) = fit(
+        &|x| equation.target(x),
+        (end(low)?, end(high)?),
+        terms,
+        round,
+    )?;
+    let values: Vec<_> = (0..terms).flat_map(|i| parts(i, coefficients[i])).collect();
+    let (error, row) = (error.log2(), format.row(&values));
+    Ok(format!("    // {request}: error 2^{error:.1}.\n{row}"))
+}
+
+/// The two rows of a table, from its doc comment and its present `body`.
+fn table(doc: &str, body: &str) -> Result<String> {
+    let (single, double) = body.split_once("single:").context("it has no `single`")?;
+    let row = |(format, above): (Format, &str)| {
+        let request = between(above, "// ", "\n").and_then(|it| it.split(':').next());
+        match (request, number_before(doc, " part"), between(doc, "`", "`")) {
+            (Some(request), ..) => polynomial(doc, request, format),
+            (None, Some(parts), Some(value)) => {
+                Ok(format.row(&format.split(Formula::parse(value)?.value(&[])?, parts)))
+            }
+            _ => Ok(format.row(&[])),
+        }
+    };
+    [(Format::Single, single), (Format::Double, double)]
+        .into_iter()
+        .map(row)
+        .collect()
 }
 
 /// Enough bits of 2/pi to reduce the largest double, after one word of zeros.
@@ -102,25 +165,39 @@ fn two_over_pi() -> String {
         .chain(fraction.into_iter().rev())
         .take(WORDS);
     let words: Vec<_> = words.map(|word| format!("{word:#018x},")).collect();
-    let lines: Vec<_> = words.chunks(4).map(|line| line.join(" ")).collect();
-    format!(
-        "\n/// The bits of 2/pi, highest first. The first word is its integer part.\n\
-         pub static TWO_OVER_PI_BITS: [u64; {WORDS}] = [\n    {}\n];\n",
-        lines.join("\n    ")
-    )
+    let lines = words
+        .chunks(4)
+        .map(|line| format!("    {}\n", line.join(" ")));
+    lines.collect()
 }
 
-/// The text of `coefficients.rs`.
-pub fn source() -> String {
-    let mut text = String::from(
-        "//! Written by `cargo xtask coefficients` from `mathlab/fit/src/tables.rs`. Do not edit.\n\
-         //!\n\
-         //! A constant is the sum of its parts. A polynomial starts with its lowest term, and its\n\
-         //! error is relative to the function that it helps to compute.\n\
-         #![allow(clippy::approx_constant, clippy::excessive_precision)]\n\n\
-         use super::float::Table;\n",
-    );
-    text.extend(constants().iter().map(constant));
-    text.extend(polynomials().iter().map(polynomial));
-    text + &two_over_pi()
+/// The files that may have tables.
+pub fn sources() -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(FOLDER).with_context(|| format!("cannot list {FOLDER}"))?;
+    let paths = entries.flatten().map(|entry| entry.path());
+    Ok(paths.filter(|path| path.is_file()).collect())
+}
+
+/// A source file, with the numbers of each of its tables written again.
+pub fn refit(source: &str) -> Result<String> {
+    let (mut text, mut doc) = (String::new(), String::new());
+    let mut lines = source.split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        text += line;
+        let mut body_until =
+            |end| -> String { lines.by_ref().take_while(|it| *it != end).collect() };
+        if line.ends_with(": Table = Table {\n") {
+            let rows = table(&doc, &body_until("};\n"));
+            text += &(rows.with_context(|| format!("cannot fit `{}`", line.trim()))? + "};\n");
+        } else if line.starts_with("pub static TWO_OVER_PI_BITS") {
+            body_until("];\n");
+            text += &(two_over_pi() + "];\n");
+        }
+        match line.strip_prefix("///") {
+            Some(comment) => doc += comment,
+            None if line.starts_with("#[") => {}
+            None => doc.clear(),
+        }
+    }
+    Ok(text)
 }

@@ -3,10 +3,9 @@
 
 use fastrand::Rng;
 use gpuc::math::complex::{self, Complex};
+use gpuc_fit::mpfr::Real;
 
 use crate::error::{Worst, ulps};
-
-type Real = gpuc_fit::mpfr::Big<6>;
 
 #[derive(Clone, Copy)]
 struct Exact(Real, Real);

@@ -41,7 +41,7 @@ impl Worst {
 
     pub fn describe(&self, function: &Function) -> String {
         let [x, y] = self.input.map(f64::from_bits);
-        let second = if function.is_binary() {
+        let second = if function.is_binary {
             format!(", {y:e}")
         } else {
             String::new()

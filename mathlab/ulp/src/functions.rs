@@ -1,9 +1,12 @@
-//! The one list of functions with rounded results.
+//! The functions whose errors are measured, and their exact values.
 
-use gpuc::math;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use gpuc::math::{self, correctly_rounded};
+use gpuc_fit::formula::Formula;
 use gpuc_fit::mpfr::Big;
-
-use crate::inputs::Family::{self, *};
+use gpuc_math_table::{self as table, Family, Mark};
 
 #[derive(Clone, Copy)]
 pub enum Code {
@@ -25,14 +28,31 @@ pub struct Function {
     /// The C name of the double function.
     pub base: &'static str,
     pub family: Family,
+    pub cuda_ulps: Option<[u32; 2]>,
+    pub is_binary: bool,
     pub tier: Tier,
     /// A function of one argument ignores the second.
     pub code: Code,
 }
 
 impl Function {
-    pub fn is_binary(&self) -> bool {
-        matches!(self.family, Power | Ratio)
+    /// `None` for a function whose error is not measured.
+    fn new(prefix: &str, base: &'static str, code: Code) -> Option<Self> {
+        let row = table::find(base)?;
+        let suffix = if let Code::Single(_) = code { "f" } else { "" };
+        Some(Self {
+            name: format!("{prefix}{base}{suffix}"),
+            base,
+            family: row.inputs?,
+            cuda_ulps: row.cuda_ulps,
+            is_binary: row.arity() == 2,
+            tier: match prefix {
+                "cr_" => Tier::CorrectlyRounded,
+                _ if row.has(Mark::Hot) => Tier::Hot,
+                _ => Tier::Other,
+            },
+            code,
+        })
     }
 
     pub fn is_single(&self) -> bool {
@@ -41,7 +61,7 @@ impl Function {
 
     /// Whether every input is tried.
     pub fn is_swept(&self) -> bool {
-        self.is_single() && !self.is_binary() && self.tier != Tier::Other
+        self.is_single() && !self.is_binary && self.tier != Tier::Other
     }
 
     /// The error must be below this many ulps; a correctly rounded function may also reach it.
@@ -62,20 +82,29 @@ impl Function {
     }
 
     pub fn exact<const LIMBS: usize>(&self, x: f64, y: f64) -> Big<LIMBS> {
-        exact(self.base, x, self.is_binary().then_some(y))
+        exact(self.base, x, self.is_binary.then_some(y))
     }
 }
 
 /// The value of the function that has this name for doubles.
 pub fn exact<const LIMBS: usize>(name: &str, x: f64, y: Option<f64>) -> Big<LIMBS> {
-    match (name, y) {
-        (_, Some(y)) => Big::of(x).apply2(name, Big::of(y)),
-        ("erfinv", _) => erfinv(x),
-        ("tgamma", _) => Big::of(x).apply("gamma"),
+    static FORMULAS: LazyLock<HashMap<&str, Formula>> = LazyLock::new(|| {
+        let parse = |text| Formula::parse(text).expect("the table's formulas are valid");
+        let formulas = table::all().filter_map(|row| Some((row.name, parse(row.formula?))));
+        formulas.collect()
+    });
+    match (name, FORMULAS.get(name), y) {
+        ("erfinv", ..) => erfinv(x),
         // MPFR's gives +inf for -0, where C23 asks for -inf.
-        ("rsqrt", _) if x == 0.0 => Big::of(1.0 / x),
-        ("rsqrt", _) => Big::of(x).apply("rec_sqrt"),
-        _ => Big::of(x).apply(name),
+        ("rsqrt", ..) if x == 0.0 => Big::of(1.0 / x),
+        (_, Some(formula), _) => {
+            let arguments = [("x", x.into()), ("y", y.unwrap_or_default().into())];
+            formula
+                .value(&arguments)
+                .expect("the table's formulas are valid")
+        }
+        (_, None, Some(y)) => Big::of(x).apply2(name, Big::of(y)),
+        (_, None, None) => Big::of(x).apply(name),
     }
 }
 
@@ -94,55 +123,30 @@ fn erfinv<const LIMBS: usize>(x: f64) -> Big<LIMBS> {
     (y + residual * (y * y).apply("exp") / std::f64::consts::FRAC_2_SQRT_PI) * x.signum()
 }
 
-fn lgamma<F: math::Float>(x: F) -> F {
-    math::lgamma(x).0
-}
-
 pub fn all() -> Vec<Function> {
-    use Tier::*;
-    use math::*;
-    let mut list = Vec::new();
-    let mut add = |name: String, base, family, tier, code| {
-        list.push(Function {
-            name,
-            base,
-            family,
-            tier,
-            code,
-        })
-    };
+    macro_rules! function {
+        ($prefix:literal $type:ident $module:ident $name:ident($x:ident)) => {
+            Function::new(
+                $prefix,
+                stringify!($name),
+                Code::$type(|x, _| $module::$name(x)),
+            )
+        };
+        ($prefix:literal $type:ident $module:ident $name:ident($x:ident, $y:ident)) => {
+            Function::new($prefix, stringify!($name), Code::$type($module::$name))
+        };
+    }
     macro_rules! both {
-        ($tier:ident $family:ident $arguments:tt: $($name:ident)*) => {$(
-            let base = stringify!($name);
-            add(format!("{base}f"), base, $family, $tier, Code::Single(both!($name $arguments)));
-            add(base.into(), base, $family, $tier, Code::Double(both!($name $arguments)));
-        )*};
-        ($name:ident (x)) => { |x, _| $name(x) };
-        ($name:ident (x, y)) => { |x, y| $name(x, y) };
+        ($($name:ident $x:tt)*) => {
+            [$(function!("" Single math $name $x), function!("" Double math $name $x)),*]
+        };
     }
     macro_rules! rounded {
-        ($family:ident: $($name:ident)*) => {$(
-            let (base, code) = (stringify!($name), Code::Single(|x, _| correctly_rounded::$name(x)));
-            add(format!("cr_{base}f"), base, $family, CorrectlyRounded, code);
-        )*};
+        ($($name:ident $x:tt)*) => { [$(function!("cr_" Single correctly_rounded $name $x)),*] };
     }
-    use self::lgamma;
-    both!(Hot Periodic (x): sin cos tan);
-    both!(Hot Exponential (x): exp exp2 exp10 expm1 sinh cosh tanh);
-    both!(Hot Logarithmic (x): log log2 log10 log1p acosh asinh cbrt);
-    both!(Hot Unit (x): asin acos atanh);
-    both!(Hot Sigmoid (x): atan erf);
-    both!(Hot Power (x, y): pow);
-    both!(Hot Ratio (x, y): atan2 hypot);
-    both!(Other Gamma (x): sinpi cospi tanpi tgamma lgamma);
-    both!(Other Exponential (x): exp2m1 exp10m1);
-    both!(Other Logarithmic (x): log2p1 log10p1 rsqrt);
-    both!(Other Unit (x): asinpi acospi erfinv);
-    both!(Other Sigmoid (x): atanpi erfc);
-    both!(Other Ratio (x, y): atan2pi);
-    rounded!(Exponential: exp exp2 tanh);
-    rounded!(Logarithmic: log log2);
-    rounded!(Periodic: sin cos tan);
-    rounded!(Sigmoid: atan);
-    list
+    let (default, rounded) = (
+        table::each_rounded!(both),
+        table::each_correctly_rounded!(rounded),
+    );
+    default.into_iter().chain(rounded).flatten().collect()
 }

@@ -68,18 +68,14 @@ impl Format {
     }
 }
 
-/// A function's name for doubles, and its code for each of [`Format::both`].
-pub type Unary = (&'static str, [fn(f32) -> f32; 2]);
-pub type Binary = (&'static str, [fn(f32, f32) -> f32; 2]);
+/// A function's name for doubles, its number of arguments, and its code for each of
+/// [`Format::both`]. A function of one argument ignores the second.
+pub type Function = (&'static str, usize, [fn(f32, f32) -> f32; 2]);
 
 macro_rules! list {
-    ($($name:ident)*) => { &[$((stringify!($name), [f16::$name, bf16::$name])),*] };
+    (@one $name:ident($x:ident)) => { (stringify!($name), 1, [|x, _| f16::$name(x), |x, _| bf16::$name(x)]) };
+    (@one $name:ident($x:ident, $y:ident)) => { (stringify!($name), 2, [f16::$name, bf16::$name]) };
+    ($($name:ident $x:tt)*) => { &[$(list!(@one $name $x)),*] };
 }
 
-pub const UNARY: &[Unary] = list!(
-    acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc erfinv
-    exp exp10 exp10m1 exp2 exp2m1 expm1 lgamma log log10 log10p1 log1p log2 log2p1 rsqrt
-    sin sinh sinpi sqrt tan tanh tanpi tgamma
-);
-
-pub const BINARY: &[Binary] = list!(atan2 atan2pi hypot pow);
+pub const FUNCTIONS: &[Function] = gpuc_math_table::each_rounded!(list);

@@ -3,21 +3,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LOG10_2, SQRT_2};
 
 use fastrand::Rng;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Family {
-    Periodic,
-    Exponential,
-    Logarithmic,
-    /// Defined on [-1, 1].
-    Unit,
-    Sigmoid,
-    /// With zeros or poles at the integers.
-    Gamma,
-    Power,
-    /// Of two arguments whose ratio matters.
-    Ratio,
-}
+use gpuc_math_table::Family;
 
 /// The double closest to a multiple of pi/2, from Muller's "Elementary Functions".
 const HARDEST_ANGLE: f64 = 6381956970095103.0 * f64::from_bits((1023 + 797) << 52);

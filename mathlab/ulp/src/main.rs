@@ -77,7 +77,7 @@ fn main() -> Result<()> {
 }
 
 fn measure(function: &Function, options: &Options) -> Result<Worst> {
-    let can_sweep = function.is_single() && !function.is_binary();
+    let can_sweep = function.is_single() && !function.is_binary;
     if (function.is_swept() && !options.quick) || (can_sweep && options.sweep) {
         return in_parallel(&function.name, options, sweep::CHUNKS, |index| {
             sweep::chunk(function, index)

@@ -7,7 +7,7 @@ use crate::inputs::Inputs;
 /// Every special value, or every pair of them.
 pub fn special(function: &Function) -> Worst {
     let values = Inputs::new(0, function.is_single()).special();
-    let seconds = if function.is_binary() {
+    let seconds = if function.is_binary {
         &values[..]
     } else {
         &[0.0]

@@ -5,9 +5,10 @@
 //! of its values check that, and a run that fails is halved. MPFR then checks each run's worst
 //! input, and every input on which the rounding is too close to decide.
 
+use gpuc_math_table::Family;
+
 use crate::error::{WRONG, Worst, measure};
 use crate::functions::{Code, Function, Tier};
-use crate::inputs::Family;
 
 /// The inputs are swept in this many chunks.
 pub const CHUNKS: u64 = 1 << 12;

@@ -6,6 +6,7 @@
 // one-chip: it holds every math function twice, as math/bits.c does
 // run: --threads 256
 // verify: half-bits
+#include <gpuc/math/lists.h>
 #include <gpuintrin.h>
 #include <math.h>
 #include <stdio.h>
@@ -59,27 +60,21 @@ __attribute__((noinline)) static void report(const char *name, function *call, u
 
 #define CALL(DO, T, S, name) DO(T, S, name, name##S(x))
 #define FUNCTIONS(DO, T, S)                                                                                     \
-  CALL(DO, T, S, acos) CALL(DO, T, S, acosh) CALL(DO, T, S, acospi) CALL(DO, T, S, asin) CALL(DO, T, S, asinh)  \
-  CALL(DO, T, S, asinpi) CALL(DO, T, S, atan) CALL(DO, T, S, atanh) CALL(DO, T, S, atanpi) CALL(DO, T, S, cbrt) \
-  CALL(DO, T, S, cos) CALL(DO, T, S, cosh) CALL(DO, T, S, cospi) CALL(DO, T, S, erf) CALL(DO, T, S, erfc)       \
-  CALL(DO, T, S, erfinv) CALL(DO, T, S, exp) CALL(DO, T, S, exp10) CALL(DO, T, S, exp10m1) CALL(DO, T, S, exp2) \
-  CALL(DO, T, S, exp2m1) CALL(DO, T, S, expm1) CALL(DO, T, S, lgamma) CALL(DO, T, S, log10)                     \
-  CALL(DO, T, S, log10p1) CALL(DO, T, S, log1p) CALL(DO, T, S, log2) CALL(DO, T, S, log2p1)                     \
-  CALL(DO, T, S, rsqrt) CALL(DO, T, S, sin) CALL(DO, T, S, sinh) CALL(DO, T, S, sinpi) CALL(DO, T, S, sqrt)     \
-  CALL(DO, T, S, tan) CALL(DO, T, S, tanh) CALL(DO, T, S, tanpi) CALL(DO, T, S, tgamma)                         \
-  DO(T, S, log, LOG_##S(x))                                                                                     \
-  DO(T, S, atan2, atan2##S(x, y)) DO(T, S, atan2pi, atan2pi##S(x, y)) DO(T, S, hypot, hypot##S(x, y))           \
-  DO(T, S, pow, pow##S(x, y)) DO(T, S, fma, fma##S(x, y, z))                                                    \
+  DO(T, S, fma, fma##S(x, y, z))                                                                                \
   CALL(DO, T, S, fabs) CALL(DO, T, S, logb) CALL(DO, T, S, nearbyint) CALL(DO, T, S, roundeven)                 \
   CALL(DO, T, S, nextup) CALL(DO, T, S, nextdown)                                                               \
   DO(T, S, builtin_exp, __builtin_elementwise_exp(x)) DO(T, S, builtin_sqrt, __builtin_elementwise_sqrt(x))
-#define LOG_f16 logf16
-#define LOG_bf16 log_bf16
+#define ROUNDED(DO, name, count, f16_name, bf16_name, result) \
+  DO(_Float16, f16, name, f16_name __GPUC_ARGUMENTS_##count) DO(__bf16, bf16, name, bf16_name __GPUC_ARGUMENTS_##count)
+#define ROUNDED_DEFINE(...) ROUNDED(DEFINE, __VA_ARGS__)
+#define ROUNDED_REPORT(...) ROUNDED(REPORT, __VA_ARGS__)
 
 #ifdef OPERATORS_ONLY
 #define ALL(DO) OPERATORS(DO, _Float16, f16) OPERATORS(DO, __bf16, bf16)
 #else
-#define ALL(DO) OPERATORS(DO, _Float16, f16) OPERATORS(DO, __bf16, bf16) FUNCTIONS(DO, _Float16, f16) FUNCTIONS(DO, __bf16, bf16)
+#define ALL(DO)                                            \
+  OPERATORS(DO, _Float16, f16) OPERATORS(DO, __bf16, bf16) \
+  FUNCTIONS(DO, _Float16, f16) FUNCTIONS(DO, __bf16, bf16) __GPUC_EACH_ROUNDED(ROUNDED_##DO)
 #endif
 
 ALL(DEFINE)

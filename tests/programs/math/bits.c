@@ -6,6 +6,7 @@
 // run: --threads 256
 // verify: math-bits
 #include <gpuc/math.h>
+#include <gpuc/math/lists.h>
 #include <gpuintrin.h>
 #include <math.h>
 #include <stdint.h>
@@ -68,38 +69,27 @@ static void report(const char *name, uint64_t sum) {
   __gpu_sync_threads();
 }
 
-#define ONE(type, name, ...)                                                                       \
+#define DEFINE(type, name, count)                                                                  \
   __attribute__((noinline)) static void check_##name(void) {                                       \
     uint64_t sum = 0;                                                                              \
     for (unsigned i = __gpu_thread_id_x(); i < INPUTS; i += __gpu_num_threads_x()) {               \
       type x = input_##type(i, 0), y = input_##type(i, 1);                                         \
-      sum += digest(i, x, y, name(__VA_ARGS__));                                                   \
+      sum += digest(i, x, y, name __GPUC_ARGUMENTS_##count);                                       \
     }                                                                                              \
     report(#name, sum);                                                                            \
   }
 
-#define BOTH(EACH, name, ...) EACH(float, name##f, __VA_ARGS__) EACH(double, name, __VA_ARGS__)
+/* Each is made into a definition here, and into a call in `main`. */
+#define BOTH(name, count, ...) CHECK(float, name##f, count) CHECK(double, name, count)
+#define CORRECTLY_ROUNDED(name, count, ...) CHECK(float, cr_##name##f, count)
+#define ALL                                                                                        \
+  __GPUC_EACH_ROUNDED(BOTH) __GPUC_EACH_CORRECTLY_ROUNDED(CORRECTLY_ROUNDED)                       \
+  BOTH(round, 1, ) BOTH(rint, 1, ) BOTH(floor, 1, ) BOTH(logb, 1, )                                \
+  BOTH(fmod, 2, ) BOTH(remainder, 2, ) BOTH(fminimum, 2, )
 
-#define ALL(EACH) \
-  BOTH(EACH, sin, x) BOTH(EACH, cos, x) BOTH(EACH, tan, x) BOTH(EACH, exp, x) \
-  BOTH(EACH, exp2, x) BOTH(EACH, exp10, x) BOTH(EACH, expm1, x) BOTH(EACH, sinh, x) \
-  BOTH(EACH, cosh, x) BOTH(EACH, tanh, x) BOTH(EACH, log, x) BOTH(EACH, log2, x) \
-  BOTH(EACH, log10, x) BOTH(EACH, log1p, x) BOTH(EACH, acosh, x) BOTH(EACH, asinh, x) \
-  BOTH(EACH, cbrt, x) BOTH(EACH, asin, x) BOTH(EACH, acos, x) BOTH(EACH, atanh, x) \
-  BOTH(EACH, atan, x) BOTH(EACH, erf, x) BOTH(EACH, sinpi, x) BOTH(EACH, cospi, x) \
-  BOTH(EACH, tanpi, x) BOTH(EACH, tgamma, x) BOTH(EACH, lgamma, x) BOTH(EACH, exp2m1, x) \
-  BOTH(EACH, exp10m1, x) BOTH(EACH, log2p1, x) BOTH(EACH, log10p1, x) BOTH(EACH, rsqrt, x) \
-  BOTH(EACH, asinpi, x) BOTH(EACH, acospi, x) BOTH(EACH, erfinv, x) BOTH(EACH, atanpi, x) \
-  BOTH(EACH, erfc, x) BOTH(EACH, sqrt, x) BOTH(EACH, round, x) BOTH(EACH, rint, x) \
-  BOTH(EACH, floor, x) BOTH(EACH, logb, x) \
-  BOTH(EACH, pow, x, y) BOTH(EACH, atan2, x, y) BOTH(EACH, hypot, x, y) \
-  BOTH(EACH, atan2pi, x, y) BOTH(EACH, fmod, x, y) BOTH(EACH, remainder, x, y) \
-  BOTH(EACH, fminimum, x, y) \
-  EACH(float, cr_expf, x) EACH(float, cr_exp2f, x) EACH(float, cr_tanhf, x) \
-  EACH(float, cr_logf, x) EACH(float, cr_log2f, x) EACH(float, cr_sinf, x) \
-  EACH(float, cr_cosf, x) EACH(float, cr_tanf, x) EACH(float, cr_atanf, x)
-
-ALL(ONE)
+#define CHECK DEFINE
+ALL
+#undef CHECK
 
 int main(void) {
 #ifdef FLUSHES
@@ -107,6 +97,6 @@ int main(void) {
   if (__builtin_bit_cast(uint32_t, least_normal / 2) != 0)
     return 1;
 #endif
-#define CALL(type, name, ...) check_##name();
-  ALL(CALL)
+#define CHECK(type, name, count) check_##name();
+  ALL
 }

@@ -2,7 +2,8 @@
 //!
 //! The functions are in the library's `exports/math/half.rs`.
 
-use super::replacements::C_NAMES;
+use gpuc_math_table::Mark;
+
 use crate::llvm::{Opcode, Scalar, Value};
 use crate::target::Target;
 
@@ -16,7 +17,7 @@ pub(super) fn for_intrinsic(name: &str, operand: Scalar, target: &Target) -> Opt
     let own = Some(format!("__gpuc_{format}_{name}"));
     match name {
         "sin" | "cos" | "sincos" | "sincospi" | "sqrt" => own,
-        _ if C_NAMES.contains(&name) => own,
+        _ if gpuc_math_table::has(name, Mark::Intrinsic) => own,
         "fma" if operand == Scalar::Bf16 && target.capability() < Some(80) => own,
         // LLVM's own expansion scales too little for the least halves.
         "ldexp" => Some("ldexpf".into()),

@@ -1,7 +1,9 @@
 //! Applies the floating-point flags. Each source file has its own, so they arrive as attributes
 //! of its functions and must be applied before any is inlined into another file's.
 
-use super::replacements::{FAST, intrinsic_stem};
+use gpuc_math_table::FAST;
+
+use super::replacements::intrinsic_stem;
 use crate::float_flags::{APPROXIMATE_DIVISION, APPROXIMATE_ROOT};
 use crate::llvm::{Module, Opcode, Returns, Scalar, Value};
 

@@ -1,22 +1,15 @@
 //! Which library function takes the place of which intrinsic or instruction.
 
+use gpuc_math_table::{FAST, Mark};
+
 use super::half;
 use crate::llvm::{Module, Opcode, Returns, Scalar, Value};
 use crate::target::Target;
 
-/// Intrinsics with a C function of the same name and type.
-pub(super) const C_NAMES: &[&str] = &[
-    "acos", "asin", "atan", "atan2", "cosh", "exp", "exp10", "exp2", "log", "log10", "log2", "pow",
-    "sinh", "tan", "tanh",
-];
 /// Intrinsics whose C function returns a `long`.
 const TO_LONG: &[&str] = &["llrint", "llround", "lrint", "lround"];
 /// Intrinsics with a function in the library's `exports/math/runtime.rs`.
 const RUNTIME: &[&str] = &["frexp", "modf", "powi", "sincos", "sincospi"];
-/// What has a fast form in float.
-pub(super) const FAST: &[&str] = &[
-    "cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "rsqrt", "sin", "sqrt", "tan",
-];
 
 const WIDE: Scalar = Scalar::Integer(128);
 
@@ -73,7 +66,7 @@ impl<'c> Replacement<'c> {
             "cos" => ("__gpuc_sincos".into(), Returns::Field(1)),
             "fptosi" if call.scalar() == WIDE => ("__gpuc_to_i128".into(), Returns::Same),
             "fptoui" if call.scalar() == WIDE => ("__gpuc_to_u128".into(), Returns::Same),
-            name if C_NAMES.contains(&name) => (name.into(), Returns::Same),
+            name if gpuc_math_table::has(name, Mark::Intrinsic) => (name.into(), Returns::Same),
             name if TO_LONG.contains(&name) => (name.into(), Returns::Long),
             name if RUNTIME.contains(&name) => (format!("__gpuc_{name}"), Returns::Same),
             _ => return None,

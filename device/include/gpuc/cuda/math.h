@@ -4,6 +4,7 @@
 
 #include <gpuc/cuda/qualifiers.h>
 #include <gpuc/math.h>
+#include <gpuc/math/lists.h>
 #include <math.h>
 
 // The hardware takes a subnormal for zero. CUDA's intrinsics do not, so they scale around it.
@@ -100,11 +101,14 @@ inline double normcdfinv(double __p) { return 0 - M_SQRT2 * erfcinv(2 * __p); }
 #define __GPUC_EXTRA(name)                                                     \
   __GPUC_INTRINSIC double name(double __x) { return __gpuc::name(__x); }       \
   __GPUC_INTRINSIC float name##f(float __x) { return __gpuc::name(double(__x)); } \
-  __GPUC_FLOAT_OVERLOAD(name)
+  __GPUC_FLOAT_OVERLOAD_1(name)
 
 // A template, so that it gives way to any other header's overload, and an integer counts as a double.
-#define __GPUC_FLOAT_OVERLOAD(name)                                            \
+#define __GPUC_FLOAT_OVERLOAD(name, count, ...) __GPUC_FLOAT_OVERLOAD_##count(name)
+#define __GPUC_FLOAT_OVERLOAD_1(name) \
   template <class Real, __gpuc::IfFloat<Real> = 0> __GPUC_INTRINSIC float name(Real __x) { return name##f(__x); }
+#define __GPUC_FLOAT_OVERLOAD_2(name) \
+  template <class Real, __gpuc::IfFloat<Real> = 0> __GPUC_INTRINSIC float name(Real __x, Real __y) { return name##f(__x, __y); }
 
 namespace __gpuc {
 template <class Real> struct FloatOnly {};
@@ -113,8 +117,7 @@ template <class Real> using IfFloat = typename FloatOnly<Real>::Type;
 }  // namespace __gpuc
 
 __GPUC_EXTRA(rcbrt) __GPUC_EXTRA(erfcx) __GPUC_EXTRA(erfcinv) __GPUC_EXTRA(normcdf) __GPUC_EXTRA(normcdfinv)
-__GPUC_FLOAT_OVERLOAD(rsqrt) __GPUC_FLOAT_OVERLOAD(exp10) __GPUC_FLOAT_OVERLOAD(erfinv)
-__GPUC_FLOAT_OVERLOAD(sinpi) __GPUC_FLOAT_OVERLOAD(cospi)
+__GPUC_EACH_ONLY_IN_CUDA(__GPUC_FLOAT_OVERLOAD)
 __GPUC_INTRINSIC void sincos(float __x, float *__sine, float *__cosine) { sincosf(__x, __sine, __cosine); }
 __GPUC_INTRINSIC void sincospi(float __x, float *__sine, float *__cosine) { sincospif(__x, __sine, __cosine); }
 
@@ -134,6 +137,8 @@ __GPUC_INTRINSIC double rhypot(double __a, double __b) { return rnorm3d(__a, __b
 
 #undef __GPUC_EXTRA
 #undef __GPUC_FLOAT_OVERLOAD
+#undef __GPUC_FLOAT_OVERLOAD_1
+#undef __GPUC_FLOAT_OVERLOAD_2
 #undef __GPUC_NORMS
 
 #endif

@@ -1,6 +1,7 @@
 /* math.h for _Float16 and __bf16, which Rust cannot spell. The rounded functions are those of
  * half.rs, and the exact ones go through float or work on the bits. */
 #ifndef T
+#include <gpuc/math/lists.h>
 #include <math.h>
 
 #define SIGN 0x8000
@@ -28,13 +29,13 @@ static int rank(unsigned short bits) { return bits & SIGN ? ~(bits ^ SIGN) : bit
 #define T _Float16
 #define S f16
 #define QUIET 0x200
-#define LOG logf16
+#define OWN(f16_name, bf16_name) f16_name
 #include "half.c"
 
 #define T __bf16
 #define S bf16
 #define QUIET 0x40
-#define LOG log_bf16
+#define OWN(f16_name, bf16_name) bf16_name
 #include "half.c"
 
 #else
@@ -45,22 +46,15 @@ static int rank(unsigned short bits) { return bits & SIGN ? ~(bits ^ SIGN) : bit
 #define OF_BITS(bits) __builtin_bit_cast(T, (unsigned short)(bits))
 #define INFINITE (SIGN - 2 * QUIET)
 
-#define ROUNDED(name) float CORE(name)(float); T F(name)(T x) { return CORE(name)(x); }
-#define ROUNDED2(name) float CORE(name)(float, float); T F(name)(T x, T y) { return CORE(name)(x, y); }
-#define EXACT(R, name) R F(name)(T x) { return name##f(x); }
-#define EXACT2(name) T F(name)(T x, T y) { return name##f(x, y); }
+#define ROUNDED(name, count, f16_name, bf16_name, R)   \
+  float CORE(name) __GPUC_PARAMETERS_##count(float);   \
+  R OWN(f16_name, bf16_name) __GPUC_PARAMETERS_##count(T) { return CORE(name) __GPUC_ARGUMENTS_##count; }
+#define VIA_FLOAT(name, count, f16_name, bf16_name, R) \
+  R OWN(f16_name, bf16_name) __GPUC_PARAMETERS_##count(T) { return name##f __GPUC_ARGUMENTS_##count; }
+__GPUC_EACH_ROUNDED(ROUNDED)
+__GPUC_EACH_VIA_FLOAT(VIA_FLOAT)
 
-ROUNDED(acos) ROUNDED(acosh) ROUNDED(acospi) ROUNDED(asin) ROUNDED(asinh) ROUNDED(asinpi)
-ROUNDED(atan) ROUNDED(atanh) ROUNDED(atanpi) ROUNDED(cos) ROUNDED(cosh) ROUNDED(cospi)
-ROUNDED(sin) ROUNDED(sinh) ROUNDED(sinpi) ROUNDED(tan) ROUNDED(tanh) ROUNDED(tanpi)
-ROUNDED(exp) ROUNDED(exp2) ROUNDED(exp10) ROUNDED(expm1) ROUNDED(exp2m1) ROUNDED(exp10m1)
-ROUNDED(log2) ROUNDED(log10) ROUNDED(log1p) ROUNDED(log2p1) ROUNDED(log10p1)
-ROUNDED(erf) ROUNDED(erfc) ROUNDED(erfinv) ROUNDED(lgamma) ROUNDED(tgamma)
-ROUNDED(cbrt) ROUNDED(rsqrt) ROUNDED(sqrt)
-ROUNDED2(atan2) ROUNDED2(atan2pi) ROUNDED2(hypot) ROUNDED2(pow)
-
-float CORE(log)(float), CORE(fma)(float, float, float);
-T LOG(T x) { return CORE(log)(x); }
+float CORE(fma)(float, float, float);
 T F(fma)(T x, T y, T z) { return CORE(fma)(x, y, z); }
 void F(sincos)(T x, T *sine, T *cosine) { *sine = F(sin)(x), *cosine = F(cos)(x); }
 void F(sincospi)(T x, T *sine, T *cosine) { *sine = F(sinpi)(x), *cosine = F(cospi)(x); }
@@ -75,15 +69,7 @@ T NAME(lgamma, S, _r)(T x, int *sign) { return lgammaf_r(x, sign), F(lgamma)(x);
   T NAME(S, fma, suffix)(Wide x, Wide y, Wide z) { return __gpuc_odd_fma(x, y, z); }
 NARROWING(float, f) NARROWING(double, ) NARROWING(long double, l)
 
-EXACT(T, ceil) EXACT(T, floor) EXACT(T, trunc) EXACT(T, rint) EXACT(T, nearbyint) EXACT(T, round)
-EXACT(T, roundeven) EXACT(T, logb) EXACT(int, ilogb) EXACT(long, llogb)
-EXACT(long, lrint) EXACT(long, lround) EXACT(long long, llrint) EXACT(long long, llround)
-EXACT2(fmod) EXACT2(remainder) EXACT2(fmin) EXACT2(fmax)
-EXACT2(fminimum) EXACT2(fminimum_num) EXACT2(fminimum_mag) EXACT2(fminimum_mag_num)
-EXACT2(fmaximum) EXACT2(fmaximum_num) EXACT2(fmaximum_mag) EXACT2(fmaximum_mag_num)
-
 /* A float has over twice the bits, so rounding these twice does no harm. */
-EXACT2(fdim)
 T F(ldexp)(T x, int n) { return ldexpf(x, n); }
 T F(scalbn)(T x, int n) { return ldexpf(x, n); }
 T F(scalbln)(T x, long n) { return scalblnf(x, n); }
@@ -138,7 +124,7 @@ static int F(with_payload)(T *out, float payload, unsigned quiet) {
 int F(setpayload)(T *out, T payload) { return F(with_payload)(out, payload, QUIET); }
 int F(setpayloadsig)(T *out, T payload) { return F(with_payload)(out, payload, 0); }
 
-#undef LOG
+#undef OWN
 #undef QUIET
 #undef S
 #undef T

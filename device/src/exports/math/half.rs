@@ -31,9 +31,8 @@ macro_rules! each_format_module {
     };
 }
 
-/// Takes each function's double and float names and its parameters, and then other definitions.
 macro_rules! rounded {
-    ($($name:ident $single:ident($($x:ident),*))*; $($others:tt)*) => {
+    ($($name:ident($($x:ident),*))*) => {
         /// Out of line, because about one argument in 8,000 gets here.
         mod precise {
             use super::*;
@@ -45,33 +44,17 @@ macro_rules! rounded {
         }
         each_format! {
             $($name($($x: f32),*) -> f32 =
-                FORMAT.resolve_tie(single::$single($($x),*), || precise::$name($($x),*));)*
-            $($others)*
+                FORMAT.resolve_tie(single::$name($($x),*), || precise::$name($($x),*));)*
+            sincos(x: f32) -> (f32, f32) = (sin(x), cos(x));
+            sincospi(x: f32) -> (f32, f32) = (sinpi(x), cospi(x));
+            fma(x: f32, y: f32, z: f32) -> f32 = FORMAT.resolve_tie(single::fma(x, y, z), || {
+                to_odd(narrow::mul_add(x.into(), y.into(), z.into()))
+            });
         }
     };
 }
 
-rounded! {
-    acos acosf(x)  acosh acoshf(x)  acospi acospif(x)
-    asin asinf(x)  asinh asinhf(x)  asinpi asinpif(x)
-    atan atanf(x)  atanh atanhf(x)  atanpi atanpif(x)
-    cos cosf(x)    cosh coshf(x)    cospi cospif(x)
-    sin sinf(x)    sinh sinhf(x)    sinpi sinpif(x)
-    tan tanf(x)    tanh tanhf(x)    tanpi tanpif(x)
-    exp expf(x)    exp2 exp2f(x)    exp10 exp10f(x)
-    log logf(x)    log2 log2f(x)    log10 log10f(x)
-    expm1 expm1f(x)    exp2m1 exp2m1f(x)    exp10m1 exp10m1f(x)
-    log1p log1pf(x)    log2p1 log2p1f(x)    log10p1 log10p1f(x)
-    erf erff(x)        erfc erfcf(x)        erfinv erfinvf(x)
-    cbrt cbrtf(x)      rsqrt rsqrtf(x)      sqrt sqrtf(x)
-    lgamma lgammaf(x)  tgamma tgammaf(x)
-    atan2 atan2f(y, x) atan2pi atan2pif(y, x) hypot hypotf(x, y) pow powf(x, y);
-
-    sincos(x: f32) -> (f32, f32) = (sin(x), cos(x));
-    sincospi(x: f32) -> (f32, f32) = (sinpi(x), cospi(x));
-    fma(x: f32, y: f32, z: f32) -> f32 =
-        FORMAT.resolve_tie(single::fmaf(x, y, z), || to_odd(narrow::mul_add(x.into(), y.into(), z.into())));
-}
+gpuc_math_table::each_rounded!(rounded);
 
 // These serve both formats.
 export! {

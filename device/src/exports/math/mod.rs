@@ -3,17 +3,21 @@
 /// Defines each function three times, in the modules `single`, `double` and `long`, where `F` is
 /// the type. `long double` is `double` on both targets, and NVPTX has no aliases.
 macro_rules! each_precision {
-    ($([$single:ident $double:ident $long:ident] $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {
-        each_precision!(@module single f32 $($single $parameters $(-> $result)? = $body;)*);
-        each_precision!(@module double f64 $($double $parameters $(-> $result)? = $body;)*);
-        each_precision!(@module long f64 $($long $parameters $(-> $result)? = $body;)*);
-    };
-    (@module $module:ident $float:ident $($functions:tt)*) => {
+    (@module $module:ident $float:ident $suffix:literal
+        $($name:ident $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {
         pub mod $module {
             use super::*;
             type F = $float;
-            export! { $($functions)* }
+            $(
+                #[cfg_attr(gpu, unsafe(export_name = concat!(stringify!($name), $suffix)))]
+                pub extern "C" fn $name $parameters $(-> $result)? { $body }
+            )*
         }
+    };
+    ($($functions:tt)*) => {
+        each_precision!(@module single f32 "f" $($functions)*);
+        each_precision!(@module double f64 "" $($functions)*);
+        each_precision!(@module long f64 "l" $($functions)*);
     };
 }
 

@@ -1,32 +1,29 @@
 //! The fast and the correctly rounded functions.
 
 use super::{Out, with_second};
-use crate::math::{correctly_rounded, fast};
+
+/// Defines `PREFIX_NAMEf` for each function of a module of `math`.
+macro_rules! variants {
+    ($module:ident $prefix:literal $($name:ident($($x:ident),*))*) => {
+        pub mod $module {$(
+            #[cfg_attr(gpu, unsafe(export_name = concat!($prefix, stringify!($name), "f")))]
+            pub extern "C" fn $name($($x: f32),*) -> f32 { crate::math::$module::$name($($x),*) }
+        )*}
+    };
+}
+
+macro_rules! fast {
+    ($($rows:tt)*) => { variants!(fast "gpuc_fast_" $($rows)* div(x, y)); };
+}
+
+macro_rules! correctly_rounded {
+    ($($rows:tt)*) => { variants!(correctly_rounded "cr_" $($rows)*); };
+}
+
+gpuc_math_table::each_fast!(fast);
+gpuc_math_table::each_correctly_rounded!(correctly_rounded);
 
 export! {
-    gpuc_fast_sinf(x: f32) -> f32 = fast::sin(x);
-    gpuc_fast_cosf(x: f32) -> f32 = fast::cos(x);
-    gpuc_fast_tanf(x: f32) -> f32 = fast::tan(x);
-    gpuc_fast_expf(x: f32) -> f32 = fast::exp(x);
-    gpuc_fast_exp2f(x: f32) -> f32 = fast::exp2(x);
-    gpuc_fast_exp10f(x: f32) -> f32 = fast::exp10(x);
-    gpuc_fast_logf(x: f32) -> f32 = fast::log(x);
-    gpuc_fast_log2f(x: f32) -> f32 = fast::log2(x);
-    gpuc_fast_log10f(x: f32) -> f32 = fast::log10(x);
-    gpuc_fast_sqrtf(x: f32) -> f32 = fast::sqrt(x);
-    gpuc_fast_rsqrtf(x: f32) -> f32 = fast::rsqrt(x);
-    gpuc_fast_powf(x: f32, y: f32) -> f32 = fast::pow(x, y);
-    gpuc_fast_divf(x: f32, y: f32) -> f32 = fast::div(x, y);
     gpuc_fast_sincosf(x: f32, sin: Out<f32>, cos: Out<f32>) =
         _ = sin.write(with_second((fast::sin(x), fast::cos(x)), cos));
-
-    cr_expf(x: f32) -> f32 = correctly_rounded::exp(x);
-    cr_exp2f(x: f32) -> f32 = correctly_rounded::exp2(x);
-    cr_logf(x: f32) -> f32 = correctly_rounded::log(x);
-    cr_log2f(x: f32) -> f32 = correctly_rounded::log2(x);
-    cr_sinf(x: f32) -> f32 = correctly_rounded::sin(x);
-    cr_cosf(x: f32) -> f32 = correctly_rounded::cos(x);
-    cr_tanf(x: f32) -> f32 = correctly_rounded::tan(x);
-    cr_atanf(x: f32) -> f32 = correctly_rounded::atan(x);
-    cr_tanhf(x: f32) -> f32 = correctly_rounded::tanh(x);
 }

@@ -1,7 +1,7 @@
 //! The exponential, the logarithm, and the functions made of them.
 
 use super::{Complex, mul};
-use crate::math::coefficients::LN_2;
+use crate::math::constants::LN_2;
 use crate::math::exp::exp_parts;
 use crate::math::float::{Float, fma};
 use crate::math::log::{log_scaled, log1p_parts};

@@ -92,13 +92,3 @@ fn the_sweep_finds_one_bad_result_among_a_million() {
         assert_eq!(f64::from_bits(worst.input[0]), f64::from(x));
     }
 }
-
-#[test]
-fn the_coefficients_are_what_the_generator_writes() {
-    mpfr::load().unwrap();
-    let committed = include_str!("../../../../device/src/math/coefficients.rs");
-    assert!(
-        gpuc_fit::source() == committed,
-        "run `cargo xtask coefficients`"
-    );
-}

@@ -2,7 +2,8 @@ use fastrand::Rng;
 use gpuc::exports::math::elementary;
 use gpuc::math::{self, int128};
 use gpuc_fit::mpfr::{self, Big};
-use gpuc_ulp::inputs::{Family, Inputs};
+use gpuc_math_table::Family;
+use gpuc_ulp::inputs::Inputs;
 
 use crate::host::{host_function, same};
 

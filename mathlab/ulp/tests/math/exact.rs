@@ -4,7 +4,8 @@ use std::ffi::CStr;
 use std::mem::MaybeUninit;
 
 use gpuc::exports::math::{elementary, exact};
-use gpuc_ulp::inputs::{Family, Inputs};
+use gpuc_math_table::Family;
+use gpuc_ulp::inputs::Inputs;
 
 use crate::host::{host_function, same};
 
@@ -22,24 +23,26 @@ fn pairs(single: bool) -> Vec<(f64, f64)> {
 
 /// Calls our function and the host's through `$call`, which turns the results into doubles.
 macro_rules! compare {
-    ($module:path, $float:ty, [$($name:ident)*] $signature:ty, |$f:ident, $x:ident, $y:pat_param| $call:expr) => {$({
-        use $module as ours;
-        let ours: $signature = ours::$name;
-        let host = host_function(stringify!($name), ours);
-        for (x, y) in pairs(size_of::<$float>() == 4) {
-            let ($x, $y) = (x as $float, y as $float);
+    ($ours:expr, $name:expr, $float:ty, $signature:ty, |$f:ident, $x:ident, $y:pat_param| $call:expr) => {{
+        type F = $float;
+        let ours: $signature = $ours;
+        let host = host_function($name, ours);
+        for (x, y) in pairs(size_of::<F>() == 4) {
+            let ($x, $y) = (x as F, y as F);
             let [a, b] = [ours, host].map(|$f| $call.map(f64::from));
             let agree = a.iter().zip(b).all(|(&a, b)| same(a, b));
-            assert!(agree, "{}({x:e}, {y:e}) = {a:?}, not {b:?}", stringify!($name));
+            assert!(agree, "{}({x:e}, {y:e}) = {a:?}, not {b:?}", $name);
         }
-    })*};
+    }};
 }
 
-/// The same, for float and for double.
+/// The same for each of the named exact functions, in float and in double.
 macro_rules! compare_both {
-    ($module:ident, $single:tt $double:tt $($rest:tt)*) => {
-        { type F = f32; compare!($module::single, F, $single $($rest)*); }
-        { type F = f64; compare!($module::double, F, $double $($rest)*); }
+    ([] $($rest:tt)*) => {};
+    ([$name:ident $($more:ident)*] $($rest:tt)*) => {
+        compare!(exact::single::$name, concat!(stringify!($name), "f"), f32, $($rest)*);
+        compare!(exact::double::$name, stringify!($name), f64, $($rest)*);
+        compare_both!([$($more)*] $($rest)*);
     };
 }
 
@@ -56,22 +59,20 @@ fn with_out<A: Into<f64>, B: Into<f64> + Default>(
 
 #[test]
 fn rounding_matches_the_host() {
-    compare_both!(exact,
-        [ceilf floorf truncf rintf nearbyintf roundf roundevenf]
-        [ceil floor trunc rint nearbyint round roundeven]
+    compare_both!([ceil floor trunc rint nearbyint round roundeven]
         extern "C" fn(F) -> F, |f, x, _| [f(x)]);
-    compare_both!(exact, [lrintf llrintf lroundf llroundf] [lrint llrint lround llround]
+    compare_both!([lrint llrint lround llround]
         extern "C" fn(F) -> i64, |f, x, _| [if x.abs() < 9e18 { f(x) as f64 } else { 0.0 }]);
 }
 
 #[test]
 fn remainders_match_the_host() {
-    compare_both!(exact, [fmodf remainderf] [fmod remainder]
+    compare_both!([fmod remainder]
         extern "C" fn(F, F) -> F, |f, x, y| [f(x, y)]);
-    compare_both!(exact, [modff] [modf]
+    compare_both!([modf]
         extern "C" fn(F, &mut MaybeUninit<F>) -> F, |f, x, _| with_out(|out| f(x, out)));
     // C promises the quotient's sign and three bits.
-    compare_both!(exact, [remquof] [remquo]
+    compare_both!([remquo]
     extern "C" fn(F, F, &mut MaybeUninit<i32>) -> F, |f, x, y| {
         let [rest, quotient] = with_out(|out| f(x, y, out));
         [rest, quotient % 8.0 + 0.0]
@@ -80,51 +81,60 @@ fn remainders_match_the_host() {
 
 #[test]
 fn exponents_match_the_host() {
-    compare_both!(exact, [frexpf] [frexp]
+    compare_both!([frexp]
         extern "C" fn(F, &mut MaybeUninit<i32>) -> F, |f, x, _| with_out(|out| f(x, out)));
-    compare_both!(exact, [ldexpf scalbnf] [ldexp scalbn]
+    compare_both!([ldexp scalbn]
         extern "C" fn(F, i32) -> F, |f, x, y| [f(x, y as i32), f(x, -1060), f(x, -140)]);
-    compare_both!(exact, [scalblnf] [scalbln] extern "C" fn(F, i64) -> F, |f, x, y| [f(x, y as i64)]);
-    compare_both!(exact, [logbf] [logb] extern "C" fn(F) -> F, |f, x, _| [f(x)]);
+    compare_both!([scalbln] extern "C" fn(F, i64) -> F, |f, x, y| [f(x, y as i64)]);
+    compare_both!([logb] extern "C" fn(F) -> F, |f, x, _| [f(x)]);
     // What zero and NaN give differs between hosts.
-    compare_both!(exact, [ilogbf] [ilogb]
+    compare_both!([ilogb]
         extern "C" fn(F) -> i32, |f, x, _| [if x.abs() > 0.0 { f(x) } else { 0 }]);
-    compare_both!(exact, [llogbf] [llogb]
+    compare_both!([llogb]
         extern "C" fn(F) -> i64, |f, x, _| [if x.abs() > 0.0 { f(x) as f64 } else { 0.0 }]);
 }
 
 #[test]
 fn neighbours_and_extremes_match_the_host() {
-    compare_both!(exact, [nextupf nextdownf fabsf] [nextup nextdown fabs]
+    compare_both!([nextup nextdown fabs]
         extern "C" fn(F) -> F, |f, x, _| [f(x)]);
-    compare_both!(exact,
-        [nextafterf fdimf copysignf fminimumf fmaximumf fminimum_numf fmaximum_numf fminimum_magf
-            fmaximum_magf fminimum_mag_numf fmaximum_mag_numf]
-        [nextafter fdim copysign fminimum fmaximum fminimum_num fmaximum_num fminimum_mag
+    compare_both!([nextafter fdim copysign fminimum fmaximum fminimum_num fmaximum_num fminimum_mag
             fmaximum_mag fminimum_mag_num fmaximum_mag_num]
         extern "C" fn(F, F) -> F, |f, x, y| [f(x, y)]);
     // C lets these return either zero.
-    compare_both!(exact, [fminf fmaxf] [fmin fmax] extern "C" fn(F, F) -> F, |f, x, y| [f(x, y) + 0.0]);
-    compare_both!(exact, [totalorderf totalordermagf] [totalorder totalordermag]
+    compare_both!([fmin fmax] extern "C" fn(F, F) -> F, |f, x, y| [f(x, y) + 0.0]);
+    compare_both!([totalorder totalordermag]
         extern "C" fn(&F, &F) -> i32, |f, x, y| [f(&x, &y)]);
     assert_eq!(
-        exact::single::nexttowardf(1.0, 1f64.next_up()),
+        exact::single::nexttoward(1.0, 1f64.next_up()),
         1f32.next_up()
     );
-    assert_eq!(exact::single::nexttowardf(0.0, -1e-300), -f32::from_bits(1));
+    assert_eq!(exact::single::nexttoward(0.0, -1e-300), -f32::from_bits(1));
 }
 
 #[test]
 fn the_sign_of_gamma_matches_the_host() {
-    compare_both!(elementary, [lgammaf_r] [lgamma_r]
-        extern "C" fn(F, &mut MaybeUninit<i32>) -> F, |f, x, _| [with_out(|out| f(x, out))[1]]);
+    compare!(
+        elementary::lgammaf_r,
+        "lgammaf_r",
+        f32,
+        extern "C" fn(F, &mut MaybeUninit<i32>) -> F,
+        |f, x, _| [with_out(|out| f(x, out))[1]]
+    );
+    compare!(
+        elementary::lgamma_r,
+        "lgamma_r",
+        f64,
+        extern "C" fn(F, &mut MaybeUninit<i32>) -> F,
+        |f, x, _| [with_out(|out| f(x, out))[1]]
+    );
 }
 
 #[test]
 fn payloads_match_the_host() {
-    compare_both!(exact, [setpayloadf setpayloadsigf] [setpayload setpayloadsig]
+    compare_both!([setpayload setpayloadsig]
         extern "C" fn(&mut MaybeUninit<F>, F) -> i32, |f, x, _| with_out(|out| f(out, x)));
-    compare_both!(exact, [getpayloadf] [getpayload] extern "C" fn(&F) -> F, |f, x, _| [f(&x)]);
+    compare_both!([getpayload] extern "C" fn(&F) -> F, |f, x, _| [f(&x)]);
 
     let [_, nan] = with_out(|out| exact::double::setpayload(out, 12345.0));
     assert_eq!(nan.to_bits(), f64::NAN.to_bits() | 12345);

@@ -3,7 +3,7 @@
 use gpuc::exports::math::half::*;
 use gpuc_fit::mpfr::{self, Big};
 use gpuc_ulp::functions::exact;
-use gpuc_ulp::half::{BINARY, Format, UNARY};
+use gpuc_ulp::half::{FUNCTIONS, Format};
 
 /// Enough for a sum of doubles and their products to be exact.
 type Exact = Big<70>;
@@ -28,7 +28,7 @@ fn every_function_of_one_argument_is_correctly_rounded_on_every_input() {
     mpfr::load().unwrap();
     let mut wrong = Vec::new();
     for (which, format) in Format::both().iter().enumerate() {
-        for (name, code) in UNARY {
+        for (name, _, code) in FUNCTIONS.iter().filter(|(_, arity, _)| *arity == 1) {
             for bits in 0..0x8000 {
                 let x = format.value(bits);
                 let positive = reference(format, name, x, None);
@@ -38,7 +38,7 @@ fn every_function_of_one_argument_is_correctly_rounded_on_every_input() {
                     None => reference(format, name, -x, None),
                 };
                 for (x, expected) in [(x, positive), (-x, negative)] {
-                    if format.round(code[which](x as f32).into()) != expected {
+                    if format.round(code[which](x as f32, 0.0).into()) != expected {
                         wrong.push(format!("{name}{}({x:e})", format.suffix));
                     }
                 }
@@ -53,7 +53,7 @@ fn a_sample_of_each_function_of_two_arguments_is_correctly_rounded() {
     mpfr::load().unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     for (which, format) in Format::both().iter().enumerate() {
-        for (name, code) in BINARY {
+        for (name, _, code) in FUNCTIONS.iter().filter(|(_, arity, _)| *arity == 2) {
             for round in 0..6000 {
                 let [x, y] = [(); 2].map(|()| match round % 3 {
                     0 => format.value(random.u16(..)),

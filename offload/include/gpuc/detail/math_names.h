@@ -4,6 +4,8 @@
 #ifndef _GPUC_DETAIL_MATH_NAMES_H
 #define _GPUC_DETAIL_MATH_NAMES_H
 
+#include <gpuc/math/lists.h>
+
 #if defined(__CUDACC__) || defined(__HIP__)
 #define __GPUC_ON_DEVICE __device__
 #else
@@ -23,14 +25,15 @@
 #else
 #define __GPUC_VENDORS(kind, stem, ours) kind(double, __nv_##stem, ours) kind(float, __nv_##stem##f, ours##f)
 #endif
-#define __GPUC_OF_ONE(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x), (x))
-#define __GPUC_OF_TWO(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, T y), (x, y))
+#define __GPUC_OF_1(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x), (x))
+#define __GPUC_OF_2(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, T y), (x, y))
 #define __GPUC_OF_POWER(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, int n), (x, n))
 
 #define __GPUC_MATH_PRAGMA(text) _Pragma(#text)
 #define __GPUC_RENAME(built_in, ours) __GPUC_MATH_PRAGMA(redefine_extname built_in ours)
-#define __GPUC_OURS(kind, name) \
-    __GPUC_VENDORS(kind, name, name) __GPUC_RENAME(__builtin_##name, name) __GPUC_RENAME(__builtin_##name##f, name##f)
+#define __GPUC_OURS(name, count, f16_name, bf16_name, result) \
+    __GPUC_VENDORS(__GPUC_OF_##count, name, name) \
+    __GPUC_RENAME(__builtin_##name, name) __GPUC_RENAME(__builtin_##name##f, name##f)
 
 #ifdef __cplusplus
 extern "C" {
@@ -49,39 +52,7 @@ __GPUC_VENDORS(__GPUC_OF_ANGLE, sincos, sincos)
 __GPUC_VENDORS(__GPUC_OF_ANGLE, sincospi, sincospi)
 #endif
 
-__GPUC_OURS(__GPUC_OF_ONE, acos)
-__GPUC_OURS(__GPUC_OF_ONE, acosh)
-__GPUC_OURS(__GPUC_OF_ONE, asin)
-__GPUC_OURS(__GPUC_OF_ONE, asinh)
-__GPUC_OURS(__GPUC_OF_ONE, atan)
-__GPUC_OURS(__GPUC_OF_ONE, atanh)
-__GPUC_OURS(__GPUC_OF_ONE, cbrt)
-__GPUC_OURS(__GPUC_OF_ONE, cos)
-__GPUC_OURS(__GPUC_OF_ONE, cosh)
-__GPUC_OURS(__GPUC_OF_ONE, cospi)
-__GPUC_OURS(__GPUC_OF_ONE, erf)
-__GPUC_OURS(__GPUC_OF_ONE, erfc)
-__GPUC_OURS(__GPUC_OF_ONE, erfinv)
-__GPUC_OURS(__GPUC_OF_ONE, exp)
-__GPUC_OURS(__GPUC_OF_ONE, exp10)
-__GPUC_OURS(__GPUC_OF_ONE, exp2)
-__GPUC_OURS(__GPUC_OF_ONE, expm1)
-__GPUC_OURS(__GPUC_OF_ONE, lgamma)
-__GPUC_OURS(__GPUC_OF_ONE, log)
-__GPUC_OURS(__GPUC_OF_ONE, log10)
-__GPUC_OURS(__GPUC_OF_ONE, log1p)
-__GPUC_OURS(__GPUC_OF_ONE, log2)
-__GPUC_OURS(__GPUC_OF_ONE, rsqrt)
-__GPUC_OURS(__GPUC_OF_ONE, sin)
-__GPUC_OURS(__GPUC_OF_ONE, sinh)
-__GPUC_OURS(__GPUC_OF_ONE, sinpi)
-__GPUC_OURS(__GPUC_OF_ONE, tan)
-__GPUC_OURS(__GPUC_OF_ONE, tanh)
-__GPUC_OURS(__GPUC_OF_ONE, tgamma)
-__GPUC_OURS(__GPUC_OF_TWO, atan2)
-__GPUC_OURS(__GPUC_OF_TWO, fmod)
-__GPUC_OURS(__GPUC_OF_TWO, hypot)
-__GPUC_OURS(__GPUC_OF_TWO, pow)
+__GPUC_EACH_IN_VENDORS(__GPUC_OURS)
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,107 @@
+//! Writes the table of math functions as C headers, which `<math.h>` and others include.
+
+use anyhow::Result;
+use gpuc_math_table::{self as table, Function, Mark};
+
+use super::Build;
+
+/// Each type, with the suffix of its functions.
+const STANDARD: [(&str, &str); 3] = [("float", "f"), ("double", ""), ("long double", "l")];
+const HALF: [(&str, &str); 2] = [("_Float16", "f16"), ("__bf16", "bf16")];
+
+const LISTS: &str = "\
+/* Each list calls each(name, number of parameters, name for _Float16, name for __bf16, result type). */
+#ifndef _GPUC_MATH_LISTS_H
+#define _GPUC_MATH_LISTS_H
+
+#define __GPUC_PARAMETERS_1(T) (T x)
+#define __GPUC_PARAMETERS_2(T) (T x, T y)
+#define __GPUC_ARGUMENTS_1 (x)
+#define __GPUC_ARGUMENTS_2 (x, y)
+";
+
+pub fn write_headers(build: &Build) -> Result<()> {
+    for (name, text) in [
+        ("functions", in_each_type(&STANDARD)),
+        ("half", in_each_type(&HALF)),
+        ("fast", variants("gpuc_fast_", table::FAST)),
+        (
+            "correctly_rounded",
+            variants("cr_", table::CORRECTLY_ROUNDED),
+        ),
+        ("lists", lists()),
+    ] {
+        let text = format!("/* Generated from gpuc's table of math functions. */\n{text}");
+        build.write(&format!("include/gpuc/math/{name}.h"), text)?;
+    }
+    Ok(())
+}
+
+fn c_name(function: &Function, suffix: &str) -> String {
+    match (function.name, suffix) {
+        // `logbf16` is the `logb` of a `_Float16`.
+        ("log", "bf16") => "log_bf16".to_owned(),
+        ("lgamma_r", _) => format!("lgamma{suffix}_r"),
+        (name, _) => format!("{name}{suffix}"),
+    }
+}
+
+fn declaration(function: &Function, prefix: &str, (float, suffix): (&str, &str)) -> String {
+    let is_const = !function.parameters.contains('*');
+    let attribute = if is_const { "__GPUC_CONST " } else { "" };
+    let [result, parameters] =
+        [function.result, function.parameters].map(|it| it.replace('T', float));
+    let name = c_name(function, suffix);
+    format!("{attribute}{result} {prefix}{name}({parameters});\n")
+}
+
+fn in_each_type(types: &[(&str, &str)]) -> String {
+    let declarations = |function| {
+        let lines = types.iter().map(|&float| declaration(function, "", float));
+        format!("\n{}", lines.collect::<String>())
+    };
+    table::all().map(declarations).collect()
+}
+
+fn variants(prefix: &str, names: &[&str]) -> String {
+    let functions = table::all().filter(|function| names.contains(&function.name));
+    functions
+        .map(|it| declaration(it, prefix, STANDARD[0]))
+        .collect()
+}
+
+fn list(name: &str, is_member: impl Fn(&Function) -> bool) -> String {
+    let call = |function: &Function| {
+        let Function { name, result, .. } = function;
+        let [f16, bf16] = HALF.map(|(_, suffix)| c_name(function, suffix));
+        format!(
+            " \\\n  each({name}, {}, {f16}, {bf16}, {result})",
+            function.arity()
+        )
+    };
+    let calls: String = table::all().filter(|it| is_member(it)).map(call).collect();
+    format!("\n#define __GPUC_EACH_{name}(each){calls}\n")
+}
+
+fn lists() -> String {
+    let is_rounded = |function: &Function| table::ROUNDED.iter().any(|it| it.name == function.name);
+    let takes_only_floats = |it: &Function| it.parameters.split(',').all(|it| it.trim() == "T");
+    [
+        LISTS,
+        &list("ROUNDED", is_rounded),
+        &list("CORRECTLY_ROUNDED", |it| {
+            table::CORRECTLY_ROUNDED.contains(&it.name)
+        }),
+        &list("VIA_FLOAT", |it| it.has(Mark::ViaFloat)),
+        &list("IN_CMATH", |it| it.has(Mark::Cxx) && takes_only_floats(it)),
+        &list("IN_CMATH_WITH_MORE", |it| {
+            it.has(Mark::Cxx) && !takes_only_floats(it)
+        }),
+        &list("IN_VENDORS", |it| it.has(Mark::Vendor)),
+        &list("ONLY_IN_CUDA", |it| {
+            it.has(Mark::Vendor) && !it.has(Mark::Cxx)
+        }),
+        "\n#endif\n",
+    ]
+    .concat()
+}
