@@ -55,7 +55,7 @@ table! {
     // The exact functions, and those with other types. Their bodies are in `device/src/exports/math`:
     // in a Rust file and, unless they are `ViaFloat`, in `half.c`.
     others {
-        fma(T, T, T) -> T                           [Cxx]                   => mul_add(factor, addend);
+        fma(T, T, T) -> T                           [Cxx]  => mul_add(factor, addend);
         sincos(T, T *, T *) -> void                 [];
         sincospi(T, T *, T *) -> void               [];
         lgamma_r(T, int *) -> T                     [];

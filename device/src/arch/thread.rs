@@ -23,15 +23,6 @@ pub fn global_thread_index() -> u64 {
     block_index() * u64::from(threads_per_block()) + u64::from(thread_index())
 }
 
-/// This warp's index within the grid, wrapped to 32 bits: good for spreading warps out.
-#[inline]
-pub fn warp_index() -> u32 {
-    let warps_per_block = threads_per_block().div_ceil(lane_count());
-    (block_index() as u32)
-        .wrapping_mul(warps_per_block)
-        .wrapping_add(thread_index() / lane_count())
-}
-
 /// This warp's index within the grid.
 #[inline]
 pub fn wide_warp_index() -> u64 {

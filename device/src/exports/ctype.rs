@@ -61,12 +61,7 @@ pub extern "C" fn toupper(character: i32) -> i32 {
     unsigned(character) - islower(character) * 32
 }
 
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn tolower_l(character: i32, _: Locale) -> i32 {
-    tolower(character)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn toupper_l(character: i32, _: Locale) -> i32 {
-    toupper(character)
+export! {
+    tolower_l(character: i32, _: Locale) -> i32 = tolower(character);
+    toupper_l(character: i32, _: Locale) -> i32 = toupper(character);
 }

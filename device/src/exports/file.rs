@@ -168,16 +168,6 @@ pub extern "C" fn ftell(file: &File) -> i64 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn fseeko(file: &File, offset: i64, whence: i32) -> i32 {
-    fseek(file, offset, whence)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn ftello(file: &File) -> i64 {
-    ftell(file)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn fgetpos(file: &File, position: *mut i64) -> i32 {
     let offset = Some(ftell(file)).filter(|&offset| offset >= 0);
     // SAFETY: C's contract.
@@ -269,4 +259,9 @@ pub unsafe extern "C" fn tmpnam(to: *mut u8) -> *mut u8 {
 pub extern "C" fn system(command: Option<Str>) -> i32 {
     errno::report(request_with(Request::Run, [0; 3], [command, None]))
         .map_or(-1, |status| status as i32)
+}
+
+export! {
+    fseeko(file: &File, offset: i64, whence: i32) -> i32 = fseek(file, offset, whence);
+    ftello(file: &File) -> i64 = ftell(file);
 }

@@ -20,16 +20,6 @@ pub extern "C" fn fgetc(file: &File) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn getc(file: &File) -> i32 {
-    fgetc(file)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn getchar() -> i32 {
-    fgetc(STDIN)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn getc_unlocked(file: &File) -> i32 {
     // SAFETY: the caller keeps other threads away from the stream.
     unsafe { table::unlocked(file.number) }
@@ -127,4 +117,9 @@ pub unsafe extern "C" fn getline(
 ) -> isize {
     // SAFETY: C's contract.
     unsafe { getdelim(line, size, b'\n'.into(), file) }
+}
+
+export! {
+    getc(file: &File) -> i32 = fgetc(file);
+    getchar() -> i32 = fgetc(STDIN);
 }

@@ -6,6 +6,14 @@
     reason = "the C standard states what each function requires"
 )]
 
+/// Defines safe C functions whose body is one expression.
+macro_rules! export {
+    ($($name:ident $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {$(
+        #[cfg_attr(gpu, unsafe(no_mangle))]
+        pub extern "C" fn $name $parameters $(-> $result)? { $body }
+    )*};
+}
+
 pub mod arithmetic;
 #[cfg(gpu)]
 pub mod atomic;

@@ -92,26 +92,6 @@ pub extern "C" fn wcstof(text: Str<i32>, end: End<i32>) -> f32 {
     f32::from_bits(float(text, end, Precision::FLOAT) as u32)
 }
 
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn atoi(text: Str) -> i32 {
-    atol(text) as i32
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn atol(text: Str) -> i64 {
-    strtol(text, None, 10)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn atoll(text: Str) -> i64 {
-    atol(text)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn atof(text: Str) -> f64 {
-    strtod(text, None)
-}
-
 /// Defines names that call another function, with or without a locale that changes nothing.
 macro_rules! same_as {
     ($target:ident($unit:ty $(, $base:ident)?) -> $result:ty: $name:ident $(with $locale:ty)?) => {
@@ -139,3 +119,10 @@ same_as!(wcstol(i32, base) -> i64: wcstoimax);
 same_as!(wcstoul(i32, base) -> u64: wcstoull);
 same_as!(wcstoul(i32, base) -> u64: wcstoumax);
 same_as!(wcstod(i32) -> f64: wcstold);
+
+export! {
+    atoi(text: Str) -> i32 = atol(text) as i32;
+    atol(text: Str) -> i64 = strtol(text, None, 10);
+    atoll(text: Str) -> i64 = atol(text);
+    atof(text: Str) -> f64 = strtod(text, None);
+}

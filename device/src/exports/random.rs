@@ -43,16 +43,11 @@ fn warn_of_lost_seed() {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn random() -> i64 {
-    rand().into()
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn srandom(seed: u32) {
-    srand(seed);
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn rand_r(state: &mut u32) -> i32 {
     random::draw_small(state) as i32
+}
+
+export! {
+    random() -> i64 = rand().into();
+    srandom(seed: u32) = srand(seed);
 }

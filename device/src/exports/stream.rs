@@ -44,16 +44,6 @@ pub unsafe extern "C" fn puts(text: *const u8) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn putc(character: i32, file: &File) -> i32 {
-    fputc(character, file)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn putchar(character: i32) -> i32 {
-    fputc(character, STDOUT)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn fputc(character: i32, file: &File) -> i32 {
     let byte = character as u8;
     if file.is_posted() {
@@ -78,11 +68,6 @@ pub unsafe extern "C" fn putc_unlocked(character: i32, file: &File) -> i32 {
         stream.put(byte).inspect(|()| stream.end_call())
     };
     buffered(put).map_or(EOF, |()| byte.into())
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn putchar_unlocked(character: i32) -> i32 {
-    putchar(character)
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
@@ -139,4 +124,10 @@ pub extern "C" fn perror(context: Option<Str>) {
             VaList::new(texts.as_ptr().cast()),
         )
     };
+}
+
+export! {
+    putc(character: i32, file: &File) -> i32 = fputc(character, file);
+    putchar(character: i32) -> i32 = fputc(character, STDOUT);
+    putchar_unlocked(character: i32) -> i32 = putchar(character);
 }

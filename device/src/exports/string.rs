@@ -132,16 +132,6 @@ pub unsafe extern "C" fn strncasecmp(left: *const u8, right: *const u8, limit: u
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn strcoll(left: Str, right: Str) -> i32 {
-    strcmp(left, right)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn strcoll_l(left: Str, right: Str, _: Locale) -> i32 {
-    strcmp(left, right)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub unsafe extern "C" fn strxfrm(to: *mut u8, from: Str, size: usize) -> usize {
     let len = strlen(from);
     // SAFETY: C's contract.
@@ -181,16 +171,6 @@ pub extern "C" fn strrchr(text: Str, byte: i32) -> *mut u8 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn index(text: Str, byte: i32) -> *mut u8 {
-    strchr(text, byte)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn rindex(text: Str, byte: i32) -> *mut u8 {
-    strrchr(text, byte)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn strspn(text: Str, set: Str) -> usize {
     text.span(set, true)
 }
@@ -213,16 +193,6 @@ pub extern "C" fn strstr(text: Str, needle: Str) -> *mut u8 {
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn strcasestr(text: Str, needle: Str) -> *mut u8 {
     text.search(needle, lower)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn ffs(bits: i32) -> i32 {
-    ffsll(bits.into())
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn ffsl(bits: i64) -> i32 {
-    ffsll(bits)
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
@@ -287,4 +257,13 @@ pub unsafe extern "C" fn __gpuc_gnu_strerror_r(number: i32, to: *mut u8, size: u
     // SAFETY: C's contract.
     unsafe { strerror_r(number, to, size) };
     to
+}
+
+export! {
+    strcoll(left: Str, right: Str) -> i32 = strcmp(left, right);
+    strcoll_l(left: Str, right: Str, _: Locale) -> i32 = strcmp(left, right);
+    index(text: Str, byte: i32) -> *mut u8 = strchr(text, byte);
+    rindex(text: Str, byte: i32) -> *mut u8 = strrchr(text, byte);
+    ffs(bits: i32) -> i32 = ffsll(bits.into());
+    ffsl(bits: i64) -> i32 = ffsll(bits);
 }

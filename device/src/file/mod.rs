@@ -15,4 +15,4 @@ mod stream;
 pub mod table;
 
 pub use handle::{File, STANDARD_ERROR, STANDARD_INPUT, STANDARD_OUTPUT};
-pub use stream::{Buffering, SEEK_CUR, SEEK_SET, Stream};
+pub use stream::{Buffering, SEEK_SET, Stream};

@@ -140,7 +140,7 @@ impl Writer<'_> {
         if writer.needs_flush {
             writer.stream.flush()?;
         }
-        result.filter(|_| !writer.failed)
+        if writer.failed { None } else { result }
     }
 
     #[inline(never)]

@@ -13,7 +13,7 @@ use crate::rpc::staging::{Direction, Job, transfer};
 use crate::rpc::system::{request, request_among};
 
 pub const SEEK_SET: i32 = 0;
-pub const SEEK_CUR: i32 = 1;
+const SEEK_CUR: i32 = 1;
 
 /// Room before the data, for `ungetc`.
 pub(super) const HEADROOM: u32 = 16;

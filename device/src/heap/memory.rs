@@ -45,6 +45,16 @@ impl Segment {
     pub const NONE: Self = Self(u32::MAX);
 }
 
+/// Defines a method for each of these fields of [`Counters`].
+macro_rules! counters {
+    ($($name:ident)*) => {$(
+        #[inline]
+        pub(super) fn $name(self) -> &'a Atomic64 {
+            self.counter(offset_of!(Counters, $name))
+        }
+    )*};
+}
+
 impl<'a> Heap<'a> {
     /// The program's own heap.
     #[inline]
@@ -163,39 +173,9 @@ impl<'a> Heap<'a> {
         self.wide(self.0.bounds, number * 8)
     }
 
-    #[inline]
-    pub(super) fn failed_requests(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, failed_requests))
-    }
-
-    #[inline]
-    pub(super) fn was_exhausted(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, was_exhausted))
-    }
-
-    #[inline]
-    pub(super) fn peak_segments(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, peak_segments))
-    }
-
-    #[inline]
-    pub(super) fn used_segments(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, used_segments))
-    }
-
-    #[inline]
-    pub(super) fn keeps_bounds(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, keeps_bounds))
-    }
-
-    #[inline]
-    pub(super) fn large_cursor(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_cursor))
-    }
-
-    #[inline]
-    pub(super) fn hole_hint(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, hole_hint))
+    counters! {
+        failed_requests was_exhausted peak_segments used_segments keeps_bounds large_cursor
+        hole_hint
     }
 
     /// One word of the blocks that are to be reported as leaks.

@@ -78,42 +78,63 @@ pub trait Float:
     }
 }
 
+/// The part of [`Float`] that reads the same for both formats. `$row` is the format's in a [`Table`].
+macro_rules! same_in_both {
+    ($bits:ty, $row:ident) => {
+        const ZERO: Self = 0.0;
+        const HALF: Self = 0.5;
+        const ONE: Self = 1.0;
+        const TWO: Self = 2.0;
+        const INFINITY: Self = Self::INFINITY;
+        const NAN: Self = Self::NAN;
+
+        #[inline(always)]
+        fn of(x: f64) -> Self {
+            x as Self
+        }
+        #[inline(always)]
+        fn widen(self) -> f64 {
+            self.into()
+        }
+        #[inline(always)]
+        fn from_int(n: i32) -> Self {
+            n as Self
+        }
+        #[inline(always)]
+        fn row(table: &Table) -> &'static [Self] {
+            table.$row
+        }
+        #[inline(always)]
+        fn bits(self) -> u64 {
+            self.to_bits().into()
+        }
+        #[inline(always)]
+        fn with_bits(bits: u64) -> Self {
+            Self::from_bits(bits as $bits)
+        }
+        #[inline(always)]
+        fn abs(self) -> Self {
+            self.abs()
+        }
+        #[inline(always)]
+        fn copysign(self, sign: Self) -> Self {
+            self.copysign(sign)
+        }
+        #[inline(always)]
+        fn is_nan(self) -> bool {
+            self.is_nan()
+        }
+    };
+}
+
 impl Float for f32 {
     const IS_SINGLE: bool = true;
     const FRACTION_BITS: i32 = 23;
     const MAX_EXPONENT: i32 = 127;
     const EXPONENT_SHIFT: i32 = 23;
-    const ZERO: f32 = 0.0;
-    const HALF: f32 = 0.5;
-    const ONE: f32 = 1.0;
-    const TWO: f32 = 2.0;
-    const INFINITY: f32 = f32::INFINITY;
-    const NAN: f32 = f32::NAN;
 
-    #[inline(always)]
-    fn of(x: f64) -> f32 {
-        x as f32
-    }
-    #[inline(always)]
-    fn widen(self) -> f64 {
-        self.into()
-    }
-    #[inline(always)]
-    fn from_int(n: i32) -> f32 {
-        n as f32
-    }
-    #[inline(always)]
-    fn row(table: &Table) -> &'static [f32] {
-        table.single
-    }
-    #[inline(always)]
-    fn bits(self) -> u64 {
-        self.to_bits().into()
-    }
-    #[inline(always)]
-    fn with_bits(bits: u64) -> f32 {
-        f32::from_bits(bits as u32)
-    }
+    same_in_both!(u32, single);
+
     #[inline(always)]
     fn high(self) -> i32 {
         self.to_bits() as i32
@@ -126,18 +147,6 @@ impl Float for f32 {
     fn add_high(self, amount: i32) -> f32 {
         self.with_high(self.high().wrapping_add(amount))
     }
-    #[inline(always)]
-    fn abs(self) -> f32 {
-        self.abs()
-    }
-    #[inline(always)]
-    fn copysign(self, sign: f32) -> f32 {
-        self.copysign(sign)
-    }
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        self.is_nan()
-    }
 }
 
 impl Float for f64 {
@@ -145,37 +154,9 @@ impl Float for f64 {
     const FRACTION_BITS: i32 = 52;
     const MAX_EXPONENT: i32 = 1023;
     const EXPONENT_SHIFT: i32 = 20;
-    const ZERO: f64 = 0.0;
-    const HALF: f64 = 0.5;
-    const ONE: f64 = 1.0;
-    const TWO: f64 = 2.0;
-    const INFINITY: f64 = f64::INFINITY;
-    const NAN: f64 = f64::NAN;
 
-    #[inline(always)]
-    fn of(x: f64) -> f64 {
-        x
-    }
-    #[inline(always)]
-    fn widen(self) -> f64 {
-        self
-    }
-    #[inline(always)]
-    fn from_int(n: i32) -> f64 {
-        n.into()
-    }
-    #[inline(always)]
-    fn row(table: &Table) -> &'static [f64] {
-        table.double
-    }
-    #[inline(always)]
-    fn bits(self) -> u64 {
-        self.to_bits()
-    }
-    #[inline(always)]
-    fn with_bits(bits: u64) -> f64 {
-        f64::from_bits(bits)
-    }
+    same_in_both!(u64, double);
+
     #[inline(always)]
     fn high(self) -> i32 {
         (self.to_bits() >> 32) as i32
@@ -187,18 +168,6 @@ impl Float for f64 {
     #[inline(always)]
     fn add_high(self, amount: i32) -> f64 {
         f64::from_bits(self.to_bits().wrapping_add((amount as u64) << 32))
-    }
-    #[inline(always)]
-    fn abs(self) -> f64 {
-        self.abs()
-    }
-    #[inline(always)]
-    fn copysign(self, sign: f64) -> f64 {
-        self.copysign(sign)
-    }
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        self.is_nan()
     }
 }
 

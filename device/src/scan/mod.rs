@@ -115,8 +115,8 @@ impl<S: Source> Field<S> {
         let has = |kind| link_time::conversions().has(kind);
         let bits = match conversion {
             b'%' => return self.expect(b'%'.into()),
-            // SAFETY: the caller's promise.
             b'c' | b'C' | b's' | b'S' | b'[' if has(Conversions::SCAN_TEXT) => {
+                // SAFETY: the caller's promise.
                 return unsafe { self.text(spec, target) };
             }
             b'n' => self.consumed as u64,

@@ -2,15 +2,10 @@
 
 use anyhow::Result;
 use gpuc_bench::math::HEADLINE;
-use gpuc_ulp::error::Worst;
 use gpuc_ulp::functions::{self, Function, Tier};
 use gpuc_ulp::{complex, results};
 
 use crate::{CHIP, Cost, Mean, Row};
-
-pub fn measured(name: &str) -> Result<Worst> {
-    results::load("ulp", name)
-}
 
 fn table(header: &str, rows: impl IntoIterator<Item = String>) -> String {
     let rule = "---|".repeat(header.split('|').count());
@@ -20,7 +15,7 @@ fn table(header: &str, rows: impl IntoIterator<Item = String>) -> String {
 
 /// The error, rounded up, and the number of inputs.
 fn error_cells(name: &str) -> Result<String> {
-    let worst = measured(name)?;
+    let worst = results::load(name)?;
     let inputs = match worst.tried {
         tried if tried == 1 << 32 => "all".into(),
         tried if tried >= 1_000_000 => format!("{} million", tried / 1_000_000),

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use gpuc_ulp::functions::{self, Tier};
+use gpuc_ulp::results;
 
 use crate::Row;
-use crate::page::measured;
 
 const TOP: f64 = 76.0;
 const ROW_HEIGHT: f64 = 24.0;
@@ -119,7 +119,7 @@ pub fn svg(rows: &[Row]) -> Result<String> {
         let row =
             row.with_context(|| format!("bench/programs/math/cases.h lacks {}", function.name))?;
         let values = [
-            measured(&function.name)?.ulps,
+            results::load(&function.name)?.ulps,
             row.executed_ratio(),
             row.sass_ratio(),
         ];

@@ -176,8 +176,8 @@ impl<const LIMBS: usize> Big<LIMBS> {
     pub fn call<const OTHER: usize>(name: &str, operands: &[Big<OTHER>]) -> Result<Self> {
         let unknown = || format!("`{name}` is no function of {} operands", operands.len());
         Ok(match *operands {
-            // SAFETY: both numbers and the sign are valid for the call.
             [mut x] if name == "lgamma" => {
+                // SAFETY: both numbers and the sign are valid for the call.
                 Self::build(|out| unsafe { (mpfr().lgamma)(out, &mut 0, &x.raw(), NEAREST) })
             }
             [mut x] => {

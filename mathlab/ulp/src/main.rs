@@ -52,7 +52,7 @@ fn main() -> Result<()> {
     let mut record = |name: &str, worst: Worst, text: String, passes: bool| {
         println!("{name:9} {:>10} inputs  {text}", worst.tried);
         failed.extend((!passes).then(|| name.to_owned()));
-        results::save("ulp", name, &worst)
+        results::save(name, &worst)
     };
     for function in real.iter().filter(|it| is_chosen(&it.name)) {
         let worst = measure(function, &options)?;

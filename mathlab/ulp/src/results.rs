@@ -4,29 +4,25 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+
+use crate::error::Worst;
 
 pub const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-fn folder(kind: &str) -> PathBuf {
-    Path::new(WORKSPACE).join("target").join(kind)
+fn folder() -> PathBuf {
+    Path::new(WORKSPACE).join("target/ulp")
 }
 
-pub fn save(kind: &str, name: &str, value: &impl Serialize) -> Result<()> {
-    let path = folder(kind).join(format!("{name}.json"));
-    fs::create_dir_all(folder(kind))
-        .and_then(|()| fs::write(&path, serde_json::to_string(value)?))
+pub fn save(name: &str, worst: &Worst) -> Result<()> {
+    let path = folder().join(format!("{name}.json"));
+    fs::create_dir_all(folder())
+        .and_then(|()| fs::write(&path, serde_json::to_string(worst)?))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub fn load<T: DeserializeOwned>(kind: &str, name: &str) -> Result<T> {
-    let path = folder(kind).join(format!("{name}.json"));
+pub fn load(name: &str) -> Result<Worst> {
+    let path = folder().join(format!("{name}.json"));
     let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
-    read().with_context(|| {
-        format!(
-            "cannot read {}; run `cargo xtask {kind} {name}`",
-            path.display()
-        )
-    })
+    let shown = path.display();
+    read().with_context(|| format!("cannot read {shown}; run `cargo xtask ulp {name}`"))
 }

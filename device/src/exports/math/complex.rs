@@ -8,33 +8,17 @@ fn store(out: Out<[f64; 2]>, z: Complex) {
     out.write([z.re, z.im]);
 }
 
+/// Exports each function as `__gpuc_cNAME`.
 macro_rules! unary {
-    ($($name:ident = $function:ident;)*) => {
-        export! {$(
-            $name(re: f64, im: f64, out: Out<[f64; 2]>) =
-                store(out, complex::$function(Complex::new(re, im)));
-        )*}
-    };
+    ($($name:ident)*) => {$(
+        #[cfg_attr(gpu, unsafe(export_name = concat!("__gpuc_c", stringify!($name))))]
+        pub extern "C" fn $name(re: f64, im: f64, out: Out<[f64; 2]>) {
+            store(out, complex::$name(Complex::new(re, im)));
+        }
+    )*};
 }
 
-unary! {
-    __gpuc_cacos = acos;
-    __gpuc_cacosh = acosh;
-    __gpuc_casin = asin;
-    __gpuc_casinh = asinh;
-    __gpuc_catan = atan;
-    __gpuc_catanh = atanh;
-    __gpuc_ccos = cos;
-    __gpuc_ccosh = cosh;
-    __gpuc_cexp = exp;
-    __gpuc_clog = log;
-    __gpuc_cproj = proj;
-    __gpuc_csin = sin;
-    __gpuc_csinh = sinh;
-    __gpuc_csqrt = sqrt;
-    __gpuc_ctan = tan;
-    __gpuc_ctanh = tanh;
-}
+unary!(acos acosh asin asinh atan atanh cos cosh exp log proj sin sinh sqrt tan tanh);
 
 export! {
     __gpuc_cmul(a: f64, b: f64, c: f64, d: f64, out: Out<[f64; 2]>) =

@@ -21,13 +21,6 @@ macro_rules! each_precision {
     };
 }
 
-macro_rules! export {
-    ($($name:ident $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {$(
-        #[cfg_attr(gpu, unsafe(no_mangle))]
-        pub extern "C" fn $name $parameters $(-> $result)? { $body }
-    )*};
-}
-
 pub mod complex;
 pub mod elementary;
 pub mod exact;

@@ -7,20 +7,22 @@ use libm::Libm;
 
 use crate::math::{self, int128};
 
+/// Defines each function for double, and with an `f` after its name for float.
 macro_rules! replacements {
-    ($([$single:ident $double:ident] $parameters:tt -> $result:ty = $body:expr;)*) => {
-        replacements!(@module single f32 $($single $parameters $result = $body;)*);
-        replacements!(@module double f64 $($double $parameters $result = $body;)*);
-    };
-    (@module $module:ident $float:ident $($name:ident $parameters:tt $result:ty = $body:expr;)*) => {
+    (@module $module:ident $float:ident $suffix:literal
+        $($name:ident $parameters:tt -> $result:ty = $body:expr;)*) => {
         pub mod $module {
             use super::*;
             type F = $float;
             $(
-                #[cfg_attr(gpu, unsafe(no_mangle))]
+                #[cfg_attr(gpu, unsafe(export_name = concat!(stringify!($name), $suffix)))]
                 pub fn $name $parameters -> $result { $body }
             )*
         }
+    };
+    ($($functions:tt)*) => {
+        replacements!(@module single f32 "f" $($functions)*);
+        replacements!(@module double f64 "" $($functions)*);
     };
 }
 
@@ -30,13 +32,13 @@ pub fn __gpuc_fast_sincosf(x: f32) -> (f32, f32) {
 }
 
 replacements! {
-    [__gpuc_sincosf __gpuc_sincos] (x: F) -> (F, F) = math::sincos(x);
-    [__gpuc_sincospif __gpuc_sincospi] (x: F) -> (F, F) = math::sincospi(x);
-    [__gpuc_modff __gpuc_modf] (x: F) -> (F, F) = Libm::<F>::modf(x);
-    [__gpuc_frexpf __gpuc_frexp] (x: F) -> (F, i32) = Libm::<F>::frexp(x);
-    [__gpuc_powif __gpuc_powi] (x: F, n: i32) -> F = math::powi(x, n);
-    [__gpuc_from_i128f __gpuc_from_i128] (n: i128) -> F = int128::from_signed(n);
-    [__gpuc_from_u128f __gpuc_from_u128] (n: u128) -> F = int128::from_unsigned(n);
-    [__gpuc_to_i128f __gpuc_to_i128] (x: F) -> i128 = int128::to_signed(x);
-    [__gpuc_to_u128f __gpuc_to_u128] (x: F) -> u128 = int128::to_unsigned(x);
+    __gpuc_sincos(x: F) -> (F, F) = math::sincos(x);
+    __gpuc_sincospi(x: F) -> (F, F) = math::sincospi(x);
+    __gpuc_modf(x: F) -> (F, F) = Libm::<F>::modf(x);
+    __gpuc_frexp(x: F) -> (F, i32) = Libm::<F>::frexp(x);
+    __gpuc_powi(x: F, n: i32) -> F = math::powi(x, n);
+    __gpuc_from_i128(n: i128) -> F = int128::from_signed(n);
+    __gpuc_from_u128(n: u128) -> F = int128::from_unsigned(n);
+    __gpuc_to_i128(x: F) -> i128 = int128::to_signed(x);
+    __gpuc_to_u128(x: F) -> u128 = int128::to_unsigned(x);
 }
