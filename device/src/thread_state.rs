@@ -2,7 +2,7 @@
 //!
 //! Each is a table of its own, so a program pays only for those that it uses.
 
-use gpuc_proto::errno::ErrorText;
+use gpuc_proto::format::error_text::ErrorText;
 #[cfg(gpu)]
 use gpuc_proto::thread_state::*;
 

@@ -1,4 +1,5 @@
-//! The ring of mailboxes, and how a record lies in it.
+//! The *mailbox* is the buffer that the host and the device share, and the *ring* is its queue of
+//! slots. This is how a record lies in the ring.
 //!
 //! The lanes that make a call together send one *record*, which holds a message from each. A
 //! record travels as one or more *runs* of consecutive slots. Every slot has a *ticket*, which
@@ -32,12 +33,13 @@ pub const REPLY_SLOTS: u32 = 256;
 /// What a caller puts in its reply cell before it posts. No answer has this value.
 pub const REPLY_PENDING: u64 = 1 << 63;
 
-/// Tells device code where the ring is. The host writes it before the first launch.
+/// Tells device code where the parts of the mailbox are. The host writes it before the first
+/// launch.
 ///
 /// Every address is one that the device can use.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Channel {
+pub struct MailboxDescriptor {
     /// The slots, in host memory; zero while no server is attached. There is room for one more
     /// run behind the last slot, so a run never wraps.
     pub slots: u64,
@@ -57,7 +59,8 @@ pub struct Channel {
     pub body_words: u32,
 }
 
-/// The words that senders change with atomics, which is why they live in device memory.
+/// The words that senders change with atomics, which is why they live in device memory. The padding
+/// keeps the three groups in different cache lines.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Counters {
@@ -65,12 +68,12 @@ pub struct Counters {
     pub next_ticket: u64,
     /// The [`cost`](crate::call::cost) of all posted host calls so far.
     pub posted_cost: u64,
-    _own_cache_line: [u64; 14],
+    _padding_1: [u64; 14],
     /// A lower bound on the host's read position, which saves a read across the bus.
     pub known_read_position: u64,
     /// A lower bound on the cost of those that the host has served.
     pub known_served_cost: u64,
-    _own_cache_line_too: [u64; 14],
+    _padding_2: [u64; 14],
     /// Nonzero while a warp owns that reply slot.
     pub reply_locks: [u32; REPLY_SLOTS as usize],
 }
@@ -137,8 +140,6 @@ impl RunHeader {
     // Shifts, because a cast of the whole struct makes the device build it on the stack.
     #[inline(always)]
     pub fn to_words(self) -> [u64; Self::WORDS as usize] {
-        let pair = |low: u16, high: u16| u32::from(high) << 16 | u32::from(low);
-        let word = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
         [
             self.lanes,
             word(self.block_x, pair(self.block_y, self.block_z)),
@@ -176,4 +177,14 @@ pub const fn body_start(shared_bytes: u32) -> u32 {
 #[inline]
 pub const fn run_slots(shared_bytes: u32, body_words: u32) -> u32 {
     (body_start(shared_bytes) + body_words + SLOT_WORDS - 1) >> SLOT_WORDS.ilog2()
+}
+
+#[inline(always)]
+pub(crate) fn word(low: u32, high: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+#[inline(always)]
+pub(crate) fn pair(low: u16, high: u16) -> u32 {
+    u32::from(high) << 16 | u32::from(low)
 }

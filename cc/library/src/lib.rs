@@ -2,13 +2,15 @@
 //! come the archives and headers for other compilers.
 //!
 //! The modules, from the bottom up: `steps` has what the others share; `crates` runs cargo, and
-//! `merge` joins its output; `agreement` checks the names in that; `wire` and `declarations` write
-//! headers; and `register_limit`, `offload`, `fatbin` and `nvcc` make the forms for other linkers.
+//! `merge` joins its output; `agreement` checks the names in that; `wire`, `math` and
+//! `declarations` write headers; and `register_limit`, `offload`, `fatbin` and `nvcc` make the
+//! forms for other linkers.
 
 mod agreement;
 mod crates;
 mod declarations;
 mod fatbin;
+mod math;
 mod merge;
 mod nvcc;
 mod offload;
@@ -51,6 +53,8 @@ pub fn install(workspace: &Path, build_folder: &Path, prefix: &Prefix) -> Result
     let archive = build(&rust, &llvm, workspace, build_folder)?;
     files::copy(&archive, &prefix.library())?;
     files::copy(&workspace.join("device/include"), &prefix.include())?;
+    let math = generated(build_folder).join("include/gpuc/math");
+    files::copy(&math, &prefix.include().join("gpuc/math"))?;
     install_libcxx(&llvm, prefix)?;
     install_preload(&llvm, prefix)?;
     files::copy(&workspace.join("cc/cmake"), &prefix.cmake())?;
@@ -82,6 +86,7 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
         workspace,
         generated: &generated(build_folder),
     };
+    math::write_headers(&build)?;
     let mut never_inlined = HashSet::new();
     let mut merged = |vendor, primitives| {
         let compile = |source| build.compile(vendor, source, &[]);

@@ -12,15 +12,15 @@ mod thread;
 
 #[cfg(target_arch = "amdgpu")]
 mod amdgcn;
+#[cfg(not(target_arch = "nvptx64"))]
+mod fallback;
 #[cfg(not(gpu))]
 pub mod model;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
 
-#[cfg(target_arch = "amdgpu")]
-use amdgcn as target;
-#[cfg(not(gpu))]
-use model::primitives as target;
+#[cfg(not(target_arch = "nvptx64"))]
+use fallback as target;
 #[cfg(target_arch = "nvptx64")]
 use nvptx as target;
 
@@ -33,7 +33,7 @@ pub use target::{
 };
 #[cfg(gpu)]
 pub use target::{WARP_SLOTS, launch_id, warp_slot};
-pub use thread::{block_index, global_thread_index, thread_index, warp_index, wide_warp_index};
+pub use thread::{block_index, global_thread_index, thread_index, wide_warp_index};
 
 /// Copies a value, and keeps the compiler from holding it in registers until now.
 #[inline(always)]

@@ -2,11 +2,10 @@
 
 use core::ptr::null_mut;
 
-use super::stream::EOF;
+use super::status::EOF;
 use crate::allocator::realloc;
 use crate::errno::{self, EINVAL, ENOMEM};
-use crate::file::{Stream, input, table};
-use crate::stdio::stream::{File, STANDARD_INPUT};
+use crate::file::{File, STANDARD_INPUT, Stream, input, table};
 use crate::string::copy::copy_short;
 
 /// The size that `getline` starts with.
@@ -18,16 +17,6 @@ pub static STDIN: &File = &STANDARD_INPUT;
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn fgetc(file: &File) -> i32 {
     table::with(file.number, Stream::get).map_or(EOF, i32::from)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn getc(file: &File) -> i32 {
-    fgetc(file)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn getchar() -> i32 {
-    fgetc(STDIN)
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
@@ -56,7 +45,7 @@ pub extern "C" fn ungetc(character: i32, file: &File) -> i32 {
 #[inline(never)]
 pub unsafe extern "C" fn fread(to: *mut u8, size: usize, count: usize, file: &File) -> usize {
     let (len, mut done) = (size.saturating_mul(count), 0);
-    table::turns(file.number, true, |group, stream| {
+    table::in_turns(file.number, true, |group, stream| {
         // SAFETY: C's contract.
         done += unsafe { input::read(group, stream, to, len) }
     });
@@ -128,4 +117,9 @@ pub unsafe extern "C" fn getline(
 ) -> isize {
     // SAFETY: C's contract.
     unsafe { getdelim(line, size, b'\n'.into(), file) }
+}
+
+export! {
+    getc(file: &File) -> i32 = fgetc(file);
+    getchar() -> i32 = fgetc(STDIN);
 }

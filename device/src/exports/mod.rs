@@ -6,6 +6,14 @@
     reason = "the C standard states what each function requires"
 )]
 
+/// Defines safe C functions whose body is one expression.
+macro_rules! export {
+    ($($name:ident $parameters:tt $(-> $result:ty)? = $body:expr;)*) => {$(
+        #[cfg_attr(gpu, unsafe(no_mangle))]
+        pub extern "C" fn $name $parameters $(-> $result)? { $body }
+    )*};
+}
+
 pub mod arithmetic;
 #[cfg(gpu)]
 pub mod atomic;
@@ -33,6 +41,7 @@ pub mod random;
 pub mod scanf;
 pub mod sort;
 pub mod sprintf;
+mod status;
 pub mod stdbit;
 pub mod stream;
 pub mod string;

@@ -1,4 +1,4 @@
-//! `rand` and its kin. Each thread has a generator of its own.
+//! The `rand` family. Each thread has a generator of its own.
 
 use gpuc_proto::message::Opcode;
 use gpuc_proto::thread_state::Report;
@@ -7,7 +7,8 @@ use crate::arch::{Atomic32, Group};
 use crate::rpc::Client;
 use crate::{random, thread_state};
 
-/// How far the threads whose generators end with them have come: zero, `SEEDED` and then `WARNED`.
+/// Whether any thread whose generator ends with it has called `srand`: zero, `SEEDED` and then
+/// `WARNED`.
 static SEEDING: Atomic32 = Atomic32::new(0);
 const SEEDED: u32 = 1;
 const WARNED: u32 = 2;
@@ -42,16 +43,11 @@ fn warn_of_lost_seed() {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn random() -> i64 {
-    rand().into()
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn srandom(seed: u32) {
-    srand(seed);
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn rand_r(state: &mut u32) -> i32 {
     random::draw_small(state) as i32
+}
+
+export! {
+    random() -> i64 = rand().into();
+    srandom(seed: u32) = srand(seed);
 }

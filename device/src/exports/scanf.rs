@@ -1,14 +1,14 @@
-//! `scanf` and its kin.
+//! The `scanf` family.
 
 use crate::convert::Reader;
-use crate::file::table;
+use crate::file::{File, STANDARD_INPUT, table};
 use crate::link_time::{__gpuc_note_scan_format, foreign_linker, scanning_streams};
 use crate::scan::{Narrow, scan};
-use crate::stdio::stream::{File, STANDARD_INPUT};
 use crate::string::Str;
 use crate::varargs::VaList;
 
-// The linker inlines each function that one of these is part of, to see whether its format is constant.
+// The linker inlines each function that contains one of these, to see whether its format is
+// constant.
 
 #[inline(always)]
 unsafe fn scan_string(input: Str, format: Str, list: VaList) -> i32 {

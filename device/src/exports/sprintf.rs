@@ -1,18 +1,18 @@
-//! `snprintf` and its kin.
+//! The `snprintf` family.
 
 use core::ptr::null_mut;
 
 use super::multibyte::wcstombs;
-use super::printf::inspect;
 use crate::allocator::{free, malloc};
 use crate::errno::{self, ENOMEM};
-use crate::stdio::arguments::errno_for;
+use crate::stdio::arguments::{errno_for, inspect};
 use crate::stdio::formatter::format_into;
 use crate::stdio::wide::format_wide;
 use crate::string::Str;
 use crate::varargs::VaList;
 
-/// Part of each function that takes a format, so that the linker sees whether that needs `errno`.
+/// Inlined into each function that takes a format, so that the linker sees whether that needs
+/// `errno`.
 #[inline(always)]
 fn errno_of(format: Str) -> Option<i32> {
     // SAFETY: it is a C string.

@@ -1,32 +1,19 @@
 //! Unformatted output.
 
-use gpuc_proto::errno::describe;
+use gpuc_proto::format::error_text::describe;
 
-use super::file::status;
 use super::memory::range;
 use super::printf::vfprintf;
-use crate::errno::{self, EBADF};
-use crate::file::{Stream, output, table};
+use super::status::{EOF, status};
+use crate::errno;
+use crate::file::output::{self, buffered};
+use crate::file::{File, STANDARD_ERROR, STANDARD_OUTPUT, Stream, table};
 use crate::link_time;
 use crate::rpc::{Client, system};
 use crate::stdio::arguments::CText;
-use crate::stdio::closed;
-use crate::stdio::stream::{self, File, STANDARD_ERROR, STANDARD_OUTPUT};
+use crate::stdio::{closed, stream};
 use crate::string::Str;
 use crate::varargs::VaList;
-
-pub(super) const EOF: i32 = -1;
-
-/// Makes a call on a stream that is not posted. A program that opens no file has none that can be
-/// written, and so does without the code.
-#[inline(always)]
-pub(super) fn buffered<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
-    if link_time::files::is_used() {
-        call()
-    } else {
-        errno::report(Err(EBADF))
-    }
-}
 
 #[inline]
 fn write(file: &File, bytes: &[u8]) -> usize {
@@ -57,16 +44,6 @@ pub unsafe extern "C" fn puts(text: *const u8) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn putc(character: i32, file: &File) -> i32 {
-    fputc(character, file)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn putchar(character: i32) -> i32 {
-    fputc(character, STDOUT)
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn fputc(character: i32, file: &File) -> i32 {
     let byte = character as u8;
     if file.is_posted() {
@@ -91,11 +68,6 @@ pub unsafe extern "C" fn putc_unlocked(character: i32, file: &File) -> i32 {
         stream.put(byte).inspect(|()| stream.end_call())
     };
     buffered(put).map_or(EOF, |()| byte.into())
-}
-
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn putchar_unlocked(character: i32) -> i32 {
-    putchar(character)
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
@@ -152,4 +124,10 @@ pub extern "C" fn perror(context: Option<Str>) {
             VaList::new(texts.as_ptr().cast()),
         )
     };
+}
+
+export! {
+    putc(character: i32, file: &File) -> i32 = fputc(character, file);
+    putchar(character: i32) -> i32 = fputc(character, STDOUT);
+    putchar_unlocked(character: i32) -> i32 = putchar(character);
 }

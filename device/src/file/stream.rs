@@ -1,18 +1,19 @@
 //! A stream's buffer, flags and position.
 
 use core::ptr::null_mut;
+use core::slice;
 
 use gpuc_proto::system::{MAX_BUFFER_BYTES, REGULAR, Request, STDIN, open};
 
 use super::mode::Mode;
-use super::{buffer, held};
+use super::{buffer, host_buffer};
 use crate::arch::Group;
 use crate::errno::{self, EBADF, EINVAL, ENOMEM, ESPIPE};
-use crate::rpc::staging::Job;
-use crate::rpc::system::request;
+use crate::rpc::staging::{Direction, Job, transfer};
+use crate::rpc::system::{request, request_among};
 
 pub const SEEK_SET: i32 = 0;
-pub const SEEK_CUR: i32 = 1;
+const SEEK_CUR: i32 = 1;
 
 /// Room before the data, for `ungetc`.
 pub(super) const HEADROOM: u32 = 16;
@@ -69,15 +70,25 @@ impl Stream {
         }
     }
 
+    /// The start of the buffer's input or output.
+    ///
+    /// # Safety
+    /// The stream has a buffer.
+    #[inline(always)]
+    pub(super) unsafe fn data(&self) -> *mut u8 {
+        // SAFETY: every buffer is longer than its headroom.
+        unsafe { self.buffer.add(HEADROOM as usize) }
+    }
+
     pub(super) fn capacity(&self) -> u32 {
         self.wanted_capacity.max(DEFAULT_CAPACITY)
     }
 
-    /// The lanes to make a request with. A lane that may wait for ever must not take along one
-    /// that holds the lock of a regular file.
+    /// The lanes to make a request with. A lane that may wait for ever must not share a request
+    /// with one that holds the lock of a regular file.
     #[inline]
-    pub(super) fn companions(&self) -> Group {
-        let regular = Group::active().those(self.regular);
+    pub(super) fn request_group(&self) -> Group {
+        let regular = Group::active().ballot(self.regular);
         if self.regular {
             regular
         } else {
@@ -93,12 +104,12 @@ impl Stream {
         None
     }
 
-    pub(super) fn note(&mut self, job: &Job) -> Option<()> {
+    pub(super) fn record_outcome(&mut self, job: &Job) -> Option<()> {
         self.at_end |= job.at_end;
         job.error.map_or(Some(()), |error| self.fail(error))
     }
 
-    /// Makes sure of a buffer, if the stream allows the access.
+    /// Allocates the buffer if there is none. It fails unless the stream allows the access.
     #[inline(never)]
     pub(super) fn prepare(&mut self, allowed: bool) -> Option<()> {
         if self.closed || !allowed {
@@ -118,12 +129,58 @@ impl Stream {
         self.end.saturating_sub(self.next)
     }
 
-    pub(super) fn unwritten(&self) -> u32 {
+    fn unwritten(&self) -> u32 {
         if self.limit == 0 {
             0
         } else {
             self.next - HEADROOM
         }
+    }
+
+    /// Sends the buffered output to the host. After an error it is lost, as in glibc.
+    #[inline(never)]
+    pub fn flush(&mut self) -> Option<()> {
+        if host_buffer::is_used() {
+            return self.flush_host_buffer();
+        }
+        let len = self.unwritten() as usize;
+        self.limit = 0;
+        if len == 0 {
+            return Some(());
+        }
+        // SAFETY: the buffer holds that much output.
+        let mut job = unsafe { Job::new(self.handle, Direction::Write, self.data(), len) };
+        transfer(self.request_group(), &mut job);
+        self.record_outcome(&job)
+    }
+
+    #[inline]
+    fn flush_host_buffer(&mut self) -> Option<()> {
+        self.end_call();
+        let limit = core::mem::take(&mut self.limit);
+        if limit == 0 || limit == HEADROOM + self.capacity() {
+            return Some(());
+        }
+        let numbers = [self.handle.into(), 0, 0];
+        request_among(self.request_group(), Request::WriteHeld, numbers)
+            .map_or_else(|error| self.fail(error), |_| Some(()))
+    }
+
+    /// Every call that may have buffered output ends with this.
+    #[inline]
+    pub fn end_call(&mut self) {
+        if host_buffer::is_used() && self.unwritten() != 0 {
+            self.move_to_host_buffer();
+        }
+    }
+
+    #[inline(never)]
+    fn move_to_host_buffer(&mut self) {
+        let len = self.unwritten();
+        // SAFETY: the buffer holds that much output.
+        let bytes = unsafe { slice::from_raw_parts(self.data(), len as usize) };
+        host_buffer::append(self.handle, bytes);
+        (self.next, self.limit) = (HEADROOM, self.limit - len);
     }
 
     fn host_seek(&self, offset: i64, whence: i32) -> Result<u64, i32> {
@@ -159,7 +216,7 @@ impl Stream {
     pub fn tell(&mut self) -> Option<i64> {
         // Appended output has no position until it is written. And the host may have written some
         // of what it holds.
-        if self.mode.appends() || held::is_used() {
+        if self.mode.appends() || host_buffer::is_used() {
             self.flush()?;
         }
         let host = errno::report(self.host_seek(0, SEEK_CUR))? + u64::from(self.unwritten());

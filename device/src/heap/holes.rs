@@ -1,4 +1,4 @@
-//! Finds a run of free granules, or shows in one load that there is none.
+//! Finds a *hole*, which is a run of free granules, or shows in one load that there is none.
 //!
 //! The heap is cut into at most 64 regions. Each has a [`Bound`] on the length of the free runs that
 //! start in it, and a root bounds them all. Positions and lengths are in granules.
@@ -26,9 +26,9 @@ impl Measure for Length {
 
 /// What a large block needs: a length, and an alignment that divides it.
 #[derive(Clone, Copy)]
-pub(super) struct Shape(pub u32);
+pub(super) struct Layout(pub u32);
 
-impl Shape {
+impl Layout {
     #[inline]
     pub fn new(length: u32, alignment: u32) -> Self {
         Self(length << 5 | (alignment.trailing_zeros() % 32))
@@ -55,22 +55,22 @@ impl<'a> Heap<'a> {
     /// The first place for a block that starts in `from..limit`, or [`NO_HOLE`]. It lowers the bounds
     /// of what it passes over.
     #[inline(never)]
-    pub(super) fn find_hole(self, shape: Shape, mut from: u32, limit: u32) -> u32 {
-        let review = self.hole_root().read().review();
+    pub(super) fn find_hole(self, layout: Layout, mut from: u32, limit: u32) -> u32 {
+        let version = self.hole_root().read().start_search();
         // Only a search of everything can lower the root.
         let is_whole = from == 0 && limit == self.granule_count();
         let mut longest = if is_whole { 0 } else { ANY };
         while from < limit {
             let region = from >> self.region_bits();
             let end = ((region + 1) << self.region_bits()).min(self.granule_count());
-            let reading = self.hole_bound(region).read();
-            if reading.value() < shape.length() {
-                (longest, from) = (longest.max(reading.value()), end);
+            let snapshot = self.hole_bound(region).read();
+            if snapshot.value() < layout.length() {
+                (longest, from) = (longest.max(snapshot.value()), end);
                 continue;
             }
-            let review = reading.review();
+            let version = snapshot.start_search();
             let is_whole_region = from == region << self.region_bits() && end <= limit;
-            let found = self.scan(shape, from, limit.min(end));
+            let found = self.scan(layout, from, limit.min(end));
             if found & NO_FIT == 0 {
                 return found;
             }
@@ -82,12 +82,12 @@ impl<'a> Heap<'a> {
                 continue;
             }
             if is_whole_region {
-                self.hole_bound(region).lower(review, bound);
+                self.hole_bound(region).lower(version, bound);
             }
             from = end;
         }
         if longest != ANY {
-            self.hole_root().lower(review, longest);
+            self.hole_root().lower(version, longest);
         }
         NO_HOLE
     }
@@ -95,7 +95,7 @@ impl<'a> Heap<'a> {
     /// The first place for a block in the holes that start in `start..stop`, or else [`NO_FIT`] with
     /// the length of the longest of them. It reads each segment once.
     #[inline(never)]
-    fn scan(self, shape: Shape, mut start: u32, stop: u32) -> u32 {
+    fn scan(self, layout: Layout, mut start: u32, stop: u32) -> u32 {
         // The granules from `start` to `end` are free.
         let (mut end, mut longest) = (start, 0);
         while start < stop && end < self.granule_count() {
@@ -107,10 +107,10 @@ impl<'a> Heap<'a> {
             loop {
                 arch::keep_loop_rolled();
                 end = first + (used & ahead).trailing_zeros();
-                if end - start > longest || end - start >= shape.length() {
+                if end - start > longest || end - start >= layout.length() {
                     longest = longest.max(end - start);
-                    let place = self.aligned(start, shape);
-                    if place + shape.length() <= end {
+                    let place = self.aligned(start, layout);
+                    if place + layout.length() <= end {
                         return place;
                     }
                 }
@@ -140,16 +140,16 @@ impl<'a> Heap<'a> {
         for region in start >> self.region_bits()..((freed.end - 1) >> self.region_bits()) + 1 {
             self.hole_bound(region).raise(bound);
         }
-        // Pairs with the fence in the `review` of the root.
+        // Pairs with the fence in the root's `start_search`.
         arch::fence_sequential();
         self.hole_root().raise(bound);
     }
 
-    /// The first position at or after `start` where a block of this shape may begin.
+    /// The first position at or after `start` where a block of this layout may begin.
     #[inline]
-    pub(super) fn aligned(self, start: u32, shape: Shape) -> u32 {
+    pub(super) fn aligned(self, start: u32, layout: Layout) -> u32 {
         let origin = (self.0.segments >> self.granule_bits()) as u32;
-        start + (origin.wrapping_add(start).wrapping_neg() & (shape.alignment() - 1))
+        start + (origin.wrapping_add(start).wrapping_neg() & (layout.alignment() - 1))
     }
 
     /// Where the free granules from `position` on end, but no further than `limit`, or `position`

@@ -45,34 +45,34 @@ impl Segment {
     pub const NONE: Self = Self(u32::MAX);
 }
 
+/// Defines a method for each of these fields of [`Counters`].
+macro_rules! counters {
+    ($($name:ident)*) => {$(
+        #[inline]
+        pub(super) fn $name(self) -> &'a Atomic64 {
+            self.counter(offset_of!(Counters, $name))
+        }
+    )*};
+}
+
 impl<'a> Heap<'a> {
     /// The program's own heap.
     #[inline]
     pub fn attached() -> Self {
         link_time::heap::mark();
-        Self::of(HEAP.get())
+        Self::unmarked()
     }
 
     /// The program's own heap, for code that runs whether or not the program allocates.
     #[inline]
     pub fn if_used() -> Option<Self> {
-        link_time::heap::is_used().then(|| Self::of(HEAP.get()))
+        link_time::heap::is_used().then(Self::unmarked)
     }
 
-    /// For a program that does not allocate: the block at `index`, with all of the heap cut into
-    /// blocks of `bytes`. It is null if the heap is too small.
+    /// The program's own heap, without telling the linker that the program allocates.
     #[inline]
-    pub fn fixed_block(index: u32, bytes: u32) -> *mut u8 {
-        let heap = Self::of(HEAP.get());
-        let start = heap.extent().start + u64::from(index) * u64::from(bytes);
-        if start + u64::from(bytes) > heap.extent().end {
-            heap.note_failure(crate::arch::Group::alone(), bytes.into());
-            return core::ptr::null_mut();
-        }
-        let segments = heap.locate(start + u64::from(bytes) - 1).0.0 + 1;
-        heap.peak_segments()
-            .fetch(crate::arch::Rmw::Max, segments.into());
-        start as *mut u8
+    pub(super) fn unmarked() -> Self {
+        Self::of(HEAP.get())
     }
 
     /// # Safety
@@ -129,30 +129,31 @@ impl<'a> Heap<'a> {
     }
 
     #[inline]
-    pub(super) fn hint(self, class: Class, stream: u32, whole_warp: bool) -> &'a Atomic32 {
-        let index = (class.0 * self.0.streams + stream) * 2 + u32::from(whole_warp);
+    pub(super) fn hint(self, class: Class, shard: u32, whole_warp: bool) -> &'a Atomic32 {
+        let index = (class.0 * self.0.shards + shard) * 2 + u32::from(whole_warp);
         self.narrow(self.0.hints, index * 4)
     }
 
-    /// In a slab, the bits of 32 blocks, set for those that were freed. Among large blocks, the
-    /// length in granules of the one that starts at granule `index`.
+    /// A word of a segment's metadata. In a slab, the bits of 32 blocks, set for those that were
+    /// freed. Among large blocks, the length in granules of the one that starts at granule `index`.
     #[inline]
-    pub(super) fn ledger(self, segment: Segment, index: u32) -> &'a Atomic32 {
-        self.narrow(self.0.ledgers, self.ledger_offset(segment, index))
+    pub(super) fn metadata(self, segment: Segment, index: u32) -> &'a Atomic32 {
+        self.narrow(self.0.metadata, self.metadata_offset(segment, index))
     }
 
-    /// Tells one word of the ledgers from every other.
+    /// Tells one word of metadata from every other.
     #[inline]
-    pub(super) fn ledger_offset(self, segment: Segment, index: u32) -> u32 {
-        segment.0 * self.0.ledger_bytes + index * 4
+    pub(super) fn metadata_offset(self, segment: Segment, index: u32) -> u32 {
+        segment.0 * self.0.metadata_bytes + index * 4
     }
 
     /// Clears the bits of `blocks` blocks, in a segment that no other thread is using.
     #[inline]
-    pub(super) fn clear_ledger(self, segment: Segment, blocks: u32) {
-        let start = self.0.ledgers + u64::from(self.ledger_offset(segment, 0));
+    pub(super) fn clear_bitmap(self, segment: Segment, blocks: u32) {
+        let start = self.0.metadata + u64::from(self.metadata_offset(segment, 0));
         for index in 0..blocks.div_ceil(u128::BITS) {
-            // SAFETY: a ledger is aligned to 128 bytes and has a bit for each block of any class.
+            // SAFETY: the metadata is aligned to 128 bytes and has a bit for each block of any
+            // class.
             unsafe { (start as *mut u128).add(index as usize).write(0) };
         }
     }
@@ -172,39 +173,9 @@ impl<'a> Heap<'a> {
         self.wide(self.0.bounds, number * 8)
     }
 
-    #[inline]
-    pub(super) fn failed_requests(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, failed_requests))
-    }
-
-    #[inline]
-    pub(super) fn was_exhausted(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, was_exhausted))
-    }
-
-    #[inline]
-    pub(super) fn peak_segments(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, peak_segments))
-    }
-
-    #[inline]
-    pub(super) fn held_segments(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, held_segments))
-    }
-
-    #[inline]
-    pub(super) fn keeps_bounds(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, keeps_bounds))
-    }
-
-    #[inline]
-    pub(super) fn large_cursor(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_cursor))
-    }
-
-    #[inline]
-    pub(super) fn large_advice(self) -> &'a Atomic64 {
-        self.counter(offset_of!(Counters, large_advice))
+    counters! {
+        failed_requests was_exhausted peak_segments used_segments keeps_bounds large_cursor
+        hole_hint
     }
 
     /// One word of the blocks that are to be reported as leaks.
@@ -228,7 +199,7 @@ impl<'a> Heap<'a> {
 
     #[inline]
     fn wide(self, part: u64, offset: u32) -> &'a Atomic64 {
-        debug_assert!(part + u64::from(offset) < self.0.ledgers);
+        debug_assert!(part + u64::from(offset) < self.0.metadata);
         // SAFETY: the descriptor gives each part room for every segment and class.
         unsafe { Atomic64::at(part + u64::from(offset)) }
     }

@@ -1,6 +1,6 @@
-//! What the heap tells the host. No call does so on its way to a block.
+//! What the heap tells the host. An allocation that succeeds sends nothing.
 
-use gpuc_proto::heap::{Block, MAX_BYTES, Report, Usage};
+use gpuc_proto::heap::{Block, MAX_BYTES, Report};
 use gpuc_proto::message::Opcode;
 
 use super::memory::Heap;
@@ -8,7 +8,7 @@ use crate::arch::{self, Group, Rmw};
 use crate::exit;
 use crate::rpc::{Client, Part};
 
-/// Both kinds of report, as they travel.
+/// A `Block` or a `Usage`, as it is sent.
 type Words = [u64; WORDS as usize];
 const WORDS: u32 = 4;
 
@@ -21,7 +21,7 @@ impl Heap<'_> {
         if self.0.base == 0 {
             return;
         }
-        let exhausted = group.those(bytes <= MAX_BYTES);
+        let exhausted = group.ballot(bytes <= MAX_BYTES);
         if group.is_leader() {
             self.failed_requests().fetch(Rmw::Add, group.size().into());
         }
@@ -36,23 +36,6 @@ impl Heap<'_> {
             };
             self.report(Report::Exhausted, bytemuck::cast(request));
         }
-    }
-
-    /// Reports use and leaks. One thread calls this, as the last thing that the program does.
-    #[inline]
-    pub fn finish(self) {
-        if self.0.reports == 0 {
-            return;
-        }
-        let mut usage = Usage {
-            peak_bytes: self.peak_segments().load() << self.0.segment_bits,
-            failed_requests: self.failed_requests().load(),
-            ..Usage::default()
-        };
-        if self.is_checked() {
-            self.report_leaks(&mut usage);
-        }
-        self.report(Report::Usage, bytemuck::cast(usage));
     }
 
     /// Keeps a leak for [`post_leaks`](Self::post_leaks). Posting it at once would put warp
@@ -74,7 +57,7 @@ impl Heap<'_> {
     }
 
     #[inline]
-    fn report(self, report: Report, [a, b, c, d]: Words) {
+    pub(super) fn report(self, report: Report, [a, b, c, d]: Words) {
         if self.0.reports != 0 {
             post(report, a, b, c, d);
         }

@@ -4,7 +4,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::arch::float::Hardware;
 
-/// A constant's parts, or a polynomial's coefficients, for each format.
+/// A constant's parts, or a polynomial's coefficients from the lowest, for each format.
 pub struct Table {
     pub single: &'static [f32],
     pub double: &'static [f64],
@@ -78,42 +78,63 @@ pub trait Float:
     }
 }
 
+/// The part of [`Float`] that reads the same for both formats. `$row` is the format's in a [`Table`].
+macro_rules! same_in_both {
+    ($bits:ty, $row:ident) => {
+        const ZERO: Self = 0.0;
+        const HALF: Self = 0.5;
+        const ONE: Self = 1.0;
+        const TWO: Self = 2.0;
+        const INFINITY: Self = Self::INFINITY;
+        const NAN: Self = Self::NAN;
+
+        #[inline(always)]
+        fn of(x: f64) -> Self {
+            x as Self
+        }
+        #[inline(always)]
+        fn widen(self) -> f64 {
+            self.into()
+        }
+        #[inline(always)]
+        fn from_int(n: i32) -> Self {
+            n as Self
+        }
+        #[inline(always)]
+        fn row(table: &Table) -> &'static [Self] {
+            table.$row
+        }
+        #[inline(always)]
+        fn bits(self) -> u64 {
+            self.to_bits().into()
+        }
+        #[inline(always)]
+        fn with_bits(bits: u64) -> Self {
+            Self::from_bits(bits as $bits)
+        }
+        #[inline(always)]
+        fn abs(self) -> Self {
+            self.abs()
+        }
+        #[inline(always)]
+        fn copysign(self, sign: Self) -> Self {
+            self.copysign(sign)
+        }
+        #[inline(always)]
+        fn is_nan(self) -> bool {
+            self.is_nan()
+        }
+    };
+}
+
 impl Float for f32 {
     const IS_SINGLE: bool = true;
     const FRACTION_BITS: i32 = 23;
     const MAX_EXPONENT: i32 = 127;
     const EXPONENT_SHIFT: i32 = 23;
-    const ZERO: f32 = 0.0;
-    const HALF: f32 = 0.5;
-    const ONE: f32 = 1.0;
-    const TWO: f32 = 2.0;
-    const INFINITY: f32 = f32::INFINITY;
-    const NAN: f32 = f32::NAN;
 
-    #[inline(always)]
-    fn of(x: f64) -> f32 {
-        x as f32
-    }
-    #[inline(always)]
-    fn widen(self) -> f64 {
-        self.into()
-    }
-    #[inline(always)]
-    fn from_int(n: i32) -> f32 {
-        n as f32
-    }
-    #[inline(always)]
-    fn row(table: &Table) -> &'static [f32] {
-        table.single
-    }
-    #[inline(always)]
-    fn bits(self) -> u64 {
-        self.to_bits().into()
-    }
-    #[inline(always)]
-    fn with_bits(bits: u64) -> f32 {
-        f32::from_bits(bits as u32)
-    }
+    same_in_both!(u32, single);
+
     #[inline(always)]
     fn high(self) -> i32 {
         self.to_bits() as i32
@@ -126,18 +147,6 @@ impl Float for f32 {
     fn add_high(self, amount: i32) -> f32 {
         self.with_high(self.high().wrapping_add(amount))
     }
-    #[inline(always)]
-    fn abs(self) -> f32 {
-        self.abs()
-    }
-    #[inline(always)]
-    fn copysign(self, sign: f32) -> f32 {
-        self.copysign(sign)
-    }
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        self.is_nan()
-    }
 }
 
 impl Float for f64 {
@@ -145,37 +154,9 @@ impl Float for f64 {
     const FRACTION_BITS: i32 = 52;
     const MAX_EXPONENT: i32 = 1023;
     const EXPONENT_SHIFT: i32 = 20;
-    const ZERO: f64 = 0.0;
-    const HALF: f64 = 0.5;
-    const ONE: f64 = 1.0;
-    const TWO: f64 = 2.0;
-    const INFINITY: f64 = f64::INFINITY;
-    const NAN: f64 = f64::NAN;
 
-    #[inline(always)]
-    fn of(x: f64) -> f64 {
-        x
-    }
-    #[inline(always)]
-    fn widen(self) -> f64 {
-        self
-    }
-    #[inline(always)]
-    fn from_int(n: i32) -> f64 {
-        n.into()
-    }
-    #[inline(always)]
-    fn row(table: &Table) -> &'static [f64] {
-        table.double
-    }
-    #[inline(always)]
-    fn bits(self) -> u64 {
-        self.to_bits()
-    }
-    #[inline(always)]
-    fn with_bits(bits: u64) -> f64 {
-        f64::from_bits(bits)
-    }
+    same_in_both!(u64, double);
+
     #[inline(always)]
     fn high(self) -> i32 {
         (self.to_bits() >> 32) as i32
@@ -187,18 +168,6 @@ impl Float for f64 {
     #[inline(always)]
     fn add_high(self, amount: i32) -> f64 {
         f64::from_bits(self.to_bits().wrapping_add((amount as u64) << 32))
-    }
-    #[inline(always)]
-    fn abs(self) -> f64 {
-        self.abs()
-    }
-    #[inline(always)]
-    fn copysign(self, sign: f64) -> f64 {
-        self.copysign(sign)
-    }
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        self.is_nan()
     }
 }
 
@@ -254,9 +223,9 @@ pub fn nearest_integer<F: Float>(x: F, factor: F) -> (F, i32) {
     )
 }
 
-/// The powers of two that lift a tiny number clear of underflow, and that undo that.
+/// The powers of two that scale a tiny number away from underflow, and back.
 #[inline(always)]
-pub fn lift<F: Float>(x: F) -> (F, F) {
+pub fn underflow_scales<F: Float>(x: F) -> (F, F) {
     let is_tiny = x.abs() < F::power_of_two(37 - F::MAX_EXPONENT);
     if is_tiny {
         (F::power_of_two(40), F::power_of_two(-40))
@@ -265,10 +234,10 @@ pub fn lift<F: Float>(x: F) -> (F, F) {
     }
 }
 
-/// Evaluates a function that is a multiple of `x` near zero. Without the lift, the low part of that
-/// product would be subnormal, and its rounding would cost up to half an ulp.
+/// Evaluates a function that is a multiple of `x` near zero. Without the scaling, the low part of
+/// that product would be subnormal, and its rounding would cost up to half an ulp.
 #[inline(always)]
-pub fn clear_of_underflow<F: Float>(x: F, function: impl Fn(F) -> F) -> F {
-    let (up, down) = lift(x);
+pub fn without_underflow<F: Float>(x: F, function: impl Fn(F) -> F) -> F {
+    let (up, down) = underflow_scales(x);
     function(x * up) * down
 }

@@ -17,13 +17,13 @@ const LONGEST_SLEEP: u64 = 1 << 19;
 #[inline(never)]
 pub fn post(client: Client, id: u32, buffer: &[u8]) -> i32 {
     let fits = buffer.len() <= MAX_BUFFER_BYTES as usize;
-    let group = Group::active().those(fits);
+    let group = Group::active().ballot(fits);
     if !fits {
         return TOO_LARGE;
     }
     let bytes = buffer.len() as u32;
     let longest = group.max(bytes);
-    // Before the leader takes tickets, or a slow handler would pin the ring.
+    // Before the leader takes tickets, or a slow handler would block the ring.
     if group.is_leader() {
         take_credit(client, cost(group.size(), longest));
     }

@@ -1,4 +1,4 @@
-//! The device's end of the ring: calls to the host.
+//! The device's end of the mailbox: calls to the host.
 //!
 //! A run of slots belongs to the group that took its tickets, from when the host has read the
 //! previous lap until the group stores the run's stamp. Then it belongs to the host. A group that
@@ -19,7 +19,9 @@ pub mod staging;
 pub mod system;
 mod words;
 
-use gpuc_proto::ring::{Channel, Counters};
+use core::mem::offset_of;
+
+use gpuc_proto::ring::{Counters, MailboxDescriptor};
 
 use crate::arch::{self, Atomic32, Atomic64, HostVisible, HostWord};
 
@@ -27,28 +29,28 @@ pub use parts::Part;
 pub use post::{Message, SharedText};
 pub use words::TextWords;
 
-#[cfg_attr(gpu, unsafe(export_name = "__gpuc_channel"))]
-pub static CHANNEL: HostVisible<Channel> = HostVisible::new(bytemuck::zeroed());
+#[cfg_attr(gpu, unsafe(export_name = "__gpuc_mailbox"))]
+pub static MAILBOX: HostVisible<MailboxDescriptor> = HostVisible::new(bytemuck::zeroed());
 
-/// A way to the server.
+/// The device's handle on a mailbox.
 #[derive(Clone, Copy)]
-pub struct Client<'a>(&'a Channel);
+pub struct Client<'a>(&'a MailboxDescriptor);
 
 impl<'a> Client<'a> {
-    /// The program's own channel. Traps if no server is attached.
+    /// The program's own mailbox. Traps if no server is attached.
     #[inline]
     pub fn attached() -> Self {
-        let channel = CHANNEL.get();
-        if channel.slots == 0 {
+        let descriptor = MAILBOX.get();
+        if descriptor.slots == 0 {
             __gpuc_no_server_is_attached();
         }
-        Self(channel)
+        Self(descriptor)
     }
 
     /// # Safety
-    /// A server has described `channel`, and its memory outlives the client.
-    pub unsafe fn new(channel: &'a Channel) -> Self {
-        Self(channel)
+    /// A server has described `descriptor`, and its memory outlives the client.
+    pub unsafe fn new(descriptor: &'a MailboxDescriptor) -> Self {
+        Self(descriptor)
     }
 
     /// The start of the run with this ticket.
@@ -89,40 +91,35 @@ impl<'a> Client<'a> {
 
     #[inline]
     fn next_ticket(self) -> &'a Atomic64 {
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(core::mem::offset_of!(Counters, next_ticket))) }
+        self.counter(offset_of!(Counters, next_ticket))
     }
 
     #[inline]
     fn known_read_position(self) -> &'a Atomic64 {
-        let offset = core::mem::offset_of!(Counters, known_read_position);
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(offset)) }
+        self.counter(offset_of!(Counters, known_read_position))
     }
 
     #[inline]
     fn posted_cost(self) -> &'a Atomic64 {
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(core::mem::offset_of!(Counters, posted_cost))) }
+        self.counter(offset_of!(Counters, posted_cost))
     }
 
     #[inline]
     fn known_served_cost(self) -> &'a Atomic64 {
-        let offset = core::mem::offset_of!(Counters, known_served_cost);
-        // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic64::at(self.counter(offset)) }
+        self.counter(offset_of!(Counters, known_served_cost))
     }
 
     #[inline]
     fn reply_lock(self, slot: u32) -> &'a Atomic32 {
-        let offset = core::mem::offset_of!(Counters, reply_locks) + 4 * slot as usize;
+        let offset = offset_of!(Counters, reply_locks) + 4 * slot as usize;
         // SAFETY: the counters are device memory that is only used atomically.
-        unsafe { Atomic32::at(self.counter(offset)) }
+        unsafe { Atomic32::at(self.0.counters + offset as u64) }
     }
 
     #[inline]
-    fn counter(self, offset: usize) -> u64 {
-        self.0.counters + offset as u64
+    fn counter(self, offset: usize) -> &'a Atomic64 {
+        // SAFETY: as above.
+        unsafe { Atomic64::at(self.0.counters + offset as u64) }
     }
 }
 

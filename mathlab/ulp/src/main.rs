@@ -52,7 +52,7 @@ fn main() -> Result<()> {
     let mut record = |name: &str, worst: Worst, text: String, passes: bool| {
         println!("{name:9} {:>10} inputs  {text}", worst.tried);
         failed.extend((!passes).then(|| name.to_owned()));
-        results::save("ulp", name, &worst)
+        results::save(name, &worst)
     };
     for function in real.iter().filter(|it| is_chosen(&it.name)) {
         let worst = measure(function, &options)?;
@@ -77,7 +77,7 @@ fn main() -> Result<()> {
 }
 
 fn measure(function: &Function, options: &Options) -> Result<Worst> {
-    let can_sweep = function.is_single() && !function.is_binary();
+    let can_sweep = function.is_single() && !function.is_binary;
     if (function.is_swept() && !options.quick) || (can_sweep && options.sweep) {
         return in_parallel(&function.name, options, sweep::CHUNKS, |index| {
             sweep::chunk(function, index)

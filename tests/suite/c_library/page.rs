@@ -123,7 +123,7 @@ impl Library {
             "4heap",
             "__gpuc_thread_record",
             "warn_of_lost_seed",
-            "9hand_over",
+            "19move_to_host_buffer",
         ];
         // A function that locks no stream may share the streams' formatter and scanner, but gives
         // them no stream.
@@ -144,7 +144,7 @@ impl Library {
             .any(|name| waits.iter().any(|end| name.ends_with(end)))
         {
             "May wait"
-        } else if reached.contains(gpuc_proto::symbols::CHANNEL) {
+        } else if reached.contains(gpuc_proto::symbols::MAILBOX) {
             "Posts"
         } else {
             "Device"

@@ -20,7 +20,7 @@ use gpuc::exports::input::*;
 use gpuc::exports::printf::vfprintf;
 use gpuc::exports::scanf::vfscanf;
 use gpuc::exports::stream::{fflush, fputc, fwrite};
-use gpuc::stdio::stream::File;
+use gpuc::file::File;
 use gpuc::varargs::VaList;
 use gpuc_host::{Layout, Mailbox, Server, StandardStreams};
 use gpuc_proto::heap::Descriptor;
@@ -49,7 +49,7 @@ fn attach() {
                 (base as *mut u64).add(index).write(word);
             }
             gpuc::heap::HEAP.set(heap);
-            gpuc::rpc::CHANNEL.set(layout.channel(mailbox.start() as u64, counters as u64));
+            gpuc::rpc::MAILBOX.set(layout.descriptor(mailbox.start() as u64, counters as u64));
             gpuc::rpc::staging::STAGING.set(mailbox.start() as u64 + layout.bytes() as u64);
         }
         std::mem::forget(Server::start(mailbox, StandardStreams).unwrap());

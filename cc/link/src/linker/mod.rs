@@ -104,7 +104,7 @@ impl Linker<'_> {
 
         facts::answer(&mut program)?;
         thread_state::remove_needless_calls(&program.module);
-        math::hold_back(&program.module, &pure_math);
+        math::defer_inlining(&program.module, &pure_math);
         program.run(&format!("default<O{}>", self.level))?;
         mend::optimised(&program.module);
         let candidates = convention::Candidates::find(&program.module);

@@ -2,8 +2,9 @@
 //! of its functions and must be applied before any is inlined into another file's.
 
 use gpuc_llvm::{Module, Opcode, Returns, Scalar, Value};
+use gpuc_math_table::FAST;
 
-use super::replacements::{FAST, intrinsic_stem};
+use super::replacements::intrinsic_stem;
 use crate::attributes::{APPROXIMATE_DIVISION, APPROXIMATE_ROOT};
 
 pub fn apply(module: &Module) {

@@ -3,7 +3,7 @@
 use gpuc::exports::math::half::*;
 use gpuc_fit::mpfr::{self, Big};
 use gpuc_ulp::functions::exact;
-use gpuc_ulp::half::{BINARY, Format, UNARY};
+use gpuc_ulp::half::{FUNCTIONS, Format};
 
 /// Enough for a sum of doubles and their products to be exact.
 type Exact = Big<70>;
@@ -28,7 +28,7 @@ fn every_function_of_one_argument_is_correctly_rounded_on_every_input() {
     mpfr::load().unwrap();
     let mut wrong = Vec::new();
     for (which, format) in Format::both().iter().enumerate() {
-        for (name, code) in UNARY {
+        for (name, _, code) in FUNCTIONS.iter().filter(|(_, arity, _)| *arity == 1) {
             for bits in 0..0x8000 {
                 let x = format.value(bits);
                 let positive = reference(format, name, x, None);
@@ -38,7 +38,7 @@ fn every_function_of_one_argument_is_correctly_rounded_on_every_input() {
                     None => reference(format, name, -x, None),
                 };
                 for (x, expected) in [(x, positive), (-x, negative)] {
-                    if format.round(code[which](x as f32).into()) != expected {
+                    if format.round(code[which](x as f32, 0.0).into()) != expected {
                         wrong.push(format!("{name}{}({x:e})", format.suffix));
                     }
                 }
@@ -53,7 +53,7 @@ fn a_sample_of_each_function_of_two_arguments_is_correctly_rounded() {
     mpfr::load().unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     for (which, format) in Format::both().iter().enumerate() {
-        for (name, code) in BINARY {
+        for (name, _, code) in FUNCTIONS.iter().filter(|(_, arity, _)| *arity == 2) {
             for round in 0..6000 {
                 let [x, y] = [(); 2].map(|()| match round % 3 {
                     0 => format.value(random.u16(..)),
@@ -103,23 +103,23 @@ fn the_narrowing_operations_round_once() {
 
 #[test]
 fn fma_rounds_once_where_the_product_is_a_tie() {
-    let [half, brain] = Format::both();
+    let [half, bfloat] = Format::both();
     let tiny = 2f32.powi(-24);
     assert_eq!(half.round(f16::fma(683.0, 3.0, tiny).into()), 0x6801);
     assert_eq!(half.round(f16::fma(683.0, 3.0, 0.0).into()), 0x6800);
-    assert_eq!(brain.round(bf16::fma(7.0, 37.0, -tiny).into()), 0x4381);
-    assert_eq!(brain.round(bf16::fma(7.0, 37.0, 0.0).into()), 0x4382);
+    assert_eq!(bfloat.round(bf16::fma(7.0, 37.0, -tiny).into()), 0x4381);
+    assert_eq!(bfloat.round(bf16::fma(7.0, 37.0, 0.0).into()), 0x4382);
 }
 
 #[test]
 fn wide_integers_round_once() {
-    let [_, brain] = Format::both();
+    let [_, bfloat] = Format::both();
     for shift in 17..118 {
         let tie = 257i128 << shift;
-        let below = brain.round(256.0 * 2f64.powi(shift));
+        let below = bfloat.round(256.0 * 2f64.powi(shift));
         for (n, expected) in [(tie - 1, below), (tie, below), (tie + 1, below + 1)] {
             let ours = [__gpuc_odd_from_i128(-n), __gpuc_odd_from_u128(n as u128)];
-            let ours = ours.map(|x| brain.round(x.into()));
+            let ours = ours.map(|x| bfloat.round(x.into()));
             assert_eq!(ours, [expected | 0x8000, expected], "{n}");
         }
     }
