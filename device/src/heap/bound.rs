@@ -107,6 +107,8 @@ impl<'a, M: Measure> Bound<'a, M> {
             self.heap.keeps_bounds().store(1);
         }
         // Releases that flag, and what the search has raised elsewhere, to the fence in `start_search`.
+        // No test fails without this, because it takes a third thread that sees the new bound and the
+        // old flag, and no seed has shown that.
         arch::fence_device();
         let next = u64::from(version.0 + 1) << (2 * BOUND_BITS);
         let lowered = next | u64::from(M::join(value, seen.freed()));

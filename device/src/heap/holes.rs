@@ -140,7 +140,9 @@ impl<'a> Heap<'a> {
         for region in start >> self.region_bits()..((freed.end - 1) >> self.region_bits()) + 1 {
             self.hole_bound(region).raise(bound);
         }
-        // Pairs with the fence in the root's `start_search`.
+        // Pairs with the fence in the root's `start_search`. No test fails without this, because a
+        // whole search would have to end between the free's first fence and here, and no seed has
+        // shown that.
         arch::fence_sequential();
         self.hole_root().raise(bound);
     }

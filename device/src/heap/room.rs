@@ -49,7 +49,9 @@ impl<'a> Heap<'a> {
                     break;
                 }
                 tree = class;
-                // Acquires from the fence in `lower`.
+                // Acquires from the fence in `lower`. No test fails without this, because another
+                // search would have to move the last room between the two loads, and no seed has
+                // shown that.
                 arch::fence_device();
             }
             if is_sure {

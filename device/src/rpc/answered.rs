@@ -101,7 +101,8 @@ fn first_choice() -> u32 {
 
 #[inline(always)]
 fn try_lock(client: Client, index: u32) -> bool {
-    // Acquires from the previous owner's fence, so that its last poll is over.
+    // Acquires from the previous owner's fence, so that its last poll is over. No test fails without
+    // this scope, because the lock guards only host memory, where no simulated block misses a store.
     client.reply_lock(index).swap_acquire(1) == 0
 }
 

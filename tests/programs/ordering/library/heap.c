@@ -22,6 +22,14 @@
 // stdout: 0 damaged
 // seeds: 24
 //
+// run: --threads 4 --blocks 60 --heap 1M --race-check --seed 106 -- 2 512 512
+// stdout: 0 damaged
+// sim-only: this seed shows the fence in undo_reserve
+//
+// run: --threads 3 --blocks 12 --heap 1M --race-check --seed 176 -- 2 512 512
+// stdout: 0 damaged
+// sim-only: this seed shows that fence's scope
+//
 // Large blocks, alone and by turns with slabs:
 // run: --threads 4 --blocks 6 --heap 1M -- 20 1024 1536
 // stdout: 0 damaged
