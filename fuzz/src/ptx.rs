@@ -1,11 +1,11 @@
 //! PTX: all that the loader does with it before a launch.
 
-use gpuc_sim::{Config, Machine, Module};
+use gpuc_sim::{Config, Machine};
 
 pub fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let is_in_text = |line: u32| line as usize <= text.split('\n').count();
-    match Module::parse(&text) {
+    match gpuc_sim_ptx::parse(&text) {
         Ok(module) => {
             assert!(module.unsupported().all(|(line, _)| is_in_text(line)));
             assert_eq!(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
 use gpuc_cc::toolchain::Cuda;
-use gpuc_sim::{Config, Fill, Launch, Machine, Module};
+use gpuc_sim::{Config, Fill, Launch, Machine};
 use gpuc_ulp::half::Format;
 
 use crate::tools::Folder;
@@ -22,7 +22,7 @@ fn nvcc(folder: &Folder, flags: &str) -> String {
 
 /// What the kernel writes, in the simulator.
 fn results(ptx: &str) -> Vec<u8> {
-    let mut machine = Machine::new(Module::parse(ptx).unwrap(), Config::default()).unwrap();
+    let mut machine = Machine::new(gpuc_sim_ptx::parse(ptx).unwrap(), Config::default()).unwrap();
     let mut bytes = vec![0; THREADS as usize * RESULTS * RESULT_BYTES];
     let out = machine.alloc(bytes.len() as u64, Fill::Zero).unwrap();
     let launch = Launch {

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
 use gpuc_cc::toolchain::Cuda;
-use gpuc_sim::{Config, Fill, Launch, Machine, Module};
+use gpuc_sim::{Config, Fill, Launch, Machine};
 
 use crate::tools::{Folder, stderr};
 
@@ -25,7 +25,7 @@ fn load(folder: &Folder, driver: &str, sources: &str) -> Machine {
         .unwrap();
     assert!(output.status.success(), "{}", stderr(&output));
     Machine::new(
-        Module::parse(&folder.read("a.ptx")).unwrap(),
+        gpuc_sim_ptx::parse(&folder.read("a.ptx")).unwrap(),
         Config::default(),
     )
     .unwrap()

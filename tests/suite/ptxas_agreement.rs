@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use gpuc_cc::toolchain::Cuda;
-use gpuc_sim::Module;
+use gpuc_sim_ptx::parse;
 
 use crate::tools::{Folder, stderr};
 
@@ -103,14 +103,11 @@ fn declarations_and_operands_are_judged_alike() {
             ptxas(&folder, &refused, 75).is_some(),
             "ptxas takes {refused}"
         );
-        assert!(
-            Module::parse(&refused).is_err(),
-            "the simulator takes {refused}"
-        );
+        assert!(parse(&refused).is_err(), "the simulator takes {refused}");
         let accepted = refused.replacen(wrong, right, 1);
         assert_eq!(ptxas(&folder, &accepted, 75), None, "{accepted}");
         assert_eq!(
-            Module::parse(&accepted).err().map(|it| it.message),
+            parse(&accepted).err().map(|it| it.message),
             None,
             "{accepted}"
         );
@@ -162,7 +159,7 @@ fn instructions_need_the_same_chips_and_versions() {
         .unwrap_or_default();
         for (line, instruction) in (first_line..).zip(&instructions) {
             let is_refused = messages.contains(&format!("line {line}; error"));
-            let ours = Module::parse(&module(level, "", instruction)).err();
+            let ours = parse(&module(level, "", instruction)).err();
             assert_eq!(
                 ours.is_some(),
                 is_refused,

@@ -59,8 +59,8 @@ pub struct Loaded {
     gpu: Gpu,
     module: Handle,
     description: Description,
-    /// The module's PTX, for what it says about the stack.
-    ptx: Option<gpuc_sim::Module>,
+    /// What the module's PTX says about each kernel's stack.
+    stack_needs: HashMap<String, gpuc_sim::StackNeed>,
     stack: Option<u64>,
     /// The limit that has been set for recursion so far.
     stack_limit: u64,
@@ -75,13 +75,20 @@ impl Loaded {
         description: Description,
         options: &Options,
     ) -> Result<Self> {
-        let ptx = ptx.map(|code| String::from_utf8_lossy(&code.bytes));
+        let needs = (ptx.filter(|_| options.stack.is_none()))
+            .map(|code| gpuc_sim_ptx::stack_needs(&String::from_utf8_lossy(&code.bytes)));
+        // The driver has accepted the PTX, so the program runs even if we cannot read it.
+        if let Some(Err(error)) = &needs {
+            crate::say(format!(
+                "cannot size the stack: {error}; if it overflows, give --stack"
+            ));
+        }
         Ok(Self {
             driver,
             gpu: Gpu::current(driver)?,
             module,
             description,
-            ptx: ptx.and_then(|ptx| gpuc_sim::Module::parse(&ptx).ok()),
+            stack_needs: needs.and_then(Result::ok).unwrap_or_default(),
             stack: options.stack,
             stack_limit: 0,
             kernels: HashMap::new(),
@@ -138,12 +145,10 @@ impl Loaded {
         let frame = self.driver.get(|bytes| unsafe {
             (self.driver.kernel_attribute)(bytes, api::CUDA_LOCAL_BYTES, kernel)
         })?;
-        Ok(
-            match self.ptx.as_ref().and_then(|ptx| ptx.stack_need(name)) {
-                Some(need) if !need.unbounded => 0,
-                need => need.map_or(0, |need| need.bytes).max(frame as u64) + STACK_ALLOWANCE,
-            },
-        )
+        Ok(match self.stack_needs.get(name) {
+            Some(need) if !need.unbounded => 0,
+            need => need.map_or(0, |need| need.bytes).max(frame as u64) + STACK_ALLOWANCE,
+        })
     }
 }
 

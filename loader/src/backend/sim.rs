@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail};
 use gpuc_host::attach::Memory;
 use gpuc_image::Kind;
-use gpuc_sim::{Config, Fill, MAX_STACK, Machine, Module, StopKind};
+use gpuc_sim::{Config, Fill, MAX_STACK, Machine, StopKind};
 
 use super::{Description, Device, Launch, Parameter, STACK_ALLOWANCE, SimCounters, Stop};
 use crate::image::Image;
@@ -29,7 +29,7 @@ impl Sim {
         let code = image.codes.iter().find(|code| code.kind == Kind::Ptx);
         let code =
             code.ok_or_else(|| image.lacks_code_for("the simulator, which runs PTX", "sm_70"))?;
-        let module = Module::parse(&String::from_utf8_lossy(&code.bytes))
+        let module = gpuc_sim_ptx::parse(&String::from_utf8_lossy(&code.bytes))
             .with_context(|| format!("cannot run {}", options.image().display()))?;
         let (schedule, seed) = (options.schedule()?, options.seed.unwrap_or(0));
         let config = Config {

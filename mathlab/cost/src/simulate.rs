@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
-use gpuc_sim::{Config, Fill, Launch, Machine, Module};
+use gpuc_sim::{Config, Fill, Launch, Machine};
 
 const LANES: u32 = 32;
 const COVERED: &str = "covered";
@@ -43,7 +43,8 @@ impl Simulator {
                 (blocks, needs_mark) = (blocks + 1, true);
             }
         }
-        let machine = |ptx: &str| anyhow::Ok(Machine::new(Module::parse(ptx)?, Config::default())?);
+        let machine =
+            |ptx: &str| anyhow::Ok(Machine::new(gpuc_sim_ptx::parse(ptx)?, Config::default())?);
         Ok(Simulator {
             plain: machine(ptx)?,
             marking: machine(&marked)?,

@@ -109,7 +109,7 @@ pub unsafe extern "C" fn cuModuleLoadDataEx(
             }
             None => (text(image), HashMap::new()),
         };
-        let code = context.machine()?.load(&ptx);
+        let code = gpuc_sim_ptx::load(&mut *context.machine()?, &ptx);
         Ok(handle(Module {
             owner: Owner::of(context),
             code: Arc::new(code.map_err(|error| log.refuse(&error.to_string()))?),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
-use gpuc_sim::{Config, Fill, Launch, Machine, Module};
+use gpuc_sim::{Config, Fill, Launch, Machine};
 
 use super::nvcc;
 use crate::tools::Folder;
@@ -95,7 +95,7 @@ fn inputs(rng: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 fn run(ptx: &str, inputs: &[u8]) -> Vec<Record> {
-    let mut machine = Machine::new(Module::parse(ptx).unwrap(), Config::default()).unwrap();
+    let mut machine = Machine::new(gpuc_sim_ptx::parse(ptx).unwrap(), Config::default()).unwrap();
     let mut raw = vec![0; ALL_THREADS * RECORDS_EACH * RECORD_BYTES];
     let sizes = [inputs.len(), inputs.len(), raw.len()];
     let [given, cells, records] = sizes.map(|size| machine.alloc(size as u64, Fill::Zero).unwrap());

@@ -1,0 +1,123 @@
+//! Runs the ops that use memory.
+
+mod atomic;
+mod load;
+mod stack;
+mod store;
+
+use std::sync::atomic::{self as host, Ordering};
+
+pub use stack::overflow;
+
+use crate::error::{Checked, Fault};
+use crate::lanes::Lanes;
+use crate::mask::lanes_of;
+use crate::memory::{Access, Order, Space};
+use crate::op::{MAX_ELEMENTS, MemoryOp, Op};
+use crate::registers::Row;
+use crate::weak::WeakAccess;
+
+#[inline(always)]
+pub fn run(lanes: &mut Lanes, op: &Op, what: &MemoryOp) -> Checked {
+    match what {
+        MemoryOp::Load(load) => whole(lanes, &load.access, |lanes| {
+            match (load.access.element_bytes, op.output_count) {
+                (1, 1) => load::run::<1, 1>(lanes, op, load),
+                (2, 1) => load::run::<2, 1>(lanes, op, load),
+                (4, 1) => load::run::<4, 1>(lanes, op, load),
+                (_, 1) => load::run::<8, 1>(lanes, op, load),
+                (1, _) => load::run::<1, MAX_ELEMENTS>(lanes, op, load),
+                (2, _) => load::run::<2, MAX_ELEMENTS>(lanes, op, load),
+                (4, _) => load::run::<4, MAX_ELEMENTS>(lanes, op, load),
+                _ => load::run::<8, MAX_ELEMENTS>(lanes, op, load),
+            }
+        }),
+        MemoryOp::Store(access) => whole(lanes, access, |lanes| match access.element_bytes {
+            1 => store::run::<1>(lanes, op, access),
+            2 => store::run::<2>(lanes, op, access),
+            4 => store::run::<4>(lanes, op, access),
+            _ => store::run::<8>(lanes, op, access),
+        }),
+        MemoryOp::Atomic(access, update) => whole(lanes, access, |lanes| {
+            atomic::run(lanes, op, access, update)
+        }),
+        &MemoryOp::Fence(order) => fence(lanes, order),
+        &MemoryOp::SetForbidden(forbidden) => set_forbidden(lanes, op.inputs(), forbidden),
+        MemoryOp::Allocate => stack::allocate(lanes, op),
+        &MemoryOp::Deallocate { variables } => stack::deallocate(lanes, op, variables),
+        &MemoryOp::Spill { variable, bytes } => stack::spill(lanes, op, variable, bytes),
+    }
+}
+
+/// Runs an access so that, if it is indivisible, no other worker sees half of it.
+#[inline(always)]
+fn whole(lanes: &mut Lanes, access: &Access, run: impl FnOnce(&mut Lanes) -> Checked) -> Checked {
+    let memory = lanes.spaces.global;
+    let _lock = access.order.is_indivisible.then(|| memory.wide_lock.lock());
+    run(lanes)
+}
+
+/// Runs an access through the weak memory, which the worker must have.
+#[inline(always)]
+fn weakly(
+    lanes: &mut Lanes,
+    op: &Op,
+    access: &Access,
+    run: impl FnOnce(&mut Lanes, &mut WeakAccess) -> Checked,
+) -> Checked {
+    let mut memory = lanes
+        .worker
+        .weak
+        .take()
+        .expect("the worker has weak memory");
+    let (shared, mask) = (lanes.spaces.shared, lanes.registers.mask);
+    let mut weak = memory.begin(shared, lanes.position, mask, access, op.origin.line);
+    let result = run(lanes, &mut weak);
+    weak.end();
+    lanes.worker.weak = Some(memory);
+    result
+}
+
+/// Whether the space that each active lane reaches passes `test`.
+#[inline]
+fn reaches_only(lanes: &Lanes, access: &Access, base: Row, test: impl Fn(Space) -> bool) -> bool {
+    if access.space != Space::Generic {
+        return test(access.space);
+    }
+    let address = |lane| lanes.registers.get(base, lane).wrapping_add(access.offset);
+    lanes_of(lanes.registers.mask).all(|lane| test(Space::Generic.resolve(address(lane)).0))
+}
+
+/// Whether memory is weak, and another thread can write what some active lane reaches.
+#[inline]
+fn is_weak(lanes: &Lanes, access: &Access, base: Row) -> bool {
+    let is_private = |space| matches!(space, Space::Local | Space::Param | Space::Const);
+    lanes.worker.weak.is_some() && !reaches_only(lanes, access, base, is_private)
+}
+
+#[inline(never)]
+fn fence(lanes: &mut Lanes, order: Order) -> Checked {
+    if let Some(weak) = &mut lanes.worker.weak {
+        weak.fence(lanes.position, lanes.registers.mask, order);
+    }
+    // For the host and other workers. Each load already acquires, and each store releases.
+    if order.is_sequential {
+        host::fence(Ordering::SeqCst);
+    }
+    lanes.wait_for_memory();
+    Ok(())
+}
+
+#[inline(never)]
+fn set_forbidden(lanes: &Lanes, inputs: &[Row], forbidden: bool) -> Checked {
+    const RULE: &str = "only a range within one variable or allocation of device memory can be forbidden or allowed";
+    let memory = lanes.spaces.global;
+    for lane in lanes_of(lanes.registers.mask) {
+        let [address, bytes] = [0, 1].map(|index| lanes.registers.get(inputs[index], lane));
+        if bytes != 0 && memory.set_forbidden(address, bytes, forbidden).is_none() {
+            let message = format!("invalid hint for {bytes} bytes at {address:#x}: {RULE}");
+            return Err(Fault::new(lane, message));
+        }
+    }
+    Ok(())
+}

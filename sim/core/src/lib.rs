@@ -1,0 +1,34 @@
+//! The core of the GPU simulator: warps, schedules and checked memory. It knows no instruction set.
+//!
+//! A front end decodes its code into a [`Module`], with what [`front_end`] exports. A [`Machine`]
+//! holds the module's memory and runs its kernels. A warp, which AMD calls a wave, has 32 or 64 lanes.
+//!
+//! The modules, from the bottom up: `config`, `error`, `mask` and `symbols` are plain types and
+//! functions; `grid` is a launch's shape; `registers` and `memory` hold values; `weak` is the memory
+//! model and the race check; `worker` is the state of one host thread; `lanes` is what an op runs on;
+//! `op` and `module` are decoded code; `access` runs memory ops; `run` schedules warps and reports
+//! faults; `machine` is the host's interface, and `front_end` the front ends'.
+
+mod access;
+mod config;
+mod error;
+pub mod front_end;
+mod grid;
+mod lanes;
+mod machine;
+mod mask;
+mod memory;
+mod module;
+mod op;
+mod registers;
+mod run;
+mod symbols;
+mod weak;
+mod worker;
+
+pub use config::{Config, Fill, Launch, MAX_SHARED, MAX_STACK, Progress, Schedule, Stats};
+pub use error::{MemoryError, StopKind, Stopped, ThreadId};
+pub use machine::{Launcher, Machine};
+pub use memory::GlobalMemory;
+pub use module::{Module, StackNeed};
+pub use worker::Worker;

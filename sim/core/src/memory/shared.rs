@@ -1,0 +1,62 @@
+//! One block's shared memory.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::bytes::{Buffer, Bytes};
+use super::{Variable, describe_miss, distance, garbage};
+use crate::symbols::demangle;
+
+/// The shared address of the bytes that a launch asks for. Static variables lie below it.
+pub const DYNAMIC_SHARED: u64 = 1 << 30;
+
+pub struct SharedMemory {
+    /// Sorted by address. The last is at [`DYNAMIC_SHARED`].
+    variables: Arc<[Variable]>,
+    /// The bytes of each variable, made when it is first touched.
+    contents: Vec<OnceCell<Buffer>>,
+    seed: u64,
+}
+
+impl SharedMemory {
+    pub fn new(variables: Arc<[Variable]>, seed: u64) -> Self {
+        Self {
+            contents: variables.iter().map(|_| OnceCell::new()).collect(),
+            variables,
+            seed,
+        }
+    }
+
+    /// The last variable that starts at or below an address: its index, and its own address.
+    #[inline(always)]
+    pub fn locate(&self, address: u64) -> Option<(usize, u64)> {
+        let below = self.variables.partition_point(|it| it.address <= address);
+        let index = below.checked_sub(1)?;
+        Some((index, self.variables[index].address))
+    }
+
+    /// That variable's own address, and its bytes.
+    #[inline(always)]
+    pub fn variable(&self, address: u64) -> Option<(u64, Bytes<'_>)> {
+        let (index, start) = self.locate(address)?;
+        let fresh =
+            move || Buffer::new(self.variables[index].size, Some(garbage(self.seed, start)));
+        Some((start, self.contents[index].get_or_init(fresh).bytes()))
+    }
+
+    pub fn name(&self, index: usize) -> String {
+        let variable = &self.variables[index];
+        match variable.address {
+            DYNAMIC_SHARED => "the launch's dynamic shared memory".into(),
+            _ => format!("the shared variable `{}`", demangle(&variable.symbol)),
+        }
+    }
+
+    /// Says why an aligned access is invalid.
+    pub fn explain(&self, address: u64) -> String {
+        let (index, nearest) = (self.variables.iter().enumerate())
+            .min_by_key(|(_, variable)| distance(address, variable.address, variable.size))
+            .expect("the dynamic one is always there");
+        describe_miss(address, nearest.address, nearest.size, &self.name(index))
+    }
+}

@@ -1,0 +1,116 @@
+//! A resident block.
+
+use std::mem;
+
+use super::bare_masks::BareMasks;
+use super::barrier::Barriers;
+use super::calls::{NO_CALLER, push_frame};
+use super::context::Context;
+use super::groups::{Group, Groups};
+use super::turn::{Outcome, Policy, Turn};
+use super::warp::Warp;
+use crate::error::Checked;
+use crate::grid::WarpPosition;
+use crate::lanes::{Activity, Lanes};
+use crate::mask::low_lanes;
+use crate::memory::{LocalMemory, SharedMemory, Spaces};
+use crate::registers::Registers;
+
+pub struct Block {
+    /// Its index in the grid.
+    pub index: u64,
+    slot: usize,
+    pub warps: Vec<Warp>,
+    shared: SharedMemory,
+    pub barriers: Barriers,
+}
+
+impl Block {
+    pub fn new(context: &mut Context, index: u64, slot: usize, clock: u64) -> Self {
+        let (grid, mut seeds) = (context.grid, fastrand::Rng::with_seed(context.seed ^ index));
+        if let Some(weak) = &mut context.worker.weak {
+            weak.start_block(slot, grid.warps_per_block());
+        }
+        let (threads, size) = (grid.threads_per_block(), grid.warp_size.lanes());
+        let warp = |first: usize| {
+            let width = (threads - first).min(size);
+            Warp {
+                groups: Groups(vec![Group::ready(
+                    context.kernel.entry,
+                    0,
+                    low_lanes(width),
+                )]),
+                bare_masks: BareMasks::NONE,
+                registers: Vec::new(),
+                locals: (0..width)
+                    .map(|_| LocalMemory::new(seeds.u64(..)))
+                    .collect(),
+                clock,
+            }
+        };
+        Self {
+            index,
+            slot,
+            warps: (0..threads).step_by(size).map(warp).collect(),
+            shared: SharedMemory::new(context.shared.clone(), seeds.u64(..)),
+            barriers: Barriers::default(),
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.warps.iter().all(|warp| warp.groups.0.is_empty())
+    }
+
+    /// Gives a turn to a warp that can run.
+    pub fn take_turn(
+        &mut self,
+        context: &mut Context,
+        index: usize,
+        policy: Policy,
+        slice: u64,
+    ) -> Checked<Outcome> {
+        let position = WarpPosition {
+            block: self.index,
+            block_slot: self.slot,
+            warp: index,
+        };
+        let (warp, module) = (&mut self.warps[index], context.module);
+        let values = mem::take(&mut warp.registers);
+        let mut lanes = Lanes {
+            registers: Registers::new(values, warp.locals.len(), &module.constants),
+            spaces: Spaces {
+                locals: &mut warp.locals,
+                shared: &self.shared,
+                params: context.params.bytes(),
+                global: context.memory,
+                recent: None,
+            },
+            grid: &context.grid,
+            worker: context.worker,
+            position,
+            clock: warp.clock,
+            activity: Activity::default(),
+        };
+        if lanes.registers.values.is_empty() {
+            lanes.registers.mask = warp.groups.lanes();
+            push_frame(&mut lanes, context.kernel, 0, NO_CALLER).map_err(|it| it.in_warp(index))?;
+        }
+        let mut turn = Turn {
+            module,
+            lanes,
+            groups: &mut warp.groups,
+            bare_masks: &mut warp.bare_masks,
+            rng: &mut context.rng,
+            policy,
+            outcome: Outcome::default(),
+        };
+        let (result, outcome) = (turn.take(slice), turn.outcome);
+        (warp.registers, warp.clock) = (turn.lanes.registers.values, turn.lanes.clock);
+        context.worker.stats.warp_instructions += outcome.instructions;
+        result.map_err(|fault| fault.in_warp(index))?;
+        if outcome.blocked {
+            (self.barriers).note_blocked(context, &mut self.warps, position)?;
+        }
+        Ok(outcome)
+    }
+}

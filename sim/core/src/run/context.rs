@@ -1,0 +1,118 @@
+//! Checks a launch, and gathers what its blocks run with.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use gpuc_chip::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, volume};
+
+use crate::config::{Launch, MAX_SHARED, MAX_STACK};
+use crate::error::{StopKind, Stopped};
+use crate::grid::Grid;
+use crate::memory::{Buffer, DYNAMIC_SHARED, GlobalMemory, Space, Variable};
+use crate::module::{Function, Kernel, Module};
+use crate::worker::Worker;
+
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub kernel: &'a Function,
+    pub grid: Grid,
+    pub params: Buffer,
+    pub shared: Arc<[Variable]>,
+    pub memory: &'a GlobalMemory,
+    pub worker: &'a mut Worker,
+    /// It differs from launch to launch.
+    pub seed: u64,
+    pub rng: fastrand::Rng,
+    stop: &'a AtomicBool,
+}
+
+impl Context<'_> {
+    pub fn must_stop(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+pub fn prepare<'a>(
+    module: &'a Module,
+    memory: &'a GlobalMemory,
+    worker: &'a mut Worker,
+    launch: &Launch,
+    id: u64,
+    stop: &'a AtomicBool,
+) -> Result<Context<'a>, Stopped> {
+    let refuse = |reason: &str| {
+        let cause = format!("cannot launch `{}`: {reason}", launch.kernel);
+        Stopped::new(StopKind::BadLaunch, cause, String::new())
+    };
+    let kernel = module.kernels.get(launch.kernel);
+    let kernel = kernel.ok_or_else(|| refuse("the module has no such kernel"))?;
+    check(kernel, launch).map_err(|reason| refuse(&reason))?;
+    let grid = Grid {
+        blocks: launch.blocks,
+        threads: launch.threads,
+        warp_size: module.warp_size,
+        dynamic_shared: launch.dynamic_shared,
+        stack: launch.stack,
+        id,
+    };
+    if grid.block_slots(&worker.config) == 0 {
+        return Err(refuse("the chip has no room for a block"));
+    }
+    let params = Buffer::new(kernel.params.last().map_or(0, |(at, size)| at + size), None);
+    for (&(offset, size), value) in kernel.params.iter().zip(launch.params) {
+        params.bytes().part(offset, size).write(value);
+    }
+    let dynamic = Variable {
+        symbol: String::new(),
+        space: Space::Shared,
+        address: DYNAMIC_SHARED,
+        size: launch.dynamic_shared.into(),
+    };
+    let seed = worker.config.seed ^ id << 40;
+    Ok(Context {
+        module,
+        kernel: &module.functions[kernel.function as usize],
+        grid,
+        params,
+        shared: module.shared.iter().cloned().chain([dynamic]).collect(),
+        memory,
+        worker,
+        seed,
+        rng: fastrand::Rng::with_seed(seed),
+        stop,
+    })
+}
+
+fn check(kernel: &Kernel, launch: &Launch) -> Result<(), String> {
+    let (blocks, threads) = (launch.blocks, launch.threads);
+    for (what, extents, limits) in [("grid", blocks, MAX_GRID), ("block", threads, MAX_BLOCK)] {
+        if (0..3).any(|axis| !(1..=limits[axis]).contains(&extents[axis])) {
+            return Err(format!(
+                "a {what} must be between [1, 1, 1] and {limits:?}, not {extents:?}"
+            ));
+        }
+    }
+    let most = (kernel.max_threads.unwrap_or(u64::MAX)).min(MAX_BLOCK_THREADS.into());
+    let (count, stack, shared) = (volume(threads), launch.stack, launch.dynamic_shared);
+    let wanted: Vec<_> = kernel
+        .params
+        .iter()
+        .map(|&(_, size)| size as usize)
+        .collect();
+    let given: Vec<_> = launch.params.iter().map(|bytes| bytes.len()).collect();
+    Err(if count > most {
+        format!("its blocks can have at most {most} threads, not {count}")
+    } else if let Some(required) = kernel.required_threads
+        && required != threads.map(u64::from)
+    {
+        format!("its blocks must be {required:?}, not {threads:?}")
+    } else if stack > MAX_STACK {
+        format!("a thread can have at most {MAX_STACK} bytes of stack, not {stack}")
+    } else if u64::from(shared) > MAX_SHARED {
+        format!("a block can have at most {MAX_SHARED} bytes of shared memory, not {shared}")
+    } else if wanted != given {
+        format!("its parameters have sizes {wanted:?}, but those given have sizes {given:?}")
+    } else {
+        return Ok(());
+    })
+}

@@ -1,0 +1,18 @@
+//! Runs a launch: groups of lanes within a warp, warps within a block, and blocks on the chip.
+
+mod bare_masks;
+mod barrier;
+mod block;
+mod calls;
+mod collectives;
+mod context;
+mod deadlock;
+mod groups;
+mod pacing;
+mod report;
+mod scheduler;
+mod turn;
+mod warp;
+
+pub use context::prepare;
+pub use scheduler::to_end;

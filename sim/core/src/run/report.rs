@@ -1,0 +1,191 @@
+//! Says where threads stand. Each line of the text starts with a newline.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::block::Block;
+use super::context::Context;
+use super::groups::State;
+use crate::error::{Fault, StopKind, Stopped, ThreadId};
+use crate::grid::{Grid, coordinates};
+use crate::mask::lanes_of;
+use crate::module::Module;
+use crate::op::Action;
+use crate::symbols::demangle;
+
+const MAX_PLACES: usize = 12;
+const MAX_FRAMES: usize = 24;
+const MAX_RANGES: usize = 4;
+
+fn thread_id(grid: &Grid, block: u64, warp: usize, lane: usize) -> ThreadId {
+    ThreadId {
+        block: coordinates(block, grid.blocks),
+        thread: coordinates(grid.thread_index(warp, lane), grid.threads),
+    }
+}
+
+/// The report of one thread's fault.
+pub fn fault(context: &Context, block: &Block, fault: Fault) -> Stopped {
+    let (module, grid, warp) = (context.module, &context.grid, &block.warps[fault.warp]);
+    let thread = thread_id(grid, block.index, fault.warp, fault.lane);
+    let group = warp.groups.with_lane(fault.lane);
+    let stack = group.iter().flat_map(|&it| warp.call_stack(it, fault.lane));
+    let mut text = format!("\n  in {thread}{}", frames(module, &Vec::from_iter(stack)));
+    if let Some(earlier) = fault.earlier {
+        let other = thread_id(grid, earlier.block, earlier.warp, earlier.lane);
+        text += &format!("\n  the earlier {} was in {other}", earlier.name);
+        if let Some(address) = (module.code.iter()).position(|op| op.origin.line == earlier.line) {
+            text += &frames(module, &[address as u32]);
+            let between = address as u32..group.map_or(0, |group| group.pc);
+            if other.block == thread.block
+                && let Some(barrier) = barrier_among(module, between)
+            {
+                text += "\n  one of the two threads may have skipped the barrier";
+                text += &frames(module, &[barrier]);
+            }
+        }
+    }
+    if fault.kind == StopKind::Deadlock {
+        text += &places(context, std::slice::from_ref(block));
+    }
+    Stopped {
+        thread: Some(thread),
+        ..Stopped::new(fault.kind, fault.message, text)
+    }
+}
+
+/// A thread that skips a barrier races before the block can find that it is missing.
+fn barrier_among(module: &Module, mut addresses: Range<u32>) -> Option<u32> {
+    let entry = |address| module.function_at(address).entry;
+    if addresses.is_empty() || entry(addresses.start) != entry(addresses.end) {
+        return None;
+    }
+    addresses.find(|&at| matches!(module.code[at as usize].action, Action::Barrier(_)))
+}
+
+/// For a launch that no single thread stopped.
+pub fn all_threads(context: &Context, blocks: &[Block], started: u64) -> String {
+    let (places, resident) = (places(context, blocks), blocks.len());
+    match context.grid.block_count() - started {
+        0 => places,
+        waiting => {
+            let waiting = count(waiting as usize, "block");
+            format!("{places}\n  {waiting} not started, as the chip holds {resident} at a time")
+        }
+    }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+struct Place {
+    doing: &'static str,
+    stack: Vec<u32>,
+    /// The index of each one's block in the grid, and its own in the block.
+    threads: Vec<(u64, u64)>,
+}
+
+/// The live threads, with those that stand in the same place merged.
+fn find_places(context: &Context, blocks: &[Block]) -> Vec<Place> {
+    let mut places = HashMap::new();
+    for block in blocks {
+        for (index, warp) in block.warps.iter().enumerate() {
+            for &group in &warp.groups.0 {
+                let (doing, address) = match group.state {
+                    State::AtBarrier => ("waiting at a block barrier", group.pc),
+                    State::AtCollective => ("waiting at a warp operation", group.pc),
+                    // Threads that go round one loop are in one place, wherever their turn ended.
+                    _ => (
+                        "running",
+                        context.module.code[group.pc as usize].origin.region,
+                    ),
+                };
+                for lane in lanes_of(group.mask) {
+                    let stack: Vec<u32> = warp.call_stack(group, lane).collect();
+                    let key = (doing, address, stack[1..].to_vec());
+                    let place = places.entry(key).or_insert(Place {
+                        doing,
+                        stack,
+                        threads: Vec::new(),
+                    });
+                    (place.threads).push((block.index, context.grid.thread_index(index, lane)));
+                }
+            }
+        }
+    }
+    places.into_values().collect()
+}
+
+fn places(context: &Context, blocks: &[Block]) -> String {
+    let mut places = find_places(context, blocks);
+    // The few threads that differ from the rest are usually the cause, so they come first.
+    places.sort_by_cached_key(|it| (it.threads.len(), it.threads.iter().min().copied()));
+    let describe = |place: &Place| {
+        let (blocks, threads) = place.threads.iter().copied().unzip();
+        format!(
+            "\n  {} {}: {}; {}{}",
+            count(place.threads.len(), "thread"),
+            place.doing,
+            describe_set("block", blocks, context.grid.blocks),
+            describe_set("thread", threads, context.grid.threads),
+            frames(context.module, &place.stack)
+        )
+    };
+    let mut text: String = places.iter().take(MAX_PLACES).map(describe).collect();
+    if let Some(rest @ [_, ..]) = places.get(MAX_PLACES..) {
+        let threads = count(rest.iter().map(|it| it.threads.len()).sum(), "more thread");
+        text += &format!("\n  {threads} in {}", count(rest.len(), "other place"));
+    }
+    text
+}
+
+fn describe_set(noun: &str, mut indices: Vec<u64>, extents: [u32; 3]) -> String {
+    indices.sort_unstable();
+    indices.dedup();
+    let name = |index| match (extents, coordinates(index, extents)) {
+        ([_, 1, 1], _) => index.to_string(),
+        (_, [x, y, z]) => format!("({x},{y},{z})"),
+    };
+    let range = |run: &[u64]| match *run {
+        [first, .., last] => format!("{}-{}", name(first), name(last)),
+        _ => name(run[0]),
+    };
+    let mut runs = indices.chunk_by(|a, b| a + 1 == *b);
+    let mut ranges: Vec<String> = runs.by_ref().take(MAX_RANGES).map(range).collect();
+    ranges.extend(runs.next().map(|_| "...".to_owned()));
+    let plural = if indices.len() == 1 { "" } else { "s" };
+    format!("{noun}{plural} {}", ranges.join(", "))
+}
+
+fn frames(module: &Module, stack: &[u32]) -> String {
+    let (mut text, mut runs) = (String::new(), stack.chunk_by(|a, b| a == b));
+    for run in runs.by_ref().take(MAX_FRAMES) {
+        let function = demangle(&module.function_at(run[0]).symbol);
+        let origin = module.code[run[0] as usize].origin;
+        let source = origin.source.map(|index| &module.sources[index as usize]);
+        match source.and_then(|positions| positions.split_last()) {
+            None => {
+                text += &format!(
+                    "\n    at {function} ({} {})",
+                    module.terms.line, origin.line
+                )
+            }
+            Some((outermost, inlined)) => {
+                text.extend(
+                    inlined
+                        .iter()
+                        .map(|it| format!("\n    at inlined code ({it})")),
+                );
+                text += &format!("\n    at {function} ({outermost})");
+            }
+        }
+        if run.len() > 1 {
+            text += &format!(", {} times", run.len());
+        }
+    }
+    match runs.map(<[u32]>::len).sum() {
+        0 => text,
+        omitted => format!("{text}\n    and {}", count(omitted, "more call")),
+    }
+}

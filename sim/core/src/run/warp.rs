@@ -1,0 +1,48 @@
+//! A warp between its turns.
+
+use super::bare_masks::BareMasks;
+use super::calls::call_site;
+use super::groups::{Group, Groups};
+use crate::memory::LocalMemory;
+use crate::module::Module;
+use crate::registers::Row;
+
+pub struct Warp {
+    pub groups: Groups,
+    pub bare_masks: BareMasks,
+    /// Empty until its first turn.
+    pub registers: Vec<u64>,
+    /// One for each lane, live or not.
+    pub locals: Vec<LocalMemory>,
+    /// The warp's own time, in cycles. The warp that is furthest behind runs next.
+    pub clock: u64,
+}
+
+impl Warp {
+    /// The index in `registers` of a lane's register.
+    pub fn cell(&self, frame: u32, row: Row, lane: usize) -> usize {
+        (frame as usize + row.index()) * self.locals.len() + lane
+    }
+
+    /// A lane's value of an input of the op at which `group` stands.
+    #[inline]
+    pub fn input(&self, module: &Module, group: Group, index: usize, lane: usize) -> u64 {
+        match module.code[group.pc as usize].inputs()[index] {
+            row if row.is_constant() => module.constants[row.index()],
+            row => self.registers[self.cell(group.frame, row, lane)],
+        }
+    }
+
+    /// The address at which a lane of `group` stands, then that of each call that led there.
+    pub fn call_stack(&self, group: Group, lane: usize) -> impl Iterator<Item = u32> {
+        let caller = move |&(_, frame): &(u32, u32)| {
+            (frame != 0).then(|| call_site(self.registers[self.cell(frame, Row::LINK, lane)]))
+        };
+        std::iter::successors(Some((group.pc, group.frame)), caller).map(|(pc, _)| pc)
+    }
+}
+
+/// The latest time of any of these warps.
+pub fn latest_clock(warps: &[Warp]) -> u64 {
+    warps.iter().map(|warp| warp.clock).max().unwrap_or(0)
+}

@@ -1,0 +1,110 @@
+//! Turns the race that an access takes part in into a fault.
+
+use super::WeakAccess;
+use crate::error::{Checked, EarlierAccess, Fault};
+use crate::grid::MAX_WARPS;
+use crate::mask::first_lane;
+use crate::memory::Space;
+use crate::weak::bus::HostWord;
+use crate::weak::causality::{Observer, block_of};
+use crate::weak::races::{Record, Records};
+
+/// How many nodes a search may visit to prove a race.
+const RACE_BUDGET: usize = 4096;
+
+impl WeakAccess<'_> {
+    #[inline(always)]
+    pub fn checks_races_in(&self, space: Space) -> bool {
+        match space {
+            Space::Shared => true,
+            Space::Global | Space::Generic => self.memory.global_races.is_some(),
+            _ => false,
+        }
+    }
+
+    /// Faults if an earlier access races with one of `bytes`, which has a bit for each from `address`.
+    #[inline(always)]
+    pub(super) fn check_race(
+        &mut self,
+        lane: usize,
+        address: u64,
+        bytes: u8,
+        changes: bool,
+    ) -> Checked {
+        let place = self.access.space.resolve(address);
+        if !self.checks_races_in(place.0) {
+            return Ok(());
+        }
+        self.find_race(lane, place, bytes, changes)
+    }
+
+    fn find_race(&mut self, lane: usize, place: (Space, u64), bytes: u8, changes: bool) -> Checked {
+        let ((event, view), (space, address)) = (self.next_event(lane), place);
+        let record = Record {
+            event,
+            line: self.line,
+            bytes,
+            kind: self.access.kind,
+            is_strong: self.access.order.scope.is_some(),
+        };
+        let observer = &mut Observer::new(&mut self.memory.causality, event, view, RACE_BUDGET);
+        let race = match &mut self.memory.global_races {
+            Some(races) if space != Space::Shared => {
+                let other = races.check(address, record, changes, observer);
+                other.map(|other| (other, format!("{address:#x}")))
+            }
+            _ => {
+                let (index, start) = self.shared.locate(address).expect("the access was valid");
+                let races = &mut self.memory.blocks[self.position.block_slot].races;
+                let offset = address - start;
+                let other = (races.variable(index)).check(offset, record, changes, observer);
+                other.map(|other| {
+                    (
+                        other,
+                        format!("offset {offset} of {}", self.shared.name(index)),
+                    )
+                })
+            }
+        };
+        let Some((other, place)) = race else {
+            return Ok(());
+        };
+        let block = block_of(other.event.warp);
+        let remedy = if block == block_of(event.warp) {
+            "put a barrier or a warp sync between them"
+        } else {
+            "put a release and an acquire between them"
+        };
+        let message = format!(
+            "data race at {place}: nothing orders this {} after another thread's {}; {remedy}, or make both atomic",
+            record.name(),
+            other.name()
+        );
+        let mut fault = Fault::new(lane, message);
+        fault.earlier = Some(EarlierAccess {
+            block: block.into(),
+            warp: (other.event.warp % MAX_WARPS) as usize,
+            lane: first_lane(other.event.lanes),
+            line: other.line,
+            name: other.name(),
+        });
+        Err(fault)
+    }
+
+    /// Faults if this plain store overwrites one that the host may not have finished reading.
+    pub(super) fn check_host_reader(&mut self, lane: usize, word: HostWord) -> Checked {
+        if self.memory.global_races.is_none() || self.access.order.scope.is_some() {
+            return Ok(());
+        }
+        let (event, view) = self.next_event(lane);
+        let mut writer = Observer::new(&mut self.memory.causality, event, view, RACE_BUDGET);
+        if !self.memory.bus.host_may_be_reading(word, &mut writer) {
+            return Ok(());
+        }
+        let message = format!(
+            "data race at {:#x}: nothing orders this store after the host's load of what was there; acquire from the host first",
+            word.0
+        );
+        Err(Fault::new(lane, message))
+    }
+}

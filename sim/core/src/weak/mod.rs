@@ -1,0 +1,142 @@
+//! Weak memory, as NVIDIA's memory model allows it. Only the `random` schedule has it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `causality` | Which accesses are ordered before which |
+//! | `patterns`, `sync` | What releases, acquires, fences and barriers add to that order |
+//! | `history` | Stale loads and overtaken stores in device memory |
+//! | `bus` | The same for host memory |
+//! | `races` | Unordered accesses that conflict |
+//! | `access` | One op's way through all of these |
+//!
+//! Every table has a fixed size. What falls out of one counts as seen by every thread, so a limit
+//! can only make the model stronger than the real one.
+
+mod access;
+mod bus;
+mod causality;
+mod history;
+mod patterns;
+mod races;
+mod recent;
+mod sync;
+
+pub use access::WeakAccess;
+
+use crate::grid::{BARRIERS, WarpPosition};
+use crate::mask::WarpSize;
+use bus::Bus;
+use causality::{Causality, View};
+use history::History;
+use patterns::{Message, Patterns};
+use races::{GlobalRaces, SharedRaces};
+
+/// A plain store that no fence sends to the host is held for up to this many instructions.
+const LONGEST_HOLD: u64 = 1 << 20;
+/// A strong one is sent after about this many turns, or when any warp waits.
+const STRONG_HOLD_TURNS: u32 = 8;
+
+#[derive(Clone, Default)]
+struct Block {
+    /// A whole warp's worth for each warp.
+    threads: Vec<Patterns>,
+    /// All that has arrived at each barrier.
+    barriers: [View; BARRIERS],
+    /// All that came before the block's latest sequentially consistent fence.
+    fence_order: View,
+    races: SharedRaces,
+    /// Whether there has been one to its shared memory.
+    has_strong_writes: bool,
+}
+
+#[derive(Default)]
+pub struct WeakMemory {
+    causality: Causality,
+    history: History,
+    bus: Bus,
+    /// Only if they are looked for.
+    global_races: Option<GlobalRaces>,
+    warp_size: WarpSize,
+    /// One for each block slot.
+    blocks: Vec<Block>,
+    /// All that came before the latest sequentially consistent fence of the device's scope or wider.
+    fence_order: View,
+    /// The messages of all strong stores to host memory.
+    host_message: Message,
+    /// A time, and the view of all that the host did before it.
+    host_past: (u64, View),
+    /// Each launch seeds it.
+    rng: fastrand::Rng,
+    /// Instructions until the held stores are sent.
+    hold: u64,
+    /// While this is set, every load is fresh and every store is the last.
+    pub is_strict: bool,
+}
+
+impl WeakMemory {
+    pub fn new(checks_all_races: bool) -> Self {
+        Self {
+            global_races: checks_all_races.then(GlobalRaces::default),
+            ..Self::default()
+        }
+    }
+
+    /// A warp's threads, and the order that they add to.
+    #[inline(always)]
+    fn threads(&mut self, position: WarpPosition) -> (&mut [Patterns], &mut Causality) {
+        let (block, lanes) = (
+            &mut self.blocks[position.block_slot],
+            self.warp_size.lanes(),
+        );
+        (
+            &mut block.threads[position.warp * lanes..],
+            &mut self.causality,
+        )
+    }
+
+    /// Every thread of a launch sees all that came before it.
+    pub fn start_launch(&mut self, seed: u64, warp_size: WarpSize) {
+        self.causality.order_everything();
+        self.history.clear();
+        self.global_races.iter_mut().for_each(GlobalRaces::clear);
+        (self.host_message, self.host_past) = Default::default();
+        self.rng.seed(!seed);
+        (self.warp_size, self.is_strict) = (warp_size, false);
+        self.send_to_host();
+    }
+
+    pub fn start_block(&mut self, slot: usize, warps: usize) {
+        if self.blocks.len() <= slot {
+            self.blocks.resize(slot + 1, Block::default());
+        }
+        self.blocks[slot] = Block {
+            threads: vec![Patterns::default(); warps * self.warp_size.lanes()],
+            ..Block::default()
+        };
+    }
+
+    /// Lets time pass for the stores that the host cannot see yet.
+    #[inline]
+    pub fn end_turn(&mut self, instructions: u64, waited: bool) {
+        if self.bus.holds_strong_stores() && (waited || self.rng.u32(..STRONG_HOLD_TURNS) == 0) {
+            self.bus.send_strong(self.causality.now(), self.rng.bool());
+        }
+        match self.hold.checked_sub(instructions) {
+            Some(left) => self.hold = left,
+            None => self.send_to_host(),
+        }
+    }
+
+    /// Sends every held store.
+    pub fn send_to_host(&mut self) {
+        self.bus.send_all(self.causality.now());
+        self.hold = self.rng.u64(..LONGEST_HOLD);
+    }
+
+    /// If the kernel `crashed`, each plain store that the host has not got may be lost.
+    pub fn end_launch(&mut self, crashed: bool) {
+        let now = self.causality.now();
+        self.bus.send_or_lose(now, || crashed && self.rng.bool());
+        self.blocks.clear();
+    }
+}

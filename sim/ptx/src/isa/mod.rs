@@ -1,0 +1,87 @@
+//! What each instruction needs and does. Decoding picks a closure that has the modifiers built in.
+//!
+//! Each family's file has a table, `OPCODES`, with an entry for each of its instructions, even for
+//! one that the simulator lacks. To add an instruction, write its entry and its body there.
+
+mod address;
+mod atomic;
+mod bits;
+mod collective;
+mod compare;
+mod control;
+mod convert;
+mod decoder;
+mod float;
+mod hints;
+mod integer;
+mod lacking;
+mod moves;
+mod opcode;
+mod ordering;
+mod special;
+mod stack;
+mod transfer;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use gpuc_sim::StopKind;
+use gpuc_sim::front_end::Action;
+
+use decoder::Decoder;
+pub use opcode::{B128_VERSION, Level, Opcode};
+
+use crate::builder::Builder;
+use crate::syntax::Instruction;
+
+/// The last PTX whose opcodes the tables list, times ten.
+pub const VERSION: u32 = 90;
+
+const FAMILIES: [&[Opcode]; 15] = [
+    address::OPCODES,
+    atomic::OPCODES,
+    bits::OPCODES,
+    collective::OPCODES,
+    compare::OPCODES,
+    control::OPCODES,
+    convert::OPCODES,
+    float::OPCODES,
+    hints::OPCODES,
+    integer::OPCODES,
+    lacking::OPCODES,
+    moves::OPCODES,
+    ordering::OPCODES,
+    stack::OPCODES,
+    transfer::OPCODES,
+];
+
+/// An instruction's entry, if PTX has its opcode.
+pub fn find(instruction: &Instruction) -> Option<&'static Opcode> {
+    static BY_NAME: LazyLock<HashMap<&str, Vec<&Opcode>>> = LazyLock::new(|| {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for opcode in FAMILIES.into_iter().flatten() {
+            (opcode.names.split(' '))
+                .for_each(|name| by_name.entry(name).or_default().push(opcode));
+        }
+        by_name
+    });
+    let mut entries = BY_NAME.get(instruction.opcode)?.iter().copied();
+    let applies = |it: &&Opcode| it.condition.is_some_and(|holds| holds(instruction));
+    (entries.clone().find(applies)).or_else(|| entries.find(|it| it.condition.is_none()))
+}
+
+/// Appends an instruction's ops. One that cannot be decoded becomes an op that stops the run.
+pub fn decode(builder: &mut Builder, instruction: &Instruction) {
+    let (start, opcode) = (builder.ops.len(), find(instruction));
+    let opcode = opcode.unwrap_or(const { &opcode::lacking("") });
+    builder.origin.line = instruction.line;
+    let mut decoder = Decoder::new(builder, instruction);
+    if let Err(reason) = decoder.run(|d| opcode.decode(d)) {
+        decoder.builder.ops.truncate(start);
+        let cause = format!("cannot simulate `{}`: {reason}", instruction.name);
+        decoder.push(Action::Stop(StopKind::Unsupported, cause.into()), &[], &[]);
+    }
+    if let Some(last) = builder.ops[start..].last_mut() {
+        last.is_counted = opcode.is_counted;
+    }
+}

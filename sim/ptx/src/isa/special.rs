@@ -1,0 +1,72 @@
+//! Special registers.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use gpuc_sim::front_end::{Action, Thread};
+
+use crate::link::WARP_SIZE;
+
+const LANES: u64 = WARP_SIZE as u64;
+
+/// The action of an op that reads one.
+pub fn read(name: &str) -> Result<Action, String> {
+    let action = match name.split_once('.') {
+        Some((name, axis)) => vector(name, axis),
+        None => scalar(name).or_else(|| clock(name)),
+    };
+    let what = "is neither declared nor a special register that the simulator has";
+    action.ok_or_else(|| format!("`{name}` {what}"))
+}
+
+fn vector(name: &str, axis: &str) -> Option<Action> {
+    let axis = ["x", "y", "z"].iter().position(|&letter| letter == axis)?;
+    let read: fn(Thread) -> [u32; 3] = match name {
+        "%tid" => |it| it.coordinates(),
+        "%ntid" => |it| it.grid().threads,
+        // Without a cluster launch, each block is a cluster of its own.
+        "%ctaid" | "%clusterid" => |it| it.block(),
+        "%nctaid" | "%nclusterid" => |it| it.grid().blocks,
+        "%cluster_ctaid" => |_| [0; 3],
+        "%cluster_nctaid" => |_| [1; 3],
+        _ => return None,
+    };
+    Some(Action::query(move |it, []| [read(it)[axis].into()]))
+}
+
+fn scalar(name: &str) -> Option<Action> {
+    let read: fn(Thread) -> u64 = match name {
+        "WARP_SZ" => |_| LANES,
+        "%laneid" => |it| it.lane as u64,
+        "%lanemask_eq" => |it| 1 << it.lane,
+        "%lanemask_lt" => |it| (1 << it.lane) - 1,
+        "%lanemask_le" => |it| (2 << it.lane) - 1,
+        "%lanemask_ge" => |it| (1 << LANES) - (1 << it.lane),
+        "%lanemask_gt" => |it| (1 << LANES) - (2 << it.lane),
+        "%smid" => |it| it.multiprocessor_and_warp().0 as u64,
+        "%nsmid" => |it| it.config().multiprocessors.into(),
+        "%warpid" => |it| it.multiprocessor_and_warp().1 as u64,
+        "%nwarpid" => |it| u64::from(it.config().threads_per_multiprocessor) / LANES,
+        "%gridid" => |it| it.grid().id,
+        "%dynamic_smem_size" => |it| it.grid().dynamic_shared.into(),
+        "%cluster_ctarank" | "%is_explicit_cluster" => |_| 0,
+        "%cluster_nctarank" => |_| 1,
+        _ => return None,
+    };
+    Some(Action::query(move |it, []| [read(it)]))
+}
+
+fn clock(name: &str) -> Option<Action> {
+    Some(Action::read_clock(match name {
+        "%clock" | "%clock64" => |it| it.cycles(),
+        "%clock_hi" => |it| it.cycles() >> 32,
+        "%globaltimer" | "%globaltimer_lo" => |_| nanoseconds(),
+        "%globaltimer_hi" => |_| nanoseconds() >> 32,
+        _ => return None,
+    }))
+}
+
+/// Real time, because device code uses it to wait for the host and for people.
+fn nanoseconds() -> u64 {
+    let since = SystemTime::now().duration_since(UNIX_EPOCH);
+    since.map_or(0, |since| since.as_nanos() as u64)
+}

@@ -1,0 +1,165 @@
+//! The names, variables, constants and source positions of the module that is being made.
+
+use std::collections::HashMap;
+
+use gpuc_sim::Module;
+use gpuc_sim::front_end::{Extent, Row, Space, Terms, WarpSize, function_address};
+
+use crate::syntax::{Initial, Location, ParseError, Parsed, Unit, Variable};
+
+pub const WARP_SIZE: WarpSize = WarpSize::Lanes32;
+
+const TERMS: Terms = Terms {
+    line: "PTX line",
+    active_mask: "activemask",
+    safe_active_mask: "activemask | %lanemask_eq",
+};
+
+/// What a name outside any function stands for.
+#[derive(Clone, Copy)]
+pub enum Symbol {
+    /// An address in a space.
+    Variable(Space, u64),
+    Function(u32),
+    /// Declared here, and defined in no module that the simulator has.
+    Undefined,
+}
+
+impl Symbol {
+    /// Its space, and its address there.
+    pub fn address(self) -> Option<(Space, u64)> {
+        match self {
+            Self::Variable(space, address) => Some((space, address)),
+            Self::Function(index) => Some((Space::Generic, function_address(index))),
+            Self::Undefined => None,
+        }
+    }
+}
+
+/// The linker's name for a name of PTX. Those cannot hold dots, so LLVM spells them `_$_`.
+pub fn symbol_name(name: &str) -> String {
+    name.replace("_$_", ".")
+}
+
+/// The module so far, with the tables that only building it needs.
+pub struct Linker<'a> {
+    pub module: Module,
+    pub symbols: HashMap<&'a str, Symbol>,
+    files: &'a HashMap<u64, String>,
+    constants: HashMap<u64, Row>,
+    sources: HashMap<Location<'a>, u32>,
+}
+
+impl<'a> Linker<'a> {
+    /// Numbers the unit's functions, and gives its variables their addresses and first contents.
+    pub fn new(unit: &'a Unit, variables_end: u64) -> Parsed<Self> {
+        let declared = unit.functions.iter().map(|it| (it.name, Symbol::Undefined));
+        let mut linker = Self {
+            module: Module::new(WARP_SIZE, TERMS, variables_end),
+            symbols: declared.collect(),
+            files: &unit.files,
+            constants: HashMap::new(),
+            sources: HashMap::new(),
+        };
+        for (index, function) in (0..).zip(unit.definitions()) {
+            linker.define(function.name, Symbol::Function(index), function.line)?;
+        }
+        for (alias, target) in &unit.aliases {
+            let symbol = linker.symbols.get(target).copied();
+            (linker.symbols).insert(alias, symbol.unwrap_or(Symbol::Undefined));
+        }
+        let mut declared = Vec::new();
+        for variable in &unit.variables {
+            let symbol = linker.declare(variable)?;
+            if variable.is_extern {
+                linker.symbols.entry(variable.name).or_insert(symbol);
+            } else {
+                linker.define(variable.name, symbol, variable.line)?;
+            }
+            declared.push(symbol);
+        }
+        for (variable, symbol) in unit.variables.iter().zip(declared) {
+            linker.initialise(variable, symbol)?;
+        }
+        Ok(linker)
+    }
+
+    fn define(&mut self, name: &'a str, symbol: Symbol, line: u32) -> Parsed<()> {
+        match self.symbols.insert(name, symbol) {
+            None | Some(Symbol::Undefined) => Ok(()),
+            Some(_) => Err(ParseError::new(line, format!("`{name}` is defined twice"))),
+        }
+    }
+
+    /// Gives a global, constant or shared variable its address.
+    pub fn declare(&mut self, variable: &Variable) -> Parsed<Symbol> {
+        let Variable {
+            name, bytes, align, ..
+        } = *variable;
+        let space = variable.space.unwrap_or(Space::Global);
+        let address = match space {
+            Space::Shared if variable.is_extern => Some(Module::DYNAMIC_SHARED),
+            _ if variable.is_extern => return Ok(Symbol::Undefined),
+            _ => {
+                (self.module).add_variable(name, symbol_name(name), space, Extent { bytes, align })
+            }
+        };
+        let too_large = || ParseError::new(variable.line, format!("no GPU has room for `{name}`"));
+        Ok(Symbol::Variable(space, address.ok_or_else(too_large)?))
+    }
+
+    /// Works out the first contents of the variable that was declared as `symbol`.
+    pub fn initialise(&mut self, variable: &Variable, symbol: Symbol) -> Parsed<()> {
+        let Symbol::Variable(Space::Global | Space::Const, address) = symbol else {
+            return Ok(());
+        };
+        let mut bytes = Vec::new();
+        for element in &variable.initial {
+            let value = match *element {
+                Initial::Literal(literal) => literal.bits(variable.element),
+                Initial::Address {
+                    symbol,
+                    generic,
+                    offset,
+                    mask,
+                } => {
+                    let Some((space, target)) =
+                        self.symbols.get(symbol).and_then(|it| it.address())
+                    else {
+                        let name = variable.name;
+                        let message =
+                            format!("`{name}` points to `{symbol}`, which is not defined");
+                        return Err(ParseError::new(variable.line, message));
+                    };
+                    let window = if generic { space.window() } else { 0 };
+                    ((window + target).wrapping_add(offset) & mask) >> mask.trailing_zeros()
+                }
+            };
+            bytes.extend_from_slice(&value.to_le_bytes()[..variable.element.bytes() as usize]);
+        }
+        self.module.initialise(address, bytes);
+        Ok(())
+    }
+
+    pub fn constant(&mut self, value: u64) -> Row {
+        *(self.constants.entry(value)).or_insert_with(|| self.module.add_constant(value))
+    }
+
+    /// The index of a location among the module's source positions.
+    pub fn source(&mut self, location: Location<'a>) -> u32 {
+        *self.sources.entry(location).or_insert_with(|| {
+            let file = self.files.get(&location.file).map_or("?", String::as_str);
+            // Line 0 marks code that the compiler cannot place, and column 0 a whole line.
+            let mut positions = vec![match (location.line, location.column) {
+                (0, _) => file.to_owned(),
+                (line, 0) => format!("{file}:{line}"),
+                (line, column) => format!("{file}:{line}:{column}"),
+            }];
+            let callers = location.inlined_at.split("@[");
+            let callers = callers.map(|it| it.trim_end_matches([' ', ']', '\r']).trim());
+            positions.extend(callers.filter(|it| !it.is_empty()).map(str::to_owned));
+            self.module.sources.push(positions);
+            self.module.sources.len() as u32 - 1
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! What stands outside function bodies: directives and signatures.
+
+use gpuc_chip::Sm;
+
+use super::lexer::{Lexer, Parsed};
+use super::variables::{parameters, variables};
+use super::{Function, Literal, Unit, body};
+
+pub fn parse(text: &str) -> Parsed<Unit<'_>> {
+    let lexer = &mut Lexer::new(text);
+    let mut unit = Unit::default();
+    lexer.expect(".version")?;
+    if let Literal::Double(version) = lexer.literal()? {
+        unit.version = (10.0 * version).round() as u32;
+    }
+    let mut is_extern = false;
+    while !lexer.token.is_empty() {
+        match lexer.token {
+            ".visible" | ".weak" | ".common" | ".extern" => {
+                is_extern = lexer.advance() == ".extern";
+                continue;
+            }
+            ".target" => {
+                lexer.advance();
+                // `compute_90` is another name for `sm_90`. Options may follow it.
+                unit.target = Sm::parse(&lexer.name()?.replace("compute_", "sm_"));
+                while lexer.eat(",") {
+                    lexer.name()?;
+                }
+            }
+            ".address_size" => {
+                lexer.advance();
+                if lexer.integer()? != 64 {
+                    return lexer.error("only 64-bit addresses are simulated; compile for nvptx64");
+                }
+            }
+            ".file" => unit.files.extend([file(lexer.raw_until('\n'), lexer)?]),
+            ".section" => _ = lexer.raw_until('}'),
+            ".pragma" => lexer.skip_statement()?,
+            ".alias" => {
+                lexer.advance();
+                let alias = lexer.name()?;
+                lexer.expect(",")?;
+                unit.aliases.push((alias, lexer.name()?));
+                lexer.expect(";")?;
+            }
+            ".entry" | ".func" => unit.functions.push(function(lexer)?),
+            ".global" | ".const" | ".shared" => unit.variables.extend(variables(lexer, is_extern)?),
+            _ => return lexer.expected("a function, a variable or a directive"),
+        }
+        is_extern = false;
+    }
+    Ok(unit)
+}
+
+/// The rest of a `.file` line: a number, and a path that may come as a folder and a name.
+fn file(line: &str, outer: &Lexer) -> Parsed<(u64, String)> {
+    let mut lexer = Lexer::new(line);
+    let Ok(number) = lexer.integer() else {
+        return outer.error("the `.file` above has no number");
+    };
+    let mut path = std::path::PathBuf::new();
+    while lexer.token.starts_with('"') {
+        path.push(unescape(lexer.advance().trim_matches('"')));
+    }
+    Ok((number, path.display().to_string()))
+}
+
+/// LLVM writes bytes outside ASCII as three octal digits.
+fn unescape(text: &str) -> String {
+    let mut bytes = Vec::new();
+    let mut rest = text.as_bytes();
+    loop {
+        let (byte, length) = match *rest {
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
+            }
+            [b'\\', byte, ..] => (byte, 2),
+            [byte, ..] => (byte, 1),
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
+
+fn function<'a>(lexer: &mut Lexer<'a>) -> Parsed<Function<'a>> {
+    let line = lexer.line;
+    let is_kernel = lexer.advance() == ".entry";
+    let results = parameters(lexer)?;
+    let name = lexer.name()?;
+    let params = parameters(lexer)?;
+    let (mut max_threads, mut required_threads) = (None, None);
+    while lexer.token.starts_with('.') {
+        if lexer.token == ".pragma" {
+            lexer.skip_statement()?;
+            continue;
+        }
+        let directive = lexer.advance();
+        let mut extents = [1; 3];
+        for extent in &mut extents {
+            if lexer.token.starts_with(|it: char| it.is_ascii_digit()) {
+                *extent = lexer.integer()?;
+                lexer.eat(",");
+            }
+        }
+        match directive {
+            ".maxntid" => max_threads = Some(extents.into_iter().fold(1, u64::saturating_mul)),
+            ".reqntid" => required_threads = Some(extents),
+            _ => {}
+        }
+    }
+    let body = if lexer.eat(";") {
+        None
+    } else {
+        Some(body::block(lexer, 0)?)
+    };
+    Ok(Function {
+        name,
+        line,
+        is_kernel,
+        results,
+        params,
+        max_threads,
+        required_threads,
+        body,
+    })
+}
