@@ -174,10 +174,7 @@ impl Action {
 
     /// Sets the output to `f` of the inputs. `f` may also be given the values of inactive lanes.
     pub fn map<const N: usize>(f: impl Fn([u64; N]) -> u64 + Copy + Send + Sync + 'static) -> Self {
-        Self::compute(move |lanes, operands| {
-            let inputs = array::from_fn(|index| operands[1 + index]);
-            lanes.registers.map(operands[0], inputs, f)
-        })
+        Self::compute(move |lanes, operands| lanes.registers.map(operands, &f))
     }
 
     /// Sets the outputs to `f` of the thread and the inputs. It is slower than `map`.
@@ -185,7 +182,7 @@ impl Action {
         f: impl Fn(Thread, [u64; N]) -> [u64; M] + Send + Sync + 'static,
     ) -> Self {
         Self::compute(move |lanes, operands| {
-            for lane in lanes_of(lanes.registers.mask) {
+            for lane in lanes_of(lanes.registers.mask()) {
                 let inputs = array::from_fn(|index| lanes.registers.get(operands[M + index], lane));
                 for (&output, value) in operands.iter().zip(f(Thread { lanes, lane }, inputs)) {
                     lanes.registers.set(output, lane, value);
@@ -198,7 +195,7 @@ impl Action {
     pub fn read_clock(f: fn(Thread) -> u64) -> Self {
         Self::compute(move |lanes, operands| {
             lanes.activity.read_outside = true;
-            for lane in lanes_of(lanes.registers.mask) {
+            for lane in lanes_of(lanes.registers.mask()) {
                 let time = f(Thread { lanes, lane });
                 lanes.registers.set(operands[0], lane, time);
             }

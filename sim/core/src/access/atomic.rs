@@ -10,7 +10,7 @@ use crate::weak::WeakAccess;
 
 #[inline(never)]
 pub fn run(lanes: &mut Lanes, op: &Op, access: &Access, update: &Update) -> Checked {
-    let first = (lanes.registers).get(op.inputs()[0], first_lane(lanes.registers.mask));
+    let first = (lanes.registers).get(op.inputs()[0], first_lane(lanes.registers.mask()));
     if lanes.worker.weak.is_some() {
         weakly(lanes, op, access, |lanes, weak| {
             by_lanes(lanes, op, access, update, Some(weak))
@@ -38,7 +38,7 @@ fn by_lanes(
         panic!("an atomic operation has seven operands");
     };
     let mask = u128::MAX >> (128 - 8 * access.bytes);
-    for lane in lanes_of(lanes.registers.mask) {
+    for lane in lanes_of(lanes.registers.mask()) {
         let get = |row| lanes.registers.get(row, lane);
         let join = |low, high| (u128::from(get(high)) << 64 | u128::from(get(low))) & mask;
         let operands = [join(a_low, a_high), join(b_low, b_high)];

@@ -15,7 +15,7 @@ pub fn run<const SIZE: u64, const MOST: usize>(lanes: &mut Lanes, op: &Op, load:
     let (outputs, base, access) = (&op.operands[..count], op.operands[count], &load.access);
     // Loops that wait are made of strong loads.
     if access.order.scope.is_some() {
-        let first = lanes.registers.get(base, first_lane(lanes.registers.mask));
+        let first = lanes.registers.get(base, first_lane(lanes.registers.mask()));
         lanes.note_poll(
             op.origin.line,
             access.space,
@@ -66,8 +66,8 @@ fn by_runs<const SIZE: u64>(
     let is_signed = load.is_signed;
     for (index, values) in rows.iter_mut().enumerate() {
         let bases = registers.row(base);
-        (lanes.spaces).visit_runs(&load.access, registers.mask, bases, |lane, bytes| {
-            values[lane % MAX_LANES] = extend::<SIZE>(is_signed, bytes.element(index, SIZE).load());
+        (lanes.spaces).visit_runs::<SIZE>(&load.access, index, registers.mask(), bases, |lane, bytes| {
+            values[lane % MAX_LANES] = extend::<SIZE>(is_signed, bytes.load());
         })?;
     }
     (outputs.iter().zip(rows)).for_each(|(&output, values)| registers.set_row(output, values));
@@ -85,7 +85,7 @@ fn by_lanes<const SIZE: u64, const MOST: usize>(
     let (access, values) = (&load.access, &mut [0; MOST][..outputs.len()]);
     // Unless memory is weak, lanes that read one address get one value, even if the host is writing it.
     let (mut loaded_from, mut read_host) = (None, false);
-    for lane in lanes_of(lanes.registers.mask) {
+    for lane in lanes_of(lanes.registers.mask()) {
         let address = lanes.registers.get(base, lane).wrapping_add(access.offset);
         if loaded_from != Some(address) {
             loaded_from = None;

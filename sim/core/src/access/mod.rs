@@ -12,7 +12,7 @@ pub use stack::overflow;
 use crate::error::{Checked, Fault};
 use crate::lanes::Lanes;
 use crate::mask::lanes_of;
-use crate::memory::{Access, Order, Space};
+use crate::memory::{Access, Cache, Order, Space};
 use crate::op::{MAX_ELEMENTS, MemoryOp, Op};
 use crate::registers::Row;
 use crate::weak::WeakAccess;
@@ -70,7 +70,7 @@ fn weakly(
         .weak
         .take()
         .expect("the worker has weak memory");
-    let (shared, mask) = (lanes.spaces.shared, lanes.registers.mask);
+    let (shared, mask) = (lanes.spaces.shared, lanes.registers.mask());
     let mut weak = memory.begin(shared, lanes.position, mask, access, op.origin.line);
     let result = run(lanes, &mut weak);
     weak.end();
@@ -85,7 +85,7 @@ fn reaches_only(lanes: &Lanes, access: &Access, base: Row, test: impl Fn(Space) 
         return test(access.space);
     }
     let address = |lane| lanes.registers.get(base, lane).wrapping_add(access.offset);
-    lanes_of(lanes.registers.mask).all(|lane| test(Space::Generic.resolve(address(lane)).0))
+    lanes_of(lanes.registers.mask()).all(|lane| test(Space::Generic.resolve(address(lane)).0))
 }
 
 /// Whether memory is weak, and another thread can write what some active lane reaches.
@@ -98,7 +98,7 @@ fn is_weak(lanes: &Lanes, access: &Access, base: Row) -> bool {
 #[inline(never)]
 fn fence(lanes: &mut Lanes, order: Order) -> Checked {
     if let Some(weak) = &mut lanes.worker.weak {
-        weak.fence(lanes.position, lanes.registers.mask, order);
+        weak.fence(lanes.position, lanes.registers.mask(), order);
     }
     // For the host and other workers. Each load already acquires, and each store releases.
     if order.is_sequential {
@@ -109,10 +109,11 @@ fn fence(lanes: &mut Lanes, order: Order) -> Checked {
 }
 
 #[inline(never)]
-fn set_forbidden(lanes: &Lanes, inputs: &[Row], forbidden: bool) -> Checked {
+fn set_forbidden(lanes: &mut Lanes, inputs: &[Row], forbidden: bool) -> Checked {
     const RULE: &str = "only a range within one variable or allocation of device memory can be forbidden or allowed";
     let memory = lanes.spaces.global;
-    for lane in lanes_of(lanes.registers.mask) {
+    lanes.spaces.cache = Cache::default();
+    for lane in lanes_of(lanes.registers.mask()) {
         let [address, bytes] = [0, 1].map(|index| lanes.registers.get(inputs[index], lane));
         if bytes != 0 && memory.set_forbidden(address, bytes, forbidden).is_none() {
             let message = format!("invalid hint for {bytes} bytes at {address:#x}: {RULE}");

@@ -19,7 +19,7 @@ pub fn overflow(lane: usize, needed: u64, limit: u64) -> Box<Fault> {
 #[inline(never)]
 pub fn allocate(lanes: &mut Lanes, op: &Op) -> Checked {
     let (registers, inputs) = (&mut lanes.registers, op.inputs());
-    for lane in lanes_of(registers.mask) {
+    for lane in lanes_of(registers.mask()) {
         let [size, align, stack] =
             [inputs[0], inputs[1], Row::STACK].map(|it| registers.get(it, lane));
         // An empty object costs a byte, so that a loop cannot make them without end.
@@ -36,7 +36,7 @@ pub fn allocate(lanes: &mut Lanes, op: &Op) -> Checked {
 
 #[inline(never)]
 pub fn deallocate(lanes: &mut Lanes, op: &Op, variables: usize) -> Checked {
-    for lane in lanes_of(lanes.registers.mask) {
+    for lane in lanes_of(lanes.registers.mask()) {
         let [address, mut stack] =
             [op.inputs()[0], Row::STACK].map(|it| lanes.registers.get(it, lane));
         let kept = lanes.first_object(lane) + variables;
@@ -53,7 +53,7 @@ pub fn deallocate(lanes: &mut Lanes, op: &Op, variables: usize) -> Checked {
 
 #[inline(never)]
 pub fn spill(lanes: &mut Lanes, op: &Op, variable: usize, bytes: u64) -> Checked {
-    for lane in lanes_of(lanes.registers.mask) {
+    for lane in lanes_of(lanes.registers.mask()) {
         let object = lanes.first_object(lane) + variable;
         let local = &mut lanes.spaces.locals[lane];
         let address = local.address_of(object);

@@ -37,10 +37,11 @@ fn by_runs<const SIZE: u64>(
     access: &Access,
 ) -> Option<()> {
     let (registers, bases) = (&lanes.registers, lanes.registers.row(base));
-    for (index, &input) in inputs.iter().enumerate() {
+    // The last element goes first, so that a store that runs past its object writes nothing.
+    for (index, &input) in inputs.iter().enumerate().rev() {
         let (values, mut changed) = (registers.row(input), false);
-        let is_public = (lanes.spaces).visit_runs(access, registers.mask, bases, |lane, bytes| {
-            changed |= bytes.element(index, SIZE).replace(values[lane]);
+        let is_public = (lanes.spaces).visit_runs::<SIZE>(access, index, registers.mask(), bases, |lane, bytes| {
+            changed |= bytes.replace(values[lane]);
         });
         lanes.activity.changes += u64::from(changed && is_public != Some(false));
         is_public?;
@@ -57,7 +58,7 @@ fn by_lanes<const SIZE: u64>(
     mut weak: Option<&mut WeakAccess>,
 ) -> Checked {
     let mut changed = false;
-    for lane in lanes_of(lanes.registers.mask) {
+    for lane in lanes_of(lanes.registers.mask()) {
         let address = lanes.registers.get(base, lane).wrapping_add(access.offset);
         let Some(place) = lanes.spaces.place(access, lane, address) else {
             return Err(lanes.spaces.invalid(access, lane, address));

@@ -32,7 +32,7 @@ pub struct Region {
     size: u64,
     /// Only a variable has one.
     symbol: Option<String>,
-    is_const: bool,
+    pub is_const: bool,
     backing: Backing,
 }
 
@@ -52,12 +52,12 @@ impl Region {
         }
     }
 
-    /// The bytes of an aligned access that it holds, if that is allowed.
-    #[inline(always)]
+    /// The bytes of an aligned access, if it holds them and allows that.
+    #[inline]
     pub fn place(&self, access: &Access, address: u64) -> Option<Place<'_>> {
         let offset = address - self.start;
         match &self.backing {
-            _ if !self.allows(access) => None,
+            _ if !self.allows(access) || !self.holds(address, access.bytes) => None,
             Backing::Device(pages) => pages.allowed(offset, access.bytes).map(Place::Public),
             Backing::Host(_) if access.kind == AccessKind::Atomic => None,
             Backing::Host(bytes) => Some(Place::Host(bytes.part(offset, access.bytes))),
@@ -66,7 +66,7 @@ impl Region {
 
     /// Device bytes around an address that need no further check, and where they start.
     #[inline(always)]
-    pub fn open_span(&self, access: &Access, address: u64) -> Option<(u64, Bytes<'_>)> {
+    pub fn open_page(&self, access: &Access, address: u64) -> Option<(u64, Bytes<'_>)> {
         match &self.backing {
             Backing::Device(pages) if self.allows(access) => {
                 let (offset, bytes) = pages.open_page(address - self.start)?;

@@ -13,7 +13,7 @@ pub use bytes::{Buffer, Bytes};
 pub use global::{ALLOCATIONS, GlobalMemory, VARIABLES};
 pub use local::LocalMemory;
 pub use shared::{DYNAMIC_SHARED, SharedMemory};
-pub use spaces::Spaces;
+pub use spaces::{Cache, Spaces};
 
 /// A variable outside any function.
 #[derive(Clone)]

@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock};
 use super::bytes::{Buffer, Bytes};
 use super::garbage;
 
-const PAGE: u64 = 16 << 10;
+pub const PAGE: u64 = 16 << 10;
 /// The records of this many pages are made at once, so that a huge allocation is cheap too.
 const TABLE: u64 = 256;
 

@@ -4,6 +4,7 @@ use super::access::{Access, AccessKind, Place, Space};
 use super::bytes::Bytes;
 use super::global::{GlobalMemory, Region};
 use super::local::LocalMemory;
+use super::pages::PAGE;
 use super::shared::SharedMemory;
 use crate::error::Fault;
 use crate::mask::{Mask, first_lane, lanes_of};
@@ -14,17 +15,42 @@ pub struct Spaces<'a> {
     pub shared: &'a SharedMemory,
     pub params: Bytes<'a>,
     pub global: &'a GlobalMemory,
-    /// The region of the last access to global memory, which is likely that of the next.
-    pub recent: Option<&'a Region>,
+    pub cache: Cache<'a>,
 }
+
+/// What the warp has lately found in global memory, which it is likely to use again.
+#[derive(Default)]
+pub struct Cache<'a> {
+    region: Option<&'a Region>,
+    /// Writable pages with nothing forbidden, and where they start.
+    pages: [Option<(u64, Bytes<'a>)>; CACHED_PAGES],
+}
+
+const CACHED_PAGES: usize = 4;
 
 impl<'a> Spaces<'a> {
     #[inline(always)]
-    fn region(&mut self, address: u64, bytes: u64) -> Option<&'a Region> {
-        if !self.recent.is_some_and(|it| it.holds(address, bytes)) {
-            self.recent = self.global.find(address, bytes);
+    fn region(&mut self, address: u64) -> Option<&'a Region> {
+        if !self.cache.region.is_some_and(|it| it.holds(address, 1)) {
+            self.cache.region = self.global.find(address, 1);
         }
-        self.recent
+        self.cache.region
+    }
+
+    /// Global bytes around an address that need no further check, and where they start.
+    #[inline(always)]
+    fn open_page(&mut self, access: &Access, address: u64) -> Option<(u64, Bytes<'a>)> {
+        let index = (address / PAGE) as usize % CACHED_PAGES;
+        if let Some((start, page)) = self.cache.pages[index]
+            && address.wrapping_sub(start) < page.len()
+            && access.space != Space::Const
+        {
+            return Some((start, page));
+        }
+        let region = self.region(address)?;
+        let page = region.open_page(access, address)?;
+        self.cache.pages[index] = Some(page).filter(|_| !region.is_const);
+        Some(page)
     }
 
     /// The bytes that a lane reaches at `address`, or None if the access is invalid.
@@ -43,17 +69,21 @@ impl<'a> Spaces<'a> {
             }
             (Space::Param, _) if kind != AccessKind::Load => None,
             (Space::Param, address) => self.params.get(address, bytes).map(Place::Public),
-            (_, address) => self.region(address, bytes)?.place(access, address),
+            _ => match self.open_page(access, address) {
+                Some((start, page)) => page.get(address - start, bytes).map(Place::Public),
+                None => self.region(address)?.place(access, address),
+            },
         }
     }
 
-    /// Gives `visit` the bytes that each lane of `mask` loads or stores, and looks memory up only
-    /// once for a run of neighbours. Returns whether they were public. Returns None, perhaps part
-    /// of the way through, if some lane needs `place`.
+    /// Gives `visit` the `index`th element of `SIZE` bytes for each lane of `mask`, and looks memory
+    /// up only once for a run of neighbours. Returns whether the elements were public. Returns None,
+    /// perhaps part of the way through, if some lane needs `place`.
     #[inline(always)]
-    pub fn visit_runs(
+    pub fn visit_runs<const SIZE: u64>(
         &mut self,
         access: &Access,
+        index: usize,
         mask: Mask,
         bases: &[u64],
         mut visit: impl FnMut(usize, Bytes),
@@ -63,11 +93,13 @@ impl<'a> Spaces<'a> {
         let (space, within) = access.space.resolve(first);
         // A lane that is in another window than the first is far out of bounds in this one.
         let offset = offset.wrapping_sub(first - within);
-        let address_of =
-            |lane: usize| Some(bases[lane].wrapping_add(offset)).filter(|it| it & (bytes - 1) == 0);
+        let address_of = |lane: usize| {
+            let address = bases[lane].wrapping_add(offset);
+            (address & (bytes - 1) == 0).then_some(address | (index as u64 * SIZE))
+        };
         if space == Space::Local {
             for lane in lanes_of(mask) {
-                visit(lane, self.locals[lane].bytes(address_of(lane)?, bytes)?);
+                visit(lane, self.locals[lane].bytes(address_of(lane)?, SIZE)?);
             }
             return Some(false);
         }
@@ -78,12 +110,12 @@ impl<'a> Spaces<'a> {
                 Space::Shared => self.shared.variable(address)?,
                 Space::Param if access.kind == AccessKind::Load => (0, self.params),
                 Space::Param => return None,
-                _ => self.region(address, 1)?.open_span(access, address)?,
+                _ => self.open_page(access, address)?,
             };
             let before = left;
             while left != 0
                 && let Some(place) =
-                    span.get(address_of(first_lane(left))?.wrapping_sub(start), bytes)
+                    span.get(address_of(first_lane(left))?.wrapping_sub(start), SIZE)
             {
                 visit(first_lane(left), place);
                 left &= left - 1;

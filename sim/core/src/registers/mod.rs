@@ -7,6 +7,10 @@ mod vector;
 use std::array;
 
 use crate::mask::{MAX_LANES, Mask, ballot, first_lane, lanes_of};
+use vector::Vectors;
+
+/// With fewer active lanes than this, visiting each is quicker than working on whole rows.
+const MANY: u32 = 10;
 
 /// A value for each lane.
 pub type Values = [u64; MAX_LANES];
@@ -49,32 +53,68 @@ impl Row {
 
 /// The registers of a running warp, with some of its lanes active in one frame.
 pub struct Registers<'a> {
-    pub mask: Mask,
+    mask: Mask,
+    /// It follows from the mask.
+    density: Density,
     pub values: Vec<u64>,
     /// The index in `values` at which the frame starts.
     base: usize,
     /// The number of columns. A block's last warp may have fewer than the others.
     width: usize,
     constants: &'a [u64],
-    vectors: Option<vector::Vectors>,
+    vectors: Option<Vectors>,
+}
+
+/// How many lanes are active, which decides the quickest way to work on them.
+#[derive(Clone, Copy)]
+enum Density {
+    One(u8),
+    Few,
+    Many(Vectors),
 }
 
 impl<'a> Registers<'a> {
     pub fn new(values: Vec<u64>, width: usize, constants: &'a [u64]) -> Self {
         Self {
             mask: 0,
+            density: Density::Few,
             values,
             base: 0,
             width,
             constants,
-            vectors: vector::Vectors::detect(width),
+            vectors: Vectors::detect(width),
         }
     }
 
     /// Makes `mask` the active lanes, in the frame that starts at this row.
     #[inline]
     pub fn select(&mut self, frame: u32, mask: Mask) {
-        (self.base, self.mask) = (frame as usize * self.width, mask);
+        self.base = frame as usize * self.width;
+        self.activate(mask);
+    }
+
+    /// Makes `mask` the active lanes, in the same frame.
+    #[inline(always)]
+    pub fn activate(&mut self, mask: Mask) {
+        if self.mask != mask {
+            self.change_mask(mask);
+        }
+    }
+
+    #[inline(never)]
+    fn change_mask(&mut self, mask: Mask) {
+        self.mask = mask;
+        self.density = match self.vectors {
+            _ if mask.is_power_of_two() => Density::One(first_lane(mask) as u8),
+            Some(vectors) if mask.count_ones() >= MANY => Density::Many(vectors),
+            _ => Density::Few,
+        };
+    }
+
+    /// The active lanes.
+    #[inline(always)]
+    pub fn mask(&self) -> Mask {
+        self.mask
     }
 
     /// Makes room for this many rows from the start of the frame.
@@ -106,65 +146,62 @@ impl<'a> Registers<'a> {
         self.values[index] = value;
     }
 
-    /// The values of `count` lanes, from lane `first`.
     #[inline(always)]
-    fn part(&self, row: Row, first: usize, count: usize) -> &[u64] {
+    pub fn row(&self, row: Row) -> &[u64] {
         let (all, start) = if row.is_constant() {
             (self.constants, row.index())
         } else {
-            (&self.values[..], self.start(row) + first)
+            (&self.values[..], self.start(row))
         };
-        &all[start..start + count]
-    }
-
-    #[inline(always)]
-    pub fn row(&self, row: Row) -> &[u64] {
-        self.part(row, 0, self.width)
+        &all[start..start + self.width]
     }
 
     /// Whether so many lanes are active that it pays to work on whole rows.
     #[inline(always)]
     pub fn is_dense(&self) -> bool {
-        self.vectors_for(self.mask).is_some()
+        matches!(self.density, Density::Many(_))
+    }
+
+    /// Sets the first operand to `f` of the others, in each active lane. `f` may be given other
+    /// lanes' values too.
+    #[inline(always)]
+    pub fn map<const N: usize>(&mut self, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
+        // The loops stay out of line, so that one lane does not pay for their frames.
+        match self.density {
+            Density::One(lane) => self.map_lane(operands, f, lane.into()),
+            Density::Few => self.map_few(operands, f),
+            Density::Many(vectors) => vectors.map(self, operands, f),
+        }
     }
 
     #[inline(always)]
-    fn vectors_for(&self, mask: Mask) -> Option<vector::Vectors> {
-        self.vectors.filter(|vectors| vectors.pay_for(mask))
+    fn map_lane<const N: usize>(&mut self, operands: &[Row], f: &impl Fn([u64; N]) -> u64, lane: usize) {
+        let inputs = &operands[1..=N];
+        let value = (*f)(array::from_fn(|index| self.get(inputs[index], lane)));
+        self.set(operands[0], lane, value);
     }
 
-    /// Sets `output` to `f` of `inputs` in each active lane. `f` may be given other lanes' values too.
-    #[inline(always)]
-    pub fn map<const N: usize>(
-        &mut self,
-        output: Row,
-        inputs: [Row; N],
-        f: impl Fn([u64; N]) -> u64,
-    ) {
-        if let Some(vectors) = self.vectors_for(self.mask) {
-            return vectors.map(self, output, inputs, f);
-        }
-        for lane in lanes_of(self.mask) {
-            let value = f(array::from_fn(|index| self.get(inputs[index], lane)));
-            self.set(output, lane, value);
-        }
+    #[inline(never)]
+    fn map_few<const N: usize>(&mut self, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
+        lanes_of(self.mask).for_each(|lane| self.map_lane(operands, f, lane));
     }
 
     /// Copies `values` to the active lanes of `output`.
     #[inline]
     pub fn set_row(&mut self, output: Row, values: &Values) {
-        match self.vectors_for(self.mask) {
-            Some(vectors) => vectors.set_row(self, output, values),
-            None => lanes_of(self.mask).for_each(|lane| self.set(output, lane, values[lane])),
+        match self.density {
+            Density::Many(vectors) => vectors.set_row(self, output, values),
+            _ => lanes_of(self.mask).for_each(|lane| self.set(output, lane, values[lane])),
         }
     }
 
-    /// The lanes of `mask` in which a predicate is true.
-    #[inline]
-    pub fn ballot(&self, predicate: Row, mask: Mask) -> Mask {
-        match self.vectors_for(mask) {
-            Some(vectors) => vectors.ballot(self.row(predicate)) & mask,
-            None => ballot(mask, |lane| self.get(predicate, lane) & 1 != 0),
+    /// The active lanes in which a predicate is true.
+    #[inline(never)]
+    pub fn ballot(&self, predicate: Row) -> Mask {
+        match self.density {
+            Density::One(lane) => (self.get(predicate, lane.into()) & 1) << lane,
+            Density::Few => ballot(self.mask, |lane| self.get(predicate, lane) & 1 != 0),
+            Density::Many(vectors) => vectors.ballot(self.row(predicate)) & self.mask,
         }
     }
 

@@ -4,19 +4,16 @@
 use std::array;
 
 use super::{Registers, Row, Values};
-use crate::mask::{Mask, low_lanes};
+use crate::mask::Mask;
 
 /// Rows are cut into chunks of this many lanes, so that each loop has a fixed length and is unrolled.
 /// A warp of either size is a whole number of them.
 const CHUNK: usize = u32::BITS as usize;
 type Chunk = [u64; CHUNK];
 
-/// With fewer active lanes than this, visiting each is quicker.
-const DENSE: u32 = 10;
-
-/// Proof that this host can run the code below. It holds all the lanes of the warp.
+/// Proof that this host can run the code below, and that a warp's rows are whole chunks.
 #[derive(Clone, Copy)]
-pub struct Vectors(Mask);
+pub struct Vectors(());
 
 impl Vectors {
     pub fn detect(width: usize) -> Option<Self> {
@@ -24,97 +21,90 @@ impl Vectors {
         if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")) {
             return None;
         }
-        width.is_multiple_of(CHUNK).then(|| Self(low_lanes(width)))
+        width.is_multiple_of(CHUNK).then_some(Self(()))
     }
 
-    #[inline(always)]
-    pub fn pay_for(self, mask: Mask) -> bool {
-        mask == self.0 || mask & mask.wrapping_sub(1) != 0 && mask.count_ones() >= DENSE
+    #[inline(never)]
+    pub fn map<const N: usize>(self, registers: &mut Registers, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
+        if registers.width == CHUNK {
+            return self.map_chunk(registers, operands, f, 0, 1);
+        }
+        self.map_chunks(registers, operands, f);
     }
 
+    #[inline(never)]
+    fn map_chunks<const N: usize>(self, registers: &mut Registers, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
+        let count = registers.width / CHUNK;
+        (0..count).for_each(|chunk| self.map_chunk(registers, operands, f, chunk, count));
+    }
+
+    /// Works on one of the `count` chunks of each row.
     #[inline(always)]
-    pub fn map<const N: usize>(
+    fn map_chunk<const N: usize>(
         self,
         registers: &mut Registers,
-        output: Row,
-        inputs: [Row; N],
-        f: impl Fn([u64; N]) -> u64,
+        operands: &[Row],
+        f: &impl Fn([u64; N]) -> u64,
+        chunk: usize,
+        count: usize,
     ) {
-        // SAFETY: `self` exists only if `detect` found the features.
-        unsafe { map(registers, output, inputs, f) }
+        let (inputs, mask) = (&operands[1..=N], (registers.mask >> (chunk * CHUNK)) as u32);
+        let (constants, first) = (registers.constants.as_chunks().0, registers.base / CHUNK + chunk);
+        let position = |row: Row| first + row.index() * count;
+        let chunks = registers.values.as_chunks_mut().0;
+        let (below, rest) = chunks.split_at_mut(position(operands[0]));
+        let (output, above) = rest.split_first_mut().expect("the frame has the row");
+        let other = |row: Row| match position(row) {
+            _ if row.is_constant() => Some(&constants[row.index() / CHUNK]),
+            at if at <= below.len() => below.get(at),
+            at => Some(&above[at - below.len() - 1]),
+        };
+        let others: [Option<&Chunk>; N] = array::from_fn(|index| other(inputs[index]));
+        if mask == u32::MAX && others.iter().all(Option::is_some) {
+            // SAFETY: `self` exists only if `detect` found the features.
+            return unsafe { fill(output, array::from_fn(|index| others[index].unwrap()), f) };
+        }
+        let mut values = [0; CHUNK];
+        // SAFETY: as above.
+        unsafe {
+            fill(&mut values, array::from_fn(|index| others[index].unwrap_or(output)), f);
+            blend(mask, output, &values);
+        }
     }
 
     #[inline]
     pub fn set_row(self, registers: &mut Registers, output: Row, values: &Values) {
-        let chunks = &values.as_chunks().0[..registers.width / CHUNK];
-        for (index, values) in chunks.iter().enumerate() {
-            let (mask, old) = destination(registers, output, index * CHUNK);
-            // SAFETY: as in `map`.
-            unsafe { blend(mask, old, values) }
+        let (mut mask, start) = (registers.mask, registers.start(output));
+        let row = &mut registers.values[start..start + registers.width];
+        for (old, new) in row.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
+            // SAFETY: as in `map_chunk`.
+            unsafe { blend(mask as u32, old, new) };
+            mask >>= CHUNK;
         }
     }
 
     /// The lanes in which a predicate is true.
     #[inline]
     pub fn ballot(self, predicates: &[u64]) -> Mask {
-        // SAFETY: as in `map`.
+        // SAFETY: as in `map_chunk`.
         let of_chunk = |chunk| unsafe { ballot(chunk) };
         let chunks = predicates.as_chunks().0.iter();
         chunks.rfold(0, |set, chunk| set << CHUNK | of_chunk(chunk))
     }
 }
 
-/// The active lanes of the chunk that starts at lane `first`, and that chunk of `output`.
-#[inline(always)]
-fn destination<'a>(
-    registers: &'a mut Registers,
-    output: Row,
-    first: usize,
-) -> (u32, &'a mut Chunk) {
-    let (mask, start) = (registers.mask >> first, registers.start(output) + first);
-    let chunk = registers.values[start..start + CHUNK].as_mut_array();
-    (mask as u32, chunk.expect("it has a chunk's length"))
-}
+// Each loop is a function of its own, because LLVM vectorises it only when the chunks are arguments,
+// which cannot overlap. Each needs the features that `Vectors::detect` looks for.
 
-#[inline(always)]
-fn compute<const N: usize>(
-    registers: &Registers,
-    inputs: [Row; N],
-    first: usize,
-    f: impl Fn([u64; N]) -> u64,
-) -> Chunk {
-    let rows: [_; N] = array::from_fn(|index| registers.part(inputs[index], first, CHUNK));
-    let mut values = [0; CHUNK];
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+#[inline(never)]
+unsafe fn fill<const N: usize>(values: &mut Chunk, rows: [&Chunk; N], f: &impl Fn([u64; N]) -> u64) {
     for (lane, value) in values.iter_mut().enumerate() {
-        *value = f(array::from_fn(|index| rows[index][lane]));
-    }
-    values
-}
-
-// Each function below needs the features that `Vectors::detect` looks for.
-
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
-#[inline(never)]
-unsafe fn map<const N: usize>(
-    registers: &mut Registers,
-    output: Row,
-    inputs: [Row; N],
-    f: impl Fn([u64; N]) -> u64,
-) {
-    for first in (0..registers.width / CHUNK).map(|index| index * CHUNK) {
-        let values = compute(registers, inputs, first, &f);
-        match destination(registers, output, first) {
-            (u32::MAX, old) => *old = values,
-            // SAFETY: it needs the same features.
-            (mask, old) => unsafe { blend(mask, old, &{ values }) },
-        }
+        *value = (*f)(array::from_fn(|index| rows[index][lane]));
     }
 }
 
-/// It stays out of line, because LLVM vectorises it only when the chunks are arguments, which
-/// cannot overlap.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
-#[inline(never)]
 unsafe fn blend(mask: u32, old: &mut Chunk, new: &Chunk) {
     if mask == u32::MAX {
         *old = *new;

@@ -13,7 +13,7 @@ use crate::error::Checked;
 use crate::grid::WarpPosition;
 use crate::lanes::{Activity, Lanes};
 use crate::mask::low_lanes;
-use crate::memory::{LocalMemory, SharedMemory, Spaces};
+use crate::memory::{Cache, LocalMemory, SharedMemory, Spaces};
 use crate::registers::Registers;
 
 pub struct Block {
@@ -83,7 +83,7 @@ impl Block {
                 shared: &self.shared,
                 params: context.params.bytes(),
                 global: context.memory,
-                recent: None,
+                cache: Cache::default(),
             },
             grid: &context.grid,
             worker: context.worker,
@@ -92,7 +92,7 @@ impl Block {
             activity: Activity::default(),
         };
         if lanes.registers.values.is_empty() {
-            lanes.registers.mask = warp.groups.lanes();
+            lanes.registers.activate(warp.groups.lanes());
             push_frame(&mut lanes, context.kernel, 0, NO_CALLER).map_err(|it| it.in_warp(index))?;
         }
         let mut turn = Turn {

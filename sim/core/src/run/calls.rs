@@ -25,14 +25,14 @@ pub fn push_frame(lanes: &mut Lanes, function: &Function, above: u32, link: u64)
     let cost = overhead + function.locals.iter().map(|it| it.bytes).sum::<u64>();
     let [new_link, stack] =
         [Row::LINK, Row::STACK].map(|it| Row::register(above + it.index() as u32));
-    registers.map(new_link, [], |[]| link);
-    registers.map(stack, [Row::STACK], |[used]| u64::from(used as u32) + cost);
+    registers.map(&[new_link], &|[]| link);
+    registers.map(&[stack, Row::STACK], &|[used]| u64::from(used as u32) + cost);
     let used = registers.row(stack);
-    if let Some(lane) = lanes_of(registers.mask).find(|&lane| used[lane] > limit) {
+    if let Some(lane) = lanes_of(registers.mask()).find(|&lane| used[lane] > limit) {
         return Err(overflow(lane, used[lane], limit));
     }
     if function.has_objects() {
-        for lane in lanes_of(registers.mask) {
+        for lane in lanes_of(registers.mask()) {
             let local = &mut lanes.spaces.locals[lane];
             let first_object = local.object_count() as u64;
             (function.locals.iter()).for_each(|it| _ = local.push(it.bytes, it.align));
@@ -65,7 +65,7 @@ pub fn call(
     push_frame(lanes, callee, above, link)?;
     let first = above + Row::HEADER + callee.result_rows;
     for (param, &argument) in (first..first + callee.param_rows).zip(arguments) {
-        (lanes.registers).map(Row::register(param), [argument], |[value]| value);
+        (lanes.registers).map(&[Row::register(param), argument], &|[value]| value);
     }
     Ok(Group::ready(callee.entry, group.frame + above, group.mask))
 }
@@ -84,7 +84,7 @@ pub fn leave(lanes: &mut Lanes, module: &Module, group: Group) -> Group {
     lanes.registers.select(frame, mask);
     let results = group.frame - frame + Row::HEADER..;
     for (&output, result) in module.code[pc as usize].outputs().iter().zip(results) {
-        (lanes.registers).map(output, [Row::register(result)], |[value]| value);
+        (lanes.registers).map(&[output, Row::register(result)], &|[value]| value);
     }
     Group::ready(pc + 1, frame, mask)
 }

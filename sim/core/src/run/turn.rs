@@ -155,18 +155,20 @@ impl Turn<'_> {
             self.lanes.clock += 1;
             let mut active = group.mask;
             if let Some(guard) = op.guard {
-                let set = self.lanes.registers.ballot(guard.predicate, active);
+                self.lanes.registers.activate(active);
+ let set = self.lanes.registers.ballot(guard.predicate);
                 active = if guard.negated { active ^ set } else { set };
                 if active == 0 {
                     group.pc += 1;
                     continue;
                 }
             }
-            self.lanes.registers.mask = active;
             if let Action::Compute(compute) = &op.action {
+                self.lanes.registers.activate(active);
                 compute.0(&mut self.lanes, &op.operands);
                 group.pc += 1;
             } else if let Action::Memory(what) = &op.action {
+                self.lanes.registers.activate(active);
                 access::run(&mut self.lanes, op, what)?;
                 group.pc += 1;
                 if std::mem::take(&mut self.lanes.activity.is_stalled) {
@@ -184,7 +186,11 @@ impl Turn<'_> {
                 }
             } else {
                 self.skip_inactive(group, active);
-                if let Some(pause) = self.control(op, group)? {
+                // A copy, so that the loop can keep its own in the host's registers.
+                let mut copy = *group;
+                let pause = self.control(op, &mut copy);
+                *group = copy;
+                if let Some(pause) = pause? {
                     return Ok(pause);
                 }
                 meeting = self.groups.next_meeting(group.pc - 1, group.frame);
@@ -251,8 +257,8 @@ impl Turn<'_> {
                     self.bare_masks.note_read(group.mask);
                 }
                 let (registers, mask) = (&mut self.lanes.registers, group.mask);
-                registers.mask = mask;
-                registers.map(op.outputs()[0], [], |[]| mask);
+                registers.activate(mask);
+                registers.map(&op.operands, &|[]| mask);
                 group.pc += 1;
                 return Ok(None);
             }
