@@ -132,8 +132,10 @@ pub struct Collective {
     /// Lanes at different ops meet if these are equal. Such ops must have as many operands.
     pub name: String,
     /// None for one that only orders memory among its members, which no other does.
-    pub exchange: Option<Box<dyn Fn(Exchange) + Send + Sync>>,
+    pub exchange: Option<ExchangeFn>,
 }
+
+pub type ExchangeFn = Box<dyn Fn(Exchange) + Send + Sync>;
 
 /// The registers of a warp operation.
 pub struct Exchange<'a> {

@@ -108,7 +108,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.function.result_rows = self.registers - Row::HEADER;
         source.params.iter().try_for_each(|it| self.declare(it))?;
         self.function.param_rows = self.registers - Row::HEADER - self.function.result_rows;
-        for param in source.params_on_stack() {
+        for param in source.params.iter().filter(|it| it.is_spilled) {
             if let Some(Name::Param(rows)) = self.lookup(param.name) {
                 let (variable, bytes) = (self.declare_local(param), rows.bytes);
                 let (spill, inputs) = (

@@ -1,9 +1,8 @@
 //! The names, variables, constants and source positions of the module that is being made.
 
-use std::collections::HashMap;
-
 use gpuc_sim::Module;
 use gpuc_sim::front_end::{Extent, Row, Space, Terms, WarpSize, function_address};
+use rustc_hash::FxHashMap;
 
 use crate::syntax::{Initial, Location, ParseError, Parsed, Unit, Variable};
 
@@ -44,10 +43,10 @@ pub fn symbol_name(name: &str) -> String {
 /// The module so far, with the tables that only building it needs.
 pub struct Linker<'a> {
     pub module: Module,
-    pub symbols: HashMap<&'a str, Symbol>,
-    files: &'a HashMap<u64, String>,
-    constants: HashMap<u64, Row>,
-    sources: HashMap<Location<'a>, u32>,
+    pub symbols: FxHashMap<&'a str, Symbol>,
+    files: &'a FxHashMap<u64, String>,
+    constants: FxHashMap<u64, Row>,
+    sources: FxHashMap<Location<'a>, u32>,
 }
 
 impl<'a> Linker<'a> {
@@ -58,8 +57,8 @@ impl<'a> Linker<'a> {
             module: Module::new(WARP_SIZE, TERMS, variables_end),
             symbols: declared.collect(),
             files: &unit.files,
-            constants: HashMap::new(),
-            sources: HashMap::new(),
+            constants: FxHashMap::default(),
+            sources: FxHashMap::default(),
         };
         for (index, function) in (0..).zip(unit.definitions()) {
             linker.define(function.name, Symbol::Function(index), function.line)?;

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 
 use gpuc_sim::StackNeed;
 use gpuc_sim::front_end::{CALL_OVERHEAD, Space};
+use rustc_hash::FxHashMap;
 
 use crate::graph::components;
-use crate::syntax::{Function, Initial, Operand, Statement, Unit, Variable};
+use crate::syntax::{Function, Initial, Operand, Statement, Unit, Variable, visit};
 
 /// The functions that the module defines, by name or alias. Two more nodes follow them: one stands
 /// for any indirect call, and the last calls every kernel.
 struct CallGraph<'a> {
-    nodes: HashMap<&'a str, usize>,
+    nodes: FxHashMap<&'a str, usize>,
     indirect: usize,
     callees: Vec<Vec<usize>>,
     /// What each node needs without its callees.
@@ -56,8 +57,9 @@ impl CallGraph<'_> {
 
     fn add(&mut self, node: usize, function: &Function) {
         let overhead = if function.is_kernel { 0 } else { CALL_OVERHEAD };
-        let mut bytes = function.params_on_stack().map(|it| it.bytes).sum::<u64>();
-        function.visit(&mut |statement| match statement {
+        let spilled = function.params.iter().filter(|it| it.is_spilled);
+        let mut bytes = spilled.map(|it| it.bytes).sum::<u64>();
+        visit(function.statements(), &mut |statement| match statement {
             Statement::Declare(it) if it.space == Some(Space::Local) => bytes += it.bytes,
             Statement::Declare(variable) => self.note_pointers(variable),
             Statement::Instruction(it) if let Some(call) = it.call() => {

@@ -15,7 +15,9 @@ pub fn run<const SIZE: u64, const MOST: usize>(lanes: &mut Lanes, op: &Op, load:
     let (outputs, base, access) = (&op.operands[..count], op.operands[count], &load.access);
     // Loops that wait are made of strong loads.
     if access.order.scope.is_some() {
-        let first = lanes.registers.get(base, first_lane(lanes.registers.mask()));
+        let first = lanes
+            .registers
+            .get(base, first_lane(lanes.registers.mask()));
         lanes.note_poll(
             op.origin.line,
             access.space,
@@ -66,9 +68,15 @@ fn by_runs<const SIZE: u64>(
     let is_signed = load.is_signed;
     for (index, values) in rows.iter_mut().enumerate() {
         let bases = registers.row(base);
-        (lanes.spaces).visit_runs::<SIZE>(&load.access, index, registers.mask(), bases, |lane, bytes| {
-            values[lane % MAX_LANES] = extend::<SIZE>(is_signed, bytes.load());
-        })?;
+        (lanes.spaces).visit_runs::<SIZE>(
+            &load.access,
+            index,
+            registers.mask(),
+            bases,
+            |lane, bytes| {
+                values[lane % MAX_LANES] = extend::<SIZE>(is_signed, bytes.load());
+            },
+        )?;
     }
     (outputs.iter().zip(rows)).for_each(|(&output, values)| registers.set_row(output, values));
     Some(())

@@ -40,9 +40,15 @@ fn by_runs<const SIZE: u64>(
     // The last element goes first, so that a store that runs past its object writes nothing.
     for (index, &input) in inputs.iter().enumerate().rev() {
         let (values, mut changed) = (registers.row(input), false);
-        let is_public = (lanes.spaces).visit_runs::<SIZE>(access, index, registers.mask(), bases, |lane, bytes| {
-            changed |= bytes.replace(values[lane]);
-        });
+        let is_public = (lanes.spaces).visit_runs::<SIZE>(
+            access,
+            index,
+            registers.mask(),
+            bases,
+            |lane, bytes| {
+                changed |= bytes.replace(values[lane]);
+            },
+        );
         lanes.activity.changes += u64::from(changed && is_public != Some(false));
         is_public?;
     }

@@ -2,9 +2,12 @@
 //!
 //! A lane touches only its own column, so lanes in different functions can use the same rows.
 
+mod file;
 mod vector;
 
 use std::array;
+
+pub use file::RegisterFile;
 
 use crate::mask::{MAX_LANES, Mask, ballot, first_lane, lanes_of};
 use vector::Vectors;
@@ -56,7 +59,7 @@ pub struct Registers<'a> {
     mask: Mask,
     /// It follows from the mask.
     density: Density,
-    pub values: Vec<u64>,
+    pub values: RegisterFile,
     /// The index in `values` at which the frame starts.
     base: usize,
     /// The number of columns. A block's last warp may have fewer than the others.
@@ -74,7 +77,7 @@ enum Density {
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(values: Vec<u64>, width: usize, constants: &'a [u64]) -> Self {
+    pub fn new(values: RegisterFile, width: usize, constants: &'a [u64]) -> Self {
         Self {
             mask: 0,
             density: Density::Few,
@@ -120,10 +123,7 @@ impl<'a> Registers<'a> {
     /// Makes room for this many rows from the start of the frame.
     #[inline]
     pub fn reserve(&mut self, rows: u32) {
-        let end = self.base + rows as usize * self.width;
-        if self.values.len() < end {
-            self.values.resize(end, 0);
-        }
+        self.values.reserve(self.base + rows as usize * self.width);
     }
 
     #[inline(always)]
@@ -175,7 +175,12 @@ impl<'a> Registers<'a> {
     }
 
     #[inline(always)]
-    fn map_lane<const N: usize>(&mut self, operands: &[Row], f: &impl Fn([u64; N]) -> u64, lane: usize) {
+    fn map_lane<const N: usize>(
+        &mut self,
+        operands: &[Row],
+        f: &impl Fn([u64; N]) -> u64,
+        lane: usize,
+    ) {
         let inputs = &operands[1..=N];
         let value = (*f)(array::from_fn(|index| self.get(inputs[index], lane)));
         self.set(operands[0], lane, value);

@@ -25,7 +25,12 @@ impl Vectors {
     }
 
     #[inline(never)]
-    pub fn map<const N: usize>(self, registers: &mut Registers, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
+    pub fn map<const N: usize>(
+        self,
+        registers: &mut Registers,
+        operands: &[Row],
+        f: &impl Fn([u64; N]) -> u64,
+    ) {
         if registers.width == CHUNK {
             return self.map_chunk(registers, operands, f, 0, 1);
         }
@@ -33,7 +38,12 @@ impl Vectors {
     }
 
     #[inline(never)]
-    fn map_chunks<const N: usize>(self, registers: &mut Registers, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
+    fn map_chunks<const N: usize>(
+        self,
+        registers: &mut Registers,
+        operands: &[Row],
+        f: &impl Fn([u64; N]) -> u64,
+    ) {
         let count = registers.width / CHUNK;
         (0..count).for_each(|chunk| self.map_chunk(registers, operands, f, chunk, count));
     }
@@ -49,27 +59,35 @@ impl Vectors {
         count: usize,
     ) {
         let (inputs, mask) = (&operands[1..=N], (registers.mask >> (chunk * CHUNK)) as u32);
-        let (constants, first) = (registers.constants.as_chunks().0, registers.base / CHUNK + chunk);
+        let (constants, first) = (
+            registers.constants.as_chunks().0,
+            registers.base / CHUNK + chunk,
+        );
         let position = |row: Row| first + row.index() * count;
-        let chunks = registers.values.as_chunks_mut().0;
-        let (below, rest) = chunks.split_at_mut(position(operands[0]));
-        let (output, above) = rest.split_first_mut().expect("the frame has the row");
-        let other = |row: Row| match position(row) {
-            _ if row.is_constant() => Some(&constants[row.index() / CHUNK]),
-            at if at <= below.len() => below.get(at),
-            at => Some(&above[at - below.len() - 1]),
-        };
-        let others: [Option<&Chunk>; N] = array::from_fn(|index| other(inputs[index]));
-        if mask == u32::MAX && others.iter().all(Option::is_some) {
+        let (chunks, mut rows) = (registers.values.as_chunks_mut().0, [&[0; CHUNK]; N]);
+        let constant = |row: Row| row.is_constant().then(|| &constants[row.index() / CHUNK]);
+        if mask != u32::MAX || inputs.contains(&operands[0]) {
+            for (row, &input) in rows.iter_mut().zip(inputs) {
+                *row = constant(input).unwrap_or_else(|| &chunks[position(input)]);
+            }
+            let mut values = [0; CHUNK];
             // SAFETY: `self` exists only if `detect` found the features.
-            return unsafe { fill(output, array::from_fn(|index| others[index].unwrap()), f) };
+            return unsafe {
+                fill(&mut values, rows, f);
+                blend(mask, &mut chunks[position(operands[0])], &values)
+            };
         }
-        let mut values = [0; CHUNK];
+        let (below, rest) = chunks.split_at_mut(position(operands[0]));
+        let (output, above) = rest.split_at_mut(1);
+        for (row, &input) in rows.iter_mut().zip(inputs) {
+            *row = match constant(input) {
+                Some(constant) => constant,
+                None if position(input) < below.len() => &below[position(input)],
+                None => &above[position(input) - below.len() - 1],
+            };
+        }
         // SAFETY: as above.
-        unsafe {
-            fill(&mut values, array::from_fn(|index| others[index].unwrap_or(output)), f);
-            blend(mask, output, &values);
-        }
+        unsafe { fill(&mut output[0], rows, f) }
     }
 
     #[inline]
@@ -98,7 +116,11 @@ impl Vectors {
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
 #[inline(never)]
-unsafe fn fill<const N: usize>(values: &mut Chunk, rows: [&Chunk; N], f: &impl Fn([u64; N]) -> u64) {
+unsafe fn fill<const N: usize>(
+    values: &mut Chunk,
+    rows: [&Chunk; N],
+    f: &impl Fn([u64; N]) -> u64,
+) {
     for (lane, value) in values.iter_mut().enumerate() {
         *value = (*f)(array::from_fn(|index| rows[index][lane]));
     }

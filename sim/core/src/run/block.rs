@@ -41,7 +41,7 @@ impl Block {
                     low_lanes(width),
                 )]),
                 bare_masks: BareMasks::NONE,
-                registers: Vec::new(),
+                registers: Default::default(),
                 locals: (0..width)
                     .map(|_| LocalMemory::new(seeds.u64(..)))
                     .collect(),

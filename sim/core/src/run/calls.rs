@@ -26,7 +26,9 @@ pub fn push_frame(lanes: &mut Lanes, function: &Function, above: u32, link: u64)
     let [new_link, stack] =
         [Row::LINK, Row::STACK].map(|it| Row::register(above + it.index() as u32));
     registers.map(&[new_link], &|[]| link);
-    registers.map(&[stack, Row::STACK], &|[used]| u64::from(used as u32) + cost);
+    registers.map(&[stack, Row::STACK], &|[used]| {
+        u64::from(used as u32) + cost
+    });
     let used = registers.row(stack);
     if let Some(lane) = lanes_of(registers.mask()).find(|&lane| used[lane] > limit) {
         return Err(overflow(lane, used[lane], limit));

@@ -70,7 +70,7 @@ fn repeats(
 fn digest_cost(block: &Block) -> u64 {
     let bytes = |warp: &Warp| {
         let stacks = (warp.locals.iter()).map(|it| BYTES_PER_INSTRUCTION + it.touched_bytes());
-        size_of_val(&warp.registers[..]) as u64 + stacks.sum::<u64>()
+        8 * warp.registers.used as u64 + stacks.sum::<u64>()
     };
     block.warps.iter().map(bytes).sum::<u64>() / BYTES_PER_INSTRUCTION
 }

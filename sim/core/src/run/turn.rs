@@ -146,17 +146,18 @@ impl Turn<'_> {
         let cutoff = deadline + u64::from(self.policy != Policy::Random) * MAX_OVERRUN;
         let mut meeting = self.groups.next_meeting(group.pc, group.frame);
         self.lanes.registers.select(group.frame, group.mask);
+        let mut ops = code[group.pc as usize..].iter();
         while group.pc < meeting {
             if self.outcome.instructions >= cutoff {
                 return Ok(Pause::Preempted);
             }
-            let op = &code[group.pc as usize];
+            let op = ops.next().expect("a function's last op leaves it");
             self.outcome.instructions += u64::from(op.is_counted);
             self.lanes.clock += 1;
             let mut active = group.mask;
             if let Some(guard) = op.guard {
                 self.lanes.registers.activate(active);
- let set = self.lanes.registers.ballot(guard.predicate);
+                let set = self.lanes.registers.ballot(guard.predicate);
                 active = if guard.negated { active ^ set } else { set };
                 if active == 0 {
                     group.pc += 1;
@@ -176,7 +177,7 @@ impl Turn<'_> {
                 }
             } else if let Action::Jump(target) = op.action {
                 let (repeats, diverges) = (target <= group.pc, self.skip_inactive(group, active));
-                group.pc = target;
+                (group.pc, ops) = (target, code[target as usize..].iter());
                 if repeats && self.lanes.activity.is_spinning {
                     return Ok(Pause::Waiting);
                 } else if repeats && self.outcome.instructions >= deadline {

@@ -5,13 +5,13 @@ use super::calls::call_site;
 use super::groups::{Group, Groups};
 use crate::memory::LocalMemory;
 use crate::module::Module;
-use crate::registers::Row;
+use crate::registers::{RegisterFile, Row};
 
 pub struct Warp {
     pub groups: Groups,
     pub bare_masks: BareMasks,
     /// Empty until its first turn.
-    pub registers: Vec<u64>,
+    pub registers: RegisterFile,
     /// One for each lane, live or not.
     pub locals: Vec<LocalMemory>,
     /// The warp's own time, in cycles. The warp that is furthest behind runs next.

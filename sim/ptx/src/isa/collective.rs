@@ -3,7 +3,7 @@
 //! Each has two outputs, a value and a predicate, of which the instruction may name fewer.
 
 use gpuc_sim::front_end::{
-    Action, Collective, Exchange, Mask, Values, ballot, first_lane, lanes_of,
+    Action, Collective, Exchange, ExchangeFn, Mask, Values, ballot, first_lane, lanes_of,
 };
 
 use super::decoder::{Decoded, Decoder, WRONG_OPERAND_COUNT};
@@ -20,14 +20,12 @@ pub const OPCODES: &[Opcode] = &[
     opcode("elect", elect).since(90, 80),
 ];
 
-type Run = Box<dyn Fn(Exchange) + Send + Sync>;
-
 fn emit(
     d: &mut Decoder,
     output: &Operand,
     operands: &[Operand],
     types: &[Type],
-    exchange: Option<Run>,
+    exchange: Option<ExchangeFn>,
 ) -> Decoded {
     d.required(&["sync"])?;
     let (members, operands) = (operands.split_last())

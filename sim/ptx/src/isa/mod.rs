@@ -22,14 +22,15 @@ mod special;
 mod stack;
 mod transfer;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use gpuc_sim::StopKind;
 use gpuc_sim::front_end::Action;
+use rustc_hash::FxHashMap;
 
 use decoder::Decoder;
-pub use opcode::{B128_VERSION, Level, Opcode};
+use opcode::Opcode;
+pub use opcode::{B128_VERSION, Level};
 
 use crate::builder::Builder;
 use crate::syntax::Instruction;
@@ -57,8 +58,8 @@ const FAMILIES: [&[Opcode]; 15] = [
 
 /// An instruction's entry, if PTX has its opcode.
 pub fn find(instruction: &Instruction) -> Option<&'static Opcode> {
-    static BY_NAME: LazyLock<HashMap<&str, Vec<&Opcode>>> = LazyLock::new(|| {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+    static BY_NAME: LazyLock<FxHashMap<&str, Vec<&Opcode>>> = LazyLock::new(|| {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for opcode in FAMILIES.into_iter().flatten() {
             (opcode.names.split(' '))
                 .for_each(|name| by_name.entry(name).or_default().push(opcode));

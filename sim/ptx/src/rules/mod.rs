@@ -4,20 +4,22 @@
 mod names;
 
 use gpuc_sim::front_end::Space;
+use rustc_hash::FxHashMap;
 
-use crate::isa::{self, Level, Opcode};
+use crate::isa::{self, Level};
 use crate::syntax::{
     Call, Function, Initial, Instruction, Operand, ParseError, Parsed, Scopes, Statement, Unit,
     Variable,
 };
 use crate::types::Type;
 
-/// Returns an error at a line, unless a condition holds.
+/// The error says what is wrong.
+type Verdict<T = ()> = Result<T, String>;
+
 macro_rules! require {
-    ($holds:expr, $line:expr, $($fault:tt)+) => {
+    ($holds:expr, $($fault:tt)+) => {
         if !$holds {
-            let message = format!("{}, so no GPU would load this", format_args!($($fault)+));
-            return Err(ParseError::new($line, message));
+            return Err(format!($($fault)+));
         }
     };
 }
@@ -31,9 +33,13 @@ enum Meaning<'a> {
 
 struct Checker<'a> {
     level: Level,
+    /// That of what is being checked.
+    line: u32,
     scopes: Scopes<'a, Meaning<'a>>,
     /// The results and parameters of the function that is being checked.
     signature: Vec<&'a str>,
+    /// The instructions' names that have passed: how many operands of each must have how many bytes.
+    accepted: FxHashMap<&'a str, (usize, u64)>,
 }
 
 fn dotted(version: u32) -> String {
@@ -41,56 +47,62 @@ fn dotted(version: u32) -> String {
 }
 
 pub fn check(unit: &Unit) -> Parsed<()> {
-    // `oldest_ptx` counts from PTX 7.0, but older versions have the chips before sm_80 too.
-    if let Some(target) = unit.target.filter(|it| it.number >= 80)
-        && let Some(oldest) = target.oldest_ptx()
-    {
-        require!(
-            oldest <= unit.version,
-            1,
-            "{target} needs PTX {}",
-            dotted(oldest)
-        );
-    }
+    let (chip, version) = (unit.target.map_or(0, |it| it.number), unit.version);
     let mut checker = Checker {
-        level: Level {
-            chip: unit.target.map_or(0, |target| target.number),
-            version: unit.version,
-        },
+        level: Level { chip, version },
+        line: 1,
         scopes: Scopes::new(),
         signature: Vec::new(),
+        accepted: FxHashMap::default(),
     };
-    let variables = (unit.variables.iter()).map(|it| (it.line, it.name, Meaning::Variable(it)));
-    let functions = (unit.functions.iter()).map(|it| (it.line, it.name, Meaning::Function(it)));
-    let mut items: Vec<_> = functions.chain(variables).collect();
-    items.sort_by_key(|&(line, ..)| line);
-    for line in items.chunk_by(|a, b| a.0 == b.0) {
-        // The order within a line is not known, so each may use the others.
-        for &(_, name, item) in line.iter().filter(|_| line.len() > 1) {
-            checker.scopes.bind(name, None, item);
-        }
-        line.iter().try_for_each(|&(.., item)| match item {
-            Meaning::Variable(variable) => checker.variable(variable),
-            Meaning::Function(function) => checker.function(function),
-            Meaning::Label => Ok(()),
-        })?;
-    }
-    Ok(())
+    let verdict = checker.unit(unit);
+    verdict.map_err(|why| ParseError::new(checker.line, why + ", so no GPU would load this"))
 }
 
 impl<'a> Checker<'a> {
+    fn unit(&mut self, unit: &'a Unit<'a>) -> Verdict {
+        // `oldest_ptx` counts from PTX 7.0, but older versions have the chips before sm_80 too.
+        if let Some(target) = unit.target.filter(|it| it.number >= 80)
+            && let Some(oldest) = target.oldest_ptx()
+        {
+            let version = dotted(oldest);
+            require!(oldest <= unit.version, "{target} needs PTX {version}");
+        }
+        let variables = (unit.variables.iter()).map(|it| (it.line, it.name, Meaning::Variable(it)));
+        let functions = (unit.functions.iter()).map(|it| (it.line, it.name, Meaning::Function(it)));
+        let mut items: Vec<_> = functions.chain(variables).collect();
+        items.sort_by_key(|&(line, ..)| line);
+        for line in items.chunk_by(|a, b| a.0 == b.0) {
+            // The order within a line is not known, so each may use the others.
+            for &(_, name, item) in line.iter().filter(|_| line.len() > 1) {
+                self.scopes.bind(name, None, item);
+            }
+            line.iter().try_for_each(|&(.., item)| match item {
+                Meaning::Variable(variable) => self.variable(variable),
+                Meaning::Function(function) => self.function(function),
+                Meaning::Label => Ok(()),
+            })?;
+        }
+        Ok(())
+    }
+
     /// A name can have a part after a dot, as in `%tid.x`.
     fn lookup(&self, name: &str) -> Option<Meaning<'a>> {
         Some(self.scopes.lookup(name.split('.').next()?)?.0)
     }
 
-    fn variable(&mut self, variable: &'a Variable<'a>) -> Parsed<()> {
-        let Variable { name, line, .. } = *variable;
+    fn new_name(&mut self, name: &'a str, line: u32) -> Verdict<&'a str> {
+        self.line = line;
+        require!(!names::is_keyword(name), "`{name}` is a word of PTX's own");
+        Ok(name)
+    }
+
+    fn variable(&mut self, variable: &'a Variable<'a>) -> Verdict {
+        let name = self.new_name(variable.name, variable.line)?;
         let is_loaded = |it: &Variable| matches!(it.space, Some(Space::Global | Space::Const));
         let may_start = variable.initial.is_empty() || is_loaded(variable);
         require!(
             may_start,
-            line,
             "`{name}` has an initial value outside global memory"
         );
         for element in &variable.initial {
@@ -104,7 +116,6 @@ impl<'a> Checker<'a> {
             };
             require!(
                 problem.is_empty(),
-                line,
                 "`{name}` points to `{symbol}`, which is {problem}"
             );
         }
@@ -112,52 +123,31 @@ impl<'a> Checker<'a> {
     }
 
     /// What holds for variables and parameters alike.
-    fn declare(&mut self, variable: &'a Variable<'a>, may_lack_size: bool) -> Parsed<()> {
-        let Variable { name, line, .. } = *variable;
-        require!(
-            !names::is_keyword(name),
-            line,
-            "`{name}` is a word of PTX's own"
-        );
+    fn declare(&mut self, variable: &'a Variable<'a>, may_lack_size: bool) -> Verdict {
+        let name = self.new_name(variable.name, variable.line)?;
         let has_type = !variable.is_b128 || self.level.version >= isa::B128_VERSION;
-        require!(
-            has_type,
-            line,
-            "`.b128` needs PTX {}",
-            dotted(isa::B128_VERSION)
-        );
-        require!(
-            variable.bytes != 0 || may_lack_size,
-            line,
-            "`{name}` has no size"
-        );
+        require!(has_type, "`.b128` needs PTX {}", dotted(isa::B128_VERSION));
+        require!(variable.bytes != 0 || may_lack_size, "`{name}` has no size");
         let earlier = (self.scopes).bind(name, variable.family, Meaning::Variable(variable));
         if let Some(Meaning::Variable(earlier)) = earlier {
             // Where modules have been joined, one of them may know only the variable's address.
             let agrees = earlier.bytes == 0
                 || (earlier.element, earlier.bytes) == (variable.element, variable.bytes);
             let is_same = agrees || variable.is_extern || !earlier.is_extern;
-            require!(is_same, line, "`{name}` was declared with another type");
+            require!(is_same, "`{name}` was declared with another type");
         }
         Ok(())
     }
 
-    fn function(&mut self, function: &'a Function<'a>) -> Parsed<()> {
-        let Function { name, line, .. } = *function;
-        require!(
-            !names::is_keyword(name),
-            line,
-            "`{name}` is a word of PTX's own"
-        );
+    fn function(&mut self, function: &'a Function<'a>) -> Verdict {
+        let name = self.new_name(function.name, function.line)?;
         self.scopes.bind(name, None, Meaning::Function(function));
         self.scopes.enter();
         self.signature.clear();
         let last = function.params.last().filter(|_| !function.is_kernel);
         for parameter in function.results.iter().chain(&function.params) {
-            self.declare(
-                parameter,
-                last.is_some_and(|it| std::ptr::eq(it, parameter)),
-            )?;
+            let is_last = last.is_some_and(|it| std::ptr::eq(it, parameter));
+            self.declare(parameter, is_last)?;
             self.signature.push(parameter.name);
         }
         self.block(function.statements())?;
@@ -165,7 +155,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn block(&mut self, statements: &'a [Statement<'a>]) -> Parsed<()> {
+    fn block(&mut self, statements: &'a [Statement<'a>]) -> Verdict {
         self.scopes.enter();
         for statement in statements {
             if let Statement::Label(name) | Statement::BranchTargets(name, _) = statement {
@@ -184,51 +174,76 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn instruction(&self, instruction: &Instruction) -> Parsed<()> {
-        let (Instruction { name, line, .. }, level) = (instruction, self.level);
+    /// Checks an opcode and its modifiers, and returns their entry for `accepted`.
+    fn name(&self, instruction: &Instruction) -> Verdict<(usize, u64)> {
+        let (name, level) = (instruction.name, self.level);
         let opcode = isa::find(instruction);
         let is_known = opcode.is_some() || level.version > isa::VERSION;
-        require!(
-            is_known,
-            *line,
-            "PTX has no instruction `{}`",
-            instruction.opcode
-        );
+        require!(is_known, "PTX has no instruction `{}`", instruction.opcode);
         let Level { chip, version } =
             opcode.map_or_else(Level::default, |it| it.level(instruction));
         require!(
             chip <= level.chip,
-            *line,
             "`{name}` needs sm_{chip}, but the code is for sm_{} (see --offload-arch)",
             level.chip
         );
         require!(
             version <= level.version,
-            *line,
             "`{name}` needs PTX {}",
             dotted(version)
         );
-        if let Some(call) = instruction.call() {
-            return self.call(&call, *line);
-        }
-        self.operands(instruction.operands(), *line)?;
-        opcode.map_or(Ok(()), |opcode| self.widths(instruction, opcode))
+        let mut types = instruction.modifiers().filter_map(Type::parse);
+        let is_wider = ["wide", "v2", "v4"].iter().any(|it| instruction.has(it));
+        Ok(match (opcode, types.next(), types.next()) {
+            (Some(opcode), Some(ty), None) if !is_wider => (opcode.typed_operands, ty.bytes()),
+            _ => (0, 0),
+        })
     }
 
-    fn declared(&self, name: &str, line: u32) -> Parsed<()> {
-        let is_known = self.lookup(name).is_some() || names::is_predefined(name);
-        require!(is_known, line, "`{name}` is not declared");
+    fn instruction(&mut self, instruction: &Instruction<'a>) -> Verdict {
+        let name = instruction.name;
+        self.line = instruction.line;
+        if !self.accepted.contains_key(name) {
+            self.accepted.insert(name, self.name(instruction)?);
+        }
+        if let Some(call) = instruction.call() {
+            return self.call(&call);
+        }
+        self.operands(instruction.operands())?;
+        // Inline assembly with the wrong constraint gives a register of another width.
+        let (count, bytes) = self.accepted[name];
+        let typed = instruction.operands().iter().take(count);
+        for it in typed.filter_map(|operand| self.variable_in(operand)) {
+            let is_own = it.space != Some(Space::Param) || self.signature.contains(&it.name);
+            require!(
+                is_own,
+                "`{name}` takes the address of a call's `{}`",
+                it.name
+            );
+            let fits = it.space.is_some() || it.bytes == bytes;
+            require!(
+                fits,
+                "`{name}` is given a register of {} bits",
+                8 * it.bytes
+            );
+        }
         Ok(())
     }
 
-    fn operands(&self, operands: &[Operand], line: u32) -> Parsed<()> {
-        let declared = |name| self.declared(name, line);
+    fn declared(&self, name: &str) -> Verdict {
+        let is_known = self.lookup(name).is_some() || names::is_predefined(name);
+        require!(is_known, "`{name}` is not declared");
+        Ok(())
+    }
+
+    fn operands(&self, operands: &[Operand]) -> Verdict {
+        let declared = |name: &str| self.declared(name);
         operands.iter().try_for_each(|operand| match operand {
             Operand::Name(name, _) | Operand::Not(name) | Operand::Address(Some(name), _) => {
                 declared(name)
             }
             Operand::Both(first, second) => declared(first).and_then(|()| declared(second)),
-            Operand::List(list) => self.operands(list, line),
+            Operand::List(list) => self.operands(list),
             _ => Ok(()),
         })
     }
@@ -244,39 +259,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Inline assembly with the wrong constraint gives a register of another width than its instruction's.
-    fn widths(&self, instruction: &Instruction, opcode: &Opcode) -> Parsed<()> {
-        let Instruction { name, line, .. } = *instruction;
-        let mut types = instruction.modifiers().filter_map(Type::parse);
-        let is_wider = ["wide", "v2", "v4"].iter().any(|it| instruction.has(it));
-        let (Some(ty), None, false) = (types.next(), types.next(), is_wider) else {
-            return Ok(());
-        };
-        let typed = instruction.operands().iter().take(opcode.typed_operands);
-        for it in typed.filter_map(|operand| self.variable_in(operand)) {
-            let is_own = it.space != Some(Space::Param) || self.signature.contains(&it.name);
-            require!(
-                is_own,
-                line,
-                "`{name}` takes the address of a call's `{}`",
-                it.name
-            );
-            let fits = it.space.is_some() || it.bytes == ty.bytes();
-            require!(
-                fits,
-                line,
-                "`{name}` is given a register of {} bits",
-                8 * it.bytes
-            );
-        }
-        Ok(())
-    }
-
-    fn call(&self, call: &Call, line: u32) -> Parsed<()> {
+    fn call(&self, call: &Call) -> Verdict {
         let name = call.callee;
-        self.operands(call.results, line)?;
-        self.declared(name, line)?;
-        self.operands(call.arguments, line)?;
+        self.operands(call.results)?;
+        self.declared(name)?;
+        self.operands(call.arguments)?;
         let Some(Meaning::Function(function)) = self.lookup(name) else {
             return Ok(());
         };
@@ -289,13 +276,9 @@ impl<'a> Checker<'a> {
             (given.len() == wanted.len() || is_open && given.len() + 1 == wanted.len())
                 && given.iter().zip(wanted).all(fits)
         };
-        require!(!function.is_kernel, line, "the kernel `{name}` is called");
+        require!(!function.is_kernel, "the kernel `{name}` is called");
         let fits = fit(call.results, &function.results) && fit(call.arguments, &function.params);
-        require!(
-            fits,
-            line,
-            "the call does not match the signature of `{name}`"
-        );
+        require!(fits, "the call does not match the signature of `{name}`");
         Ok(())
     }
 }

@@ -12,6 +12,10 @@ pub fn is_keyword(name: &str) -> bool {
 
 /// What an operand may name with no declaration.
 pub fn is_predefined(name: &str) -> bool {
-    let is_special = |name: &str| SPECIAL_REGISTERS.split(' ').any(|it| name.starts_with(it));
+    let is_special = |name: &str| {
+        SPECIAL_REGISTERS
+            .split_ascii_whitespace()
+            .any(|it| name.starts_with(it))
+    };
     matches!(name, "_" | "WARP_SZ") || name.strip_prefix('%').is_some_and(is_special)
 }

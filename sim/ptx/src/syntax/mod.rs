@@ -6,10 +6,9 @@ mod scopes;
 mod unit;
 mod variables;
 
-use std::collections::HashMap;
-
 use gpuc_chip::Sm;
 use gpuc_sim::front_end::Space;
+use rustc_hash::FxHashMap;
 
 pub use lexer::{ParseError, Parsed};
 pub use scopes::Scopes;
@@ -27,7 +26,7 @@ pub struct Unit<'a> {
     /// Each alias and the function that it names.
     pub aliases: Vec<(&'a str, &'a str)>,
     /// The number and path of each `.file`.
-    pub files: HashMap<u64, String>,
+    pub files: FxHashMap<u64, String>,
 }
 
 impl<'a> Unit<'a> {
@@ -53,25 +52,6 @@ impl<'a> Function<'a> {
     pub fn statements(&self) -> &[Statement<'a>] {
         self.body.as_deref().unwrap_or_default()
     }
-
-    /// Visits the statements of all its blocks.
-    pub fn visit(&self, visitor: &mut impl FnMut(&Statement<'a>)) {
-        self.statements().iter().for_each(|it| it.visit(visitor));
-    }
-
-    /// The parameters whose address is taken. PTX moves those of a device function to its stack.
-    pub fn params_on_stack(&self) -> impl Iterator<Item = &Variable<'a>> {
-        let mut is_taken = vec![false; self.params.len()];
-        self.visit(&mut |statement| {
-            if let Statement::Instruction(instruction) = statement
-                && let [_, Operand::Name(name, _)] = instruction.operands()
-                && let Some(index) = self.params.iter().position(|it| it.name == *name)
-            {
-                is_taken[index] = !self.is_kernel && self.params[index].space.is_some();
-            }
-        });
-        (self.params.iter().zip(is_taken)).filter_map(|(param, is_taken)| is_taken.then_some(param))
-    }
 }
 
 pub struct Variable<'a> {
@@ -83,6 +63,8 @@ pub struct Variable<'a> {
     pub element: Type,
     /// Its elements are pairs of 64 bits, declared as `.b128`.
     pub is_b128: bool,
+    /// Whether it is a device function's parameter whose address is taken, which PTX moves to the stack.
+    pub is_spilled: bool,
     pub align: u64,
     pub bytes: u64,
     /// The `N` of `%r<N>`.
@@ -131,13 +113,12 @@ pub enum Statement<'a> {
     Instruction(Instruction<'a>),
 }
 
-impl Statement<'_> {
-    fn visit(&self, visitor: &mut impl FnMut(&Self)) {
-        match self {
-            Self::Block(inner) => inner.iter().for_each(|it| it.visit(visitor)),
-            _ => visitor(self),
-        }
-    }
+/// Visits some statements, and those of their blocks.
+pub fn visit<'a>(statements: &[Statement<'a>], visitor: &mut impl FnMut(&Statement<'a>)) {
+    statements.iter().for_each(|statement| match statement {
+        Statement::Block(inner) => visit(inner, visitor),
+        _ => visitor(statement),
+    });
 }
 
 /// A `.loc` directive.

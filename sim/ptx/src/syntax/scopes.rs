@@ -1,12 +1,12 @@
 //! Nested scopes of names.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// What each name means at one place in the text. The innermost scope is last.
 pub struct Scopes<'a, T>(Vec<Scope<'a, T>>);
 
 struct Scope<'a, T> {
-    names: HashMap<&'a str, T>,
+    names: FxHashMap<&'a str, T>,
     /// Registers declared as `%r<N>`: the prefix, N, and their meaning.
     families: Vec<(&'a str, u64, T)>,
 }
@@ -20,7 +20,7 @@ impl<'a, T: Copy> Scopes<'a, T> {
 
     pub fn enter(&mut self) {
         self.0.push(Scope {
-            names: HashMap::new(),
+            names: FxHashMap::default(),
             families: Vec::new(),
         });
     }

@@ -4,7 +4,7 @@ use gpuc_chip::Sm;
 
 use super::lexer::{Lexer, Parsed};
 use super::variables::{parameters, variables};
-use super::{Function, Literal, Unit, body};
+use super::{Function, Literal, Operand, Statement, Unit, body, visit};
 
 pub fn parse(text: &str) -> Parsed<Unit<'_>> {
     let lexer = &mut Lexer::new(text);
@@ -89,7 +89,7 @@ fn function<'a>(lexer: &mut Lexer<'a>) -> Parsed<Function<'a>> {
     let is_kernel = lexer.advance() == ".entry";
     let results = parameters(lexer)?;
     let name = lexer.name()?;
-    let params = parameters(lexer)?;
+    let mut params = parameters(lexer)?;
     let (mut max_threads, mut required_threads) = (None, None);
     while lexer.token.starts_with('.') {
         if lexer.token == ".pragma" {
@@ -115,6 +115,16 @@ fn function<'a>(lexer: &mut Lexer<'a>) -> Parsed<Function<'a>> {
     } else {
         Some(body::block(lexer, 0)?)
     };
+    if let Some(body) = body.as_ref().filter(|_| !is_kernel) {
+        visit(body, &mut |statement| {
+            if let Statement::Instruction(instruction) = statement
+                && let [_, Operand::Name(name, _)] = instruction.operands()
+                && let Some(param) = params.iter_mut().find(|it| it.name == *name)
+            {
+                param.is_spilled = param.space.is_some();
+            }
+        });
+    }
     Ok(Function {
         name,
         line,

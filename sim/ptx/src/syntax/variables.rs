@@ -68,6 +68,7 @@ fn qualifiers<'a>(lexer: &mut Lexer) -> Parsed<Variable<'a>> {
         is_extern: false,
         element,
         is_b128,
+        is_spilled: false,
         align: align.max(element.bytes() * vector),
         bytes: element.bytes() * vector,
         family: None,

@@ -49,12 +49,10 @@ fn in_two_places(barrier: &str, from: u32) -> String {
 #[test]
 fn threads_that_skip_a_barrier_are_reported() {
     for from in [10, 32] {
-        for kernel in kernel(&skipped("bar.sync", from)).grid(1, 64).everywhere() {
-            kernel.stops(
-                StopKind::Deadlock,
-                &format!("{} threads ended without reaching barrier 0", 64 - from),
-            );
-        }
+        kernel(&skipped("bar.sync", from)).grid(1, 64).always_stops(
+            StopKind::Deadlock,
+            &format!("{} threads ended without reaching barrier 0", 64 - from),
+        );
     }
 }
 
@@ -65,13 +63,10 @@ fn threads_that_reach_another_barrier_are_reported() {
         ("bar.sync 0", 32),
         ("call synchronise", 32),
     ] {
-        for kernel in kernel(&in_two_places(barrier, from))
+        kernel(&in_two_places(barrier, from))
             .with(".func synchronise() { bar.sync 0; ret; }")
             .grid(1, 64)
-            .everywhere()
-        {
-            kernel.stops(StopKind::Deadlock, "at different places");
-        }
+            .always_stops(StopKind::Deadlock, "at different places");
     }
 }
 

@@ -1,9 +1,9 @@
 //! Calls, frames and branches.
 
-use gpuc_sim::{StackNeed, StopKind};
-use gpuc_sim_ptx::parse;
+use gpuc_sim::StopKind;
+use gpuc_sim_ptx::{parse, stack_needs};
 
-use crate::harness::kernel;
+use crate::harness::{Kernel, kernel};
 
 /// `sum(n)` is `n + sum(n - 1)`, with `n` kept on the stack across the call.
 const SUM: &str = ".func (.param .b32 result) sum(.param .b32 n) {
@@ -130,21 +130,20 @@ fn endless_recursion_overflows_even_without_local_variables() {
     );
 }
 
+/// The bytes, and whether they are unbounded.
+fn need(kernel: &Kernel) -> (u64, bool) {
+    let need = parse(&kernel.ptx()).unwrap().stack_need("test").unwrap();
+    (need.bytes, need.unbounded)
+}
+
 #[test]
 fn the_stated_stack_need_is_exactly_enough() {
     let functions =
         ".func small() { .local .b8 a[8]; ret; } .func big() { .local .b8 a[200]; ret; }
         .func middle() { .local .b8 a[40]; call small; call big; ret; }";
     let mut kernel = kernel(".local .b8 a[100]; call small; call middle;").with(functions);
-    let need = parse(&kernel.ptx()).unwrap().stack_need("test").unwrap();
-    assert_eq!(
-        need,
-        StackNeed {
-            bytes: 100 + 56 + 216,
-            unbounded: false
-        }
-    );
-    kernel.stack = need.bytes;
+    assert_eq!(need(&kernel), (100 + 56 + 216, false));
+    kernel.stack = need(&kernel).0;
     kernel.gives(|_| 0);
     kernel.stack -= 1;
     kernel.stops(StopKind::Fault, "stack overflow");
@@ -152,27 +151,19 @@ fn the_stated_stack_need_is_exactly_enough() {
 
 #[test]
 fn recursion_and_pointers_make_the_stack_need_unbounded() {
-    let need = |body: &str, functions: &str| {
-        parse(&kernel(body).with(functions).ptx())
-            .unwrap()
-            .stack_need("test")
-    };
-    assert_eq!(
-        need(&call("sum", "1"), SUM),
-        Some(StackNeed {
-            bytes: 20,
-            unbounded: true
-        })
-    );
+    assert_eq!(need(&kernel(&call("sum", "1")).with(SUM)), (20, true));
     let functions =
         ".func taken() { .local .b8 a[64]; ret; } .func other() { .local .b8 a[900]; ret; }";
-    assert_eq!(
-        need("mov.u64 %d1, taken; call %d1, (), shape;", functions),
-        Some(StackNeed {
-            bytes: 80,
-            unbounded: true
-        })
-    );
+    let indirect = kernel("mov.u64 %d1, taken; call %d1, (), shape;");
+    assert_eq!(need(&indirect.with(functions)), (80, true));
+}
+
+#[test]
+fn a_stack_is_sized_without_decoding_but_not_from_bad_syntax() {
+    let ptx = kernel(".local .b8 a[24]; novel.b32 %r0;").ptx();
+    assert!(parse(&ptx).is_err());
+    assert_eq!(stack_needs(&ptx).unwrap()["test"].bytes, 24);
+    assert!(stack_needs(&ptx.replace("[24]", "[24")).is_err());
 }
 
 #[test]

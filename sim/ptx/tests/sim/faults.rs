@@ -58,13 +58,7 @@ fn each_bad_access_is_a_fault_that_says_why() {
         ),
     ];
     for (body, phrase) in cases {
-        // A full warp takes another path through the simulator than a lone thread.
-        for threads in [1, 32] {
-            kernel(body)
-                .with(variables)
-                .grid(1, threads)
-                .stops(StopKind::Fault, phrase);
-        }
+        kernel(body).with(variables).faults(phrase);
     }
 }
 
@@ -78,30 +72,18 @@ fn dynamic_shared_memory_has_the_launchs_size() {
 
 #[test]
 fn a_fault_names_the_one_thread_that_made_it() {
-    for kernel in kernel("setp.eq.u32 %p1, %id, 237; @%p1 ld.u32 %r0, [0];")
-        .grid(3, 100)
-        .everywhere()
-    {
-        let stopped = kernel.stops(StopKind::Fault, "block (2,0,0) thread (37,0,0)");
-        assert_eq!(
-            stopped.thread,
-            Some(ThreadId {
-                block: [2, 0, 0],
-                thread: [37, 0, 0]
-            })
-        );
+    let kernel = kernel("setp.eq.u32 %p1, %id, 237; @%p1 ld.u32 %r0, [0];").grid(3, 100);
+    let (block, thread) = ([2, 0, 0], [37, 0, 0]);
+    for stopped in kernel.always_stops(StopKind::Fault, "block (2,0,0) thread (37,0,0)") {
+        assert_eq!(stopped.thread, Some(ThreadId { block, thread }));
     }
 }
 
 #[test]
 fn a_trap_ends_the_kernel_while_other_warps_spin() {
-    for kernel in
-        kernel("setp.eq.u32 %p1, %id, 100; @%p1 trap; SPIN: add.u32 %r0, %r0, 1; bra SPIN;")
-            .grid(2, 64)
-            .everywhere()
-    {
-        kernel.stops(StopKind::Trap, "block (1,0,0) thread (36,0,0)");
-    }
+    kernel("setp.eq.u32 %p1, %id, 100; @%p1 trap; SPIN: add.u32 %r0, %r0, 1; bra SPIN;")
+        .grid(2, 64)
+        .always_stops(StopKind::Trap, "block (1,0,0) thread (36,0,0)");
 }
 
 #[test]

@@ -7,10 +7,27 @@ use gpuc_sim_ptx::parse;
 
 pub const SCHEDULES: [Schedule; 3] = [Schedule::Converged, Schedule::Lockstep, Schedule::Random];
 pub const HEADER: &str = ".version 8.6\n.target sm_100\n.address_size 64\n";
+/// A stop flag that is never set.
+pub static NEVER: AtomicBool = AtomicBool::new(false);
+/// One thread of the kernel `test`.
+pub const LAUNCH: Launch = Launch {
+    kernel: "test",
+    blocks: [1; 3],
+    threads: [1; 3],
+    params: &[],
+    dynamic_shared: 0,
+    stack: 0,
+};
+
+pub fn read_words(machine: &Machine, address: u64, count: usize) -> Vec<u32> {
+    let mut words = vec![[0; 4]; count];
+    machine.read(address, words.as_flattened_mut()).unwrap();
+    words.into_iter().map(u32::from_le_bytes).collect()
+}
 
 /// A kernel `test`, in which `%t` is the thread's index in its block and `%id` in the grid. `%data`
 /// is its first parameter. Each thread that reaches the end reports `%r0`, which starts as zero.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Kernel {
     pub declarations: String,
     pub body: String,
@@ -22,60 +39,43 @@ pub struct Kernel {
 }
 
 pub fn kernel(body: &str) -> Kernel {
+    let (body, stack) = (body.into(), 4096);
     Kernel {
-        declarations: String::new(),
-        body: body.into(),
-        blocks: 1,
-        threads: 1,
-        config: Config::default(),
-        dynamic_shared: 0,
-        stack: 4096,
+        body,
+        stack,
+        ..Kernel::default()
     }
+    .grid(1, 1)
 }
 
 /// The bytes that `%data` points to, unless a test brings its own.
 pub const DATA_BYTES: u64 = 1024;
 
 impl Kernel {
-    pub fn with(self, declarations: &str) -> Self {
-        Self {
-            declarations: declarations.into(),
-            ..self
-        }
+    pub fn with(mut self, declarations: &str) -> Self {
+        self.declarations = declarations.into();
+        self
     }
 
-    pub fn grid(self, blocks: u32, threads: u32) -> Self {
-        Self {
-            blocks,
-            threads,
-            ..self
-        }
+    pub fn grid(mut self, blocks: u32, threads: u32) -> Self {
+        (self.blocks, self.threads) = (blocks, threads);
+        self
     }
 
     pub fn under(&self, schedule: Schedule, seed: u64) -> Self {
-        Self {
-            config: Config {
-                schedule,
-                seed,
-                ..self.config
-            },
-            ..self.clone()
-        }
+        let mut kernel = self.clone();
+        (kernel.config.schedule, kernel.config.seed) = (schedule, seed);
+        kernel
     }
 
     /// The kernel under each schedule, and under `random` with several seeds.
     pub fn everywhere(&self) -> impl Iterator<Item = Self> {
         let reseeded = (1..8).map(|seed| self.under(Schedule::Random, seed));
-        SCHEDULES
-            .into_iter()
-            .map(|schedule| self.under(schedule, 0))
-            .chain(reseeded)
+        (SCHEDULES.map(|it| self.under(it, 0)).into_iter()).chain(reseeded)
     }
 
     pub fn ptx(&self) -> String {
-        let Self {
-            declarations, body, ..
-        } = self;
+        let (declarations, body) = (&self.declarations, &self.body);
         format!(
             "{HEADER}{declarations}
             .visible .entry test(.param .u64 data, .param .u64 results) {{
@@ -100,8 +100,8 @@ impl Kernel {
         data: u64,
         stop: &AtomicBool,
     ) -> Result<Vec<u32>, Stopped> {
-        let mut bytes = vec![0; 4 * (self.blocks * self.threads) as usize];
-        let results = machine.alloc(bytes.len() as u64, Fill::Zero).unwrap();
+        let count = self.blocks * self.threads;
+        let results = machine.alloc(4 * u64::from(count), Fill::Zero).unwrap();
         let launch = Launch {
             kernel: "test",
             blocks: [self.blocks, 1, 1],
@@ -111,18 +111,12 @@ impl Kernel {
             stack: self.stack,
         };
         machine.launch(&launch, stop)?;
-        machine.read(results, &mut bytes).unwrap();
-        Ok(bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| u32::from_le_bytes(word))
-            .collect())
+        Ok(read_words(machine, results, count as usize))
     }
 
     pub fn run_on(&self, machine: &mut Machine) -> Result<Vec<u32>, Stopped> {
         let data = machine.alloc(DATA_BYTES, Fill::Zero).unwrap();
-        self.launch(machine, data, &AtomicBool::new(false))
+        self.launch(machine, data, &NEVER)
     }
 
     pub fn run(&self) -> Result<Vec<u32>, Stopped> {
@@ -140,27 +134,41 @@ impl Kernel {
     pub fn gives(&self, expected: impl Fn(u32) -> u32) {
         let expected: Vec<u32> = (0..self.blocks * self.threads).map(expected).collect();
         for kernel in self.everywhere() {
-            assert_eq!(
-                kernel.results(),
-                expected,
-                "{:?}\n{}",
-                kernel.config,
-                self.body
-            );
+            let (config, body) = (kernel.config, &self.body);
+            assert_eq!(kernel.results(), expected, "{config:?}\n{body}");
         }
+    }
+
+    /// Whether the threads' results are 0, 1, 2 and so on, in some order.
+    #[track_caller]
+    pub fn gives_tickets(&self) -> bool {
+        let mut tickets = self.results();
+        tickets.sort_unstable();
+        tickets.into_iter().eq(0..self.blocks * self.threads)
     }
 
     /// Checks why the kernel stops, and that the report says `phrase`.
     #[track_caller]
     pub fn stops(&self, kind: StopKind, phrase: &str) -> Stopped {
         let stopped = self.run().expect_err(&self.body);
-        assert!(
-            stopped.kind == kind && stopped.to_string().contains(phrase),
-            "{:?}: {:?}: {stopped}",
-            self.config,
-            stopped.kind
-        );
+        let (config, actual) = (self.config, stopped.kind);
+        let is_right = actual == kind && stopped.to_string().contains(phrase);
+        assert!(is_right, "{config:?}: {actual:?}: {stopped}");
         stopped
+    }
+
+    /// The same under every schedule.
+    #[track_caller]
+    pub fn always_stops(&self, kind: StopKind, phrase: &str) -> Vec<Stopped> {
+        self.everywhere().map(|it| it.stops(kind, phrase)).collect()
+    }
+
+    /// A full warp takes another path through the simulator than a lone thread, so this tries both.
+    #[track_caller]
+    pub fn faults(&self, phrase: &str) {
+        for threads in [1, 32] {
+            self.clone().grid(1, threads).stops(StopKind::Fault, phrase);
+        }
     }
 }
 
@@ -183,11 +191,8 @@ pub fn check_instructions(cases: &[(&str, u64)]) {
             .unwrap();
         for threads in [1, 32] {
             let halves = ["{%r0, _}", "{_, %r0}"].map(|half| {
-                *kernel(&format!("{code}; {widen} mov.b64 {half}, %d0;"))
-                    .grid(1, threads)
-                    .results()
-                    .last()
-                    .unwrap()
+                let kernel = kernel(&format!("{code}; {widen} mov.b64 {half}, %d0;"));
+                kernel.grid(1, threads).results()[threads as usize - 1]
             });
             let actual = u64::from(halves[1]) << 32 | u64::from(halves[0]);
             if actual != expected {

@@ -1,10 +1,8 @@
 //! The comments by which device code forbids memory, and excuses an overread.
 
-use std::sync::atomic::AtomicBool;
-
 use gpuc_sim::{Fill, StopKind};
 
-use crate::harness::kernel;
+use crate::harness::{NEVER, kernel};
 
 const FORBID_10_TO_19: &str = "add.s64 %d1, %data, 10;\n// sim.forbid %d1, 10;\n";
 
@@ -21,11 +19,7 @@ fn forbidden_bytes_fault_and_their_neighbours_do_not() {
         "st.u8 [%data+19], 1;",
         "atom.add.u32 %r0, [%data+8], 1;",
     ] {
-        for threads in [1, 32] {
-            kernel(&format!("{FORBID_10_TO_19} {access}"))
-                .grid(1, threads)
-                .stops(StopKind::Fault, "forbidden");
-        }
+        kernel(&format!("{FORBID_10_TO_19} {access}")).faults("forbidden");
     }
 }
 
@@ -37,9 +31,7 @@ fn a_block_can_be_allowed_within_a_huge_forbidden_heap() {
         ));
         let mut machine = kernel.machine();
         let heap = machine.alloc(8 << 30, Fill::Garbage).unwrap();
-        kernel
-            .launch(&mut machine, heap, &AtomicBool::new(false))
-            .is_ok()
+        kernel.launch(&mut machine, heap, &NEVER).is_ok()
     };
     assert_eq!([u64::MAX, 0, 32, 33].map(run), [false, true, true, false]);
 }

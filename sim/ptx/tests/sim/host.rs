@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use gpuc_sim::{Schedule, Stats, StopKind, Stopped};
 
-use crate::harness::{Kernel, SCHEDULES, kernel};
+use crate::harness::{Kernel, NEVER, SCHEDULES, kernel};
 
 fn run_with(
     kernel: &Kernel,
@@ -18,6 +18,12 @@ fn run_with(
     // SAFETY: the words are atomics, and outlive the machine.
     let data = unsafe { machine.map_host(words.as_ptr().cast_mut().cast(), size_of_val(words)) };
     (kernel.launch(&mut machine, data, stop), machine.stats())
+}
+
+fn wait_for(flag: &AtomicU32) {
+    while flag.load(Ordering::Acquire) == 0 {
+        std::thread::yield_now();
+    }
 }
 
 const WAIT_FOR_HOST: &str = "WAIT: nanosleep.u32 200; ld.acquire.sys.u32 %r0, [%data+4]; setp.eq.u32 %p1, %r0, 0; @%p1 bra WAIT;";
@@ -31,16 +37,14 @@ fn waiting_for_a_slow_host_lets_other_warps_run_and_is_no_deadlock() {
         );
         std::thread::scope(|scope| {
             scope.spawn(|| {
-                while words[0].load(Ordering::Acquire) == 0 {
-                    std::thread::yield_now();
-                }
+                wait_for(&words[0]);
                 std::thread::sleep(Duration::from_millis(30));
                 words[1].store(words[0].load(Ordering::Acquire) + 1, Ordering::Release);
             });
             let (results, _) = run_with(
                 &kernel(&body).grid(2, 128).under(schedule, 0),
                 &words,
-                &AtomicBool::new(false),
+                &NEVER,
             );
             assert_eq!(results.unwrap(), [21; 256]);
         });
@@ -53,21 +57,14 @@ fn the_stop_flag_ends_a_wait_and_says_where_threads_stand() {
     let body = format!("st.relaxed.sys.u32 [%data], 1; {WAIT_FOR_HOST}");
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            while words[0].load(Ordering::Acquire) == 0 {
-                std::thread::yield_now();
-            }
+            wait_for(&words[0]);
             stop.store(true, Ordering::Relaxed);
         });
-        let stopped = run_with(&kernel(&body).grid(1, 32), &words, &stop)
-            .0
-            .unwrap_err();
+        let (result, _) = run_with(&kernel(&body).grid(1, 32), &words, &stop);
+        let stopped = result.unwrap_err();
         assert_eq!(stopped.kind, StopKind::Interrupted);
-        assert!(
-            stopped
-                .to_string()
-                .contains("32 threads running: block 0; threads 0-31\n    at test"),
-            "{stopped}"
-        );
+        let place = "32 threads running: block 0; threads 0-31\n    at test";
+        assert!(stopped.to_string().contains(place), "{stopped}");
     });
 }
 
@@ -79,11 +76,7 @@ fn warps_that_wait_for_the_host_leave_the_core_to_one_that_works() {
     );
     for schedule in SCHEDULES {
         let kernel = kernel(&body).grid(1, 1024).under(schedule, 0);
-        let (results, stats) = run_with(
-            &kernel,
-            &[0, 0].map(AtomicU32::new),
-            &AtomicBool::new(false),
-        );
+        let (results, stats) = run_with(&kernel, &[0, 0].map(AtomicU32::new), &NEVER);
         assert_eq!(results.unwrap(), [1; 1024]);
         // In the worker's 900,000 cycles, plain sleeps would allow over 100,000 polls.
         assert!(stats.host_reads < 20_000, "{schedule:?}: {stats:?}");
@@ -99,7 +92,7 @@ fn host_memory_refuses_atomics_and_has_bounds() {
         ),
         ("ld.u32 %r0, [%data+4];", "host mapping"),
     ] {
-        let stopped = run_with(&kernel(body), &[AtomicU32::new(0)], &AtomicBool::new(false))
+        let stopped = run_with(&kernel(body), &[AtomicU32::new(0)], &NEVER)
             .0
             .unwrap_err();
         assert!(
@@ -111,30 +104,12 @@ fn host_memory_refuses_atomics_and_has_bounds() {
 
 #[test]
 fn counters_count_groups_or_lanes_as_documented() {
-    let stats = |body: &str| {
-        run_with(
-            &kernel(body).grid(1, 64),
-            &[AtomicU32::new(0)],
-            &AtomicBool::new(false),
-        )
-        .1
-    };
+    let stats = |body: &str| run_with(&kernel(body).grid(1, 64), &[AtomicU32::new(0)], &NEVER).1;
     let body = "ld.u32 %r1, [%data]; st.u32 [%data], 0; setp.lt.u32 %p1, %t, 5; @%p1 red.add.u32 [%result], 1;
         ld.acquire.gpu.u32 %r1, [%result];\n// sim.allow %result, 4;\n";
-    let Stats {
-        warp_instructions,
-        device_atomics,
-        host_reads,
-        ..
-    } = stats(body);
-    assert_eq!(
-        (
-            warp_instructions - stats("").warp_instructions,
-            device_atomics,
-            host_reads
-        ),
-        (10, 5, 2)
-    );
+    let (all, empty) = (stats(body), stats(""));
+    assert_eq!(all.warp_instructions - empty.warp_instructions, 10);
+    assert_eq!((all.device_atomics, all.host_reads), (5, 2));
 }
 
 /// What the host finds in word 0 when the kernel raises word 2 after `publish`, and what the kernel
@@ -150,14 +125,12 @@ fn exchange_with_host(publish: &str, receive: &str, seed: u64) -> (u32, u32) {
     let kernel = kernel(&body).grid(1, 64).under(Schedule::Random, seed);
     std::thread::scope(|scope| {
         let host = scope.spawn(|| {
-            while words[2].load(Ordering::Acquire) == 0 {
-                std::thread::yield_now();
-            }
+            wait_for(&words[2]);
             let found = words[0].swap(2, Ordering::Relaxed);
             words[4].store(1, Ordering::Release);
             found
         });
-        let results = run_with(&kernel, &words, &AtomicBool::new(false)).0;
+        let results = run_with(&kernel, &words, &NEVER).0;
         (host.join().unwrap(), results.unwrap()[0])
     })
 }
@@ -183,7 +156,7 @@ fn a_trap_can_lose_only_the_plain_stores_that_no_fence_has_sent() {
     let survivors = |ending: &str, seed| {
         let words = [0; 6].map(AtomicU32::new);
         let kernel = kernel(&format!("{body} {ending}")).under(Schedule::Random, seed);
-        _ = run_with(&kernel, &words, &AtomicBool::new(false));
+        _ = run_with(&kernel, &words, &NEVER);
         [0, 2, 4].map(|index| words[index].load(Ordering::Relaxed))
     };
     let outcomes = |ending| BTreeSet::from_iter((0..20).map(|seed| survivors(ending, seed)));
@@ -197,12 +170,10 @@ fn a_plain_store_reaches_the_host_in_the_end() {
     let kernel = kernel(&format!("st.u32 [%data], 1; {WAIT_FOR_HOST}")).under(Schedule::Random, 0);
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            while words[0].load(Ordering::Acquire) == 0 {
-                std::thread::yield_now();
-            }
+            wait_for(&words[0]);
             words[1].store(2, Ordering::Release);
         });
-        let (results, _) = run_with(&kernel, &words, &AtomicBool::new(false));
+        let (results, _) = run_with(&kernel, &words, &NEVER);
         assert_eq!(results.unwrap(), [2]);
     });
 }

@@ -69,14 +69,8 @@ fn a_wide_compare_and_swap_compares_both_halves() {
 
 #[test]
 fn every_thread_gets_its_own_ticket() {
-    for kernel in kernel("atom.add.u32 %r0, [%data], 1;")
-        .grid(70, 100)
-        .everywhere()
-    {
-        let mut tickets = kernel.results();
-        tickets.sort_unstable();
-        assert!(tickets.into_iter().eq(0..7000));
-    }
+    let kernel = kernel("atom.add.u32 %r0, [%data], 1;").grid(70, 100);
+    assert!(kernel.everywhere().all(|it| it.gives_tickets()));
 }
 
 #[test]

@@ -64,34 +64,26 @@ fn publishing(release: &str, acquire: &str) -> Kernel {
     kernel(&body).grid(2, 2)
 }
 
+fn misses(release: &str, acquire: &str) -> bool {
+    is_ever_stale(&publishing(release, acquire))
+}
+
 #[test]
 fn a_fence_releases_other_lanes_stores_only_after_a_sync() {
     let fence = "fence.acq_rel.gpu;";
-    assert!(!is_ever_stale(&publishing(
-        &format!("bar.warp.sync 3; {fence}"),
-        fence
-    )));
-    assert!(!is_ever_stale(&publishing("bar.sync 0; membar.gl;", fence)));
-    assert!(is_ever_stale(&publishing(
-        &format!("{fence} bar.warp.sync 3;"),
-        fence
-    )));
+    assert!(!misses(&format!("bar.warp.sync 3; {fence}"), fence));
+    assert!(!misses("bar.sync 0; membar.gl;", fence));
+    assert!(misses(&format!("{fence} bar.warp.sync 3;"), fence));
 }
 
 #[test]
 fn an_acquiring_load_completes_only_the_pattern_of_its_own_location() {
     let release = "bar.warp.sync 3; fence.release.gpu;";
-    assert!(!is_ever_stale(&publishing(
-        release,
-        "ld.acquire.gpu.u32 %r1, [%data+8];"
-    )));
-    assert!(!is_ever_stale(&publishing(release, "fence.acquire.gpu;")));
-    assert!(is_ever_stale(&publishing(
-        release,
-        "ld.acquire.gpu.u32 %r1, [%data+16];"
-    )));
-    assert!(is_ever_stale(&publishing(release, "fence.release.gpu;")));
-    assert!(is_ever_stale(&publishing(release, "fence.acq_rel.cta;")));
+    assert!(!misses(release, "ld.acquire.gpu.u32 %r1, [%data+8];"));
+    assert!(!misses(release, "fence.acquire.gpu;"));
+    assert!(misses(release, "ld.acquire.gpu.u32 %r1, [%data+16];"));
+    assert!(misses(release, "fence.release.gpu;"));
+    assert!(misses(release, "fence.acq_rel.cta;"));
 }
 
 #[test]

@@ -4,11 +4,10 @@
 //! which decides the other three modes.
 
 use std::cmp::Ordering;
-use std::sync::atomic::AtomicBool;
 
 use gpuc_sim::Fill;
 
-use crate::harness::kernel;
+use crate::harness::{NEVER, kernel};
 
 const CASES: u32 = 4096;
 
@@ -39,37 +38,21 @@ fn simulate(code: &str, pairs: &[[f64; 2]]) -> Vec<f64> {
     );
     let kernel = kernel(&body).grid(CASES / 256, 256);
     let mut machine = kernel.machine();
-    let mut bytes: Vec<u8> = pairs
-        .as_flattened()
-        .iter()
-        .flat_map(|value| value.to_le_bytes())
-        .collect();
-    let data = machine.alloc(bytes.len() as u64, Fill::Zero).unwrap();
-    machine.write(data, &bytes).unwrap();
-    kernel
-        .launch(&mut machine, data, &AtomicBool::new(false))
-        .unwrap();
-    machine.read(data, &mut bytes).unwrap();
-    bytes
-        .as_chunks()
-        .0
-        .iter()
-        .step_by(2)
-        .map(|&word| f64::from_le_bytes(word))
-        .collect()
+    let mut bytes = Vec::from_iter(pairs.as_flattened().iter().map(|it| it.to_le_bytes()));
+    let data = machine.alloc(8 * bytes.len() as u64, Fill::Zero).unwrap();
+    machine.write(data, bytes.as_flattened()).unwrap();
+    kernel.launch(&mut machine, data, &NEVER).unwrap();
+    machine.read(data, bytes.as_flattened_mut()).unwrap();
+    Vec::from_iter(bytes.into_iter().step_by(2).map(f64::from_le_bytes))
 }
 
-fn directed<T: Copy>(
-    mode: &str,
-    [below, nearest, above]: [T; 3],
-    truth: Ordering,
-    is_negative: bool,
-) -> T {
+/// Which of the nearest result's neighbours a mode gives: 0 is below it, 1 itself and 2 above it.
+fn directed(mode: &str, truth: Option<Ordering>, is_negative: bool) -> usize {
     let upward = mode == "rp" || mode == "rz" && is_negative;
-    match truth {
-        Ordering::Greater if upward => above,
-        Ordering::Less if !upward => below,
-        _ => nearest,
+    match truth.unwrap() {
+        Ordering::Greater if upward => 2,
+        Ordering::Less if !upward => 0,
+        _ => 1,
     }
 }
 
@@ -95,18 +78,11 @@ fn doubles_round_in_the_direction_asked_for() {
     let pairs = pairs(1, -40..40);
     for (opcode, operands, reference) in OPERATIONS {
         for mode in ["rz", "rm", "rp"] {
-            for (&[a, b], actual) in pairs.iter().zip(simulate(
-                &format!("{opcode}.{mode}.f64 a, {operands};"),
-                &pairs,
-            )) {
+            let code = format!("{opcode}.{mode}.f64 a, {operands};");
+            for (&[a, b], actual) in pairs.iter().zip(simulate(&code, &pairs)) {
                 let (nearest, residual) = reference(a, b);
-                let neighbours = [nearest.next_down(), nearest, nearest.next_up()];
-                let expected = directed(
-                    mode,
-                    neighbours,
-                    residual.partial_cmp(&0.0).unwrap(),
-                    nearest < 0.0,
-                );
+                let side = directed(mode, residual.partial_cmp(&0.0), nearest < 0.0);
+                let expected = [nearest.next_down(), nearest, nearest.next_up()][side];
                 assert_eq!(actual, expected, "{opcode}.{mode} of {a:e} and {b:e}");
             }
         }
@@ -128,20 +104,10 @@ fn singles_round_in_the_direction_asked_for_through_underflow_and_overflow() {
             for (&[a, b], actual) in pairs.iter().zip(simulate(&code, &pairs)) {
                 let (wide, residual) = reference(a, b);
                 let nearest = wide as f32;
-                let truth = (wide, residual)
-                    .partial_cmp(&(nearest.into(), 0.0))
-                    .unwrap();
-                let expected = directed(
-                    mode,
-                    [nearest.next_down(), nearest, nearest.next_up()],
-                    truth,
-                    wide < 0.0,
-                );
-                assert_eq!(
-                    actual,
-                    f64::from(expected),
-                    "{opcode}.{mode} of {a:e} and {b:e}"
-                );
+                let truth = (wide, residual).partial_cmp(&(nearest.into(), 0.0));
+                let side = directed(mode, truth, wide < 0.0);
+                let expected = f64::from([nearest.next_down(), nearest, nearest.next_up()][side]);
+                assert_eq!(actual, expected, "{opcode}.{mode} of {a:e} and {b:e}");
             }
         }
     }

@@ -91,10 +91,7 @@ fn a_lane_that_waits_for_its_own_warp_deadlocks_only_in_lockstep() {
         if kernel.config.schedule == Schedule::Lockstep {
             kernel.stops(StopKind::Deadlock, "deadlock");
         } else {
-            assert_eq!(
-                kernel.results().into_iter().collect::<HashSet<_>>(),
-                (0..128).collect()
-            );
+            assert!(kernel.gives_tickets());
         }
     }
 }
@@ -105,10 +102,7 @@ fn a_lock_that_is_released_within_its_loop_works_everywhere() {
         "LOCK: atom.acquire.gpu.exch.b32 %r1, [%data], 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra RETRY; {COUNT_UNDER_LOCK} RETRY: @%p1 bra LOCK;"
     );
     for kernel in kernel(&body).grid(2, 64).everywhere() {
-        assert_eq!(
-            kernel.results().into_iter().collect::<HashSet<_>>(),
-            (0..128).collect()
-        );
+        assert!(kernel.gives_tickets());
     }
 }
 
@@ -160,11 +154,11 @@ fn waiting_for_what_nobody_will_write_is_a_deadlock() {
         with_barrier,
         "FOREVER: bra FOREVER;",
     ] {
-        for kernel in kernel(wait).grid(3, 70).everywhere() {
-            let report = kernel.stops(StopKind::Deadlock, "deadlock").stacks;
-            let counts = report
-                .lines()
-                .filter_map(|line| line.split_whitespace().next()?.parse::<u32>().ok());
+        let kernel = kernel(wait).grid(3, 70);
+        for stopped in kernel.always_stops(StopKind::Deadlock, "deadlock") {
+            let report = stopped.stacks;
+            let count = |line: &str| line.split_whitespace().next()?.parse::<u32>().ok();
+            let counts = report.lines().filter_map(count);
             assert_eq!(counts.sum::<u32>(), 210, "{report}");
         }
     }
@@ -180,13 +174,9 @@ fn a_grid_wide_barrier_works_only_while_all_blocks_fit() {
         kernel(&body).grid(blocks, 256)
     };
     meet(16).gives(|_| 4096);
-    for kernel in meet(256).everywhere() {
-        let report = kernel
-            .stops(
-                StopKind::Deadlock,
-                "240 blocks not started, as the chip holds 16 at a time",
-            )
-            .to_string();
+    let phrase = "240 blocks not started, as the chip holds 16 at a time";
+    for stopped in meet(256).always_stops(StopKind::Deadlock, phrase) {
+        let report = stopped.to_string();
         assert!(
             report.contains("4096 threads running: blocks 0-15; threads 0-255")
                 && report.lines().count() == 4,

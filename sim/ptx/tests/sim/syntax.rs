@@ -11,59 +11,35 @@ use crate::harness::{HEADER, check_instructions, kernel};
 
 #[test]
 fn an_error_names_its_line_and_cause() {
-    let cases = [
-        (".entry k() {\n ret;".to_owned(), 5, "the text ends"),
-        (
-            ".global .b32 a[2] = {1, 2, 3};".into(),
-            4,
-            "more initialisers",
-        ),
-        (
-            ".global .b32 a[2][1] = {{1, 2}};".into(),
-            4,
-            "a row has more",
-        ),
-        (".global .b32 a[2] = {{1}};".into(), 4, "nest too deeply"),
-        (".global .b8 a[2][99999999] = {{1}};".into(), 4, "too large"),
-        (".global .b33 a;".into(), 4, "not a type"),
-        (".global .align 3 .b8 a;".into(), 4, "alignment"),
-        (".global .b64 a[0xffffffffffffffff];".into(), 4, "too large"),
-        (
-            "\n.global .u64 a = b;".into(),
-            5,
-            "`b`, which is not defined",
-        ),
-        (
-            ".func f() { ret; }\n.func f() { ret; }".into(),
-            5,
-            "defined twice",
-        ),
-        (
-            ".func f() { .reg .b32 r<99999999999>; }".into(),
-            4,
-            "too many registers",
-        ),
-        (
-            format!(".func f() {}", "{".repeat(100_000)),
-            4,
-            "nested too deeply",
-        ),
-        (".address_size 32".into(), 4, "64-bit"),
-    ];
-    for (text, line, phrase) in cases {
+    let refuses = |text: &str, line: u32, phrase: &str| {
         let error = parse(&format!("{HEADER}{text}")).err().expect(phrase);
-        assert!(
-            error.line == line && error.message.contains(phrase),
-            "{error}"
-        );
-    }
-    assert!(
-        parse("\u{7f}ELF")
-            .err()
-            .unwrap()
-            .message
-            .contains("`.version`")
-    );
+        assert_eq!(error.line, line, "{error}");
+        assert!(error.message.contains(phrase), "{error}");
+    };
+    refuses(".entry k() {\n ret;", 5, "the text ends");
+    refuses(".global .b32 a[2] = {1, 2, 3};", 4, "more initialisers");
+    refuses(".global .b32 a[2][1] = {{1, 2}};", 4, "a row has more");
+    refuses(".global .b32 a[2] = {{1}};", 4, "nest too deeply");
+    refuses(".global .b8 a[2][99999999] = {{1}};", 4, "too large");
+    refuses(".global .b33 a;", 4, "not a type");
+    refuses(".global .align 3 .b8 a;", 4, "alignment");
+    refuses(".global .b64 a[0xffffffffffffffff];", 4, "too large");
+    refuses("\n.global .u64 a = b;", 5, "`b`, which is not defined");
+    refuses(&".func f() { ret; }\n".repeat(2), 5, "defined twice");
+    let huge_family = ".func f() { .reg .b32 r<99999999999>; }";
+    refuses(huge_family, 4, "too many registers");
+    let deep_blocks = format!(".func f() {}", "{".repeat(100_000));
+    refuses(&deep_blocks, 4, "nested too deeply");
+    refuses(".address_size 32", 4, "64-bit");
+    let error = parse("\u{7f}ELF").err().unwrap();
+    assert!(error.message.contains("`.version`"));
+}
+
+#[test]
+fn a_target_needs_the_ptx_that_brought_it() {
+    let loads = |version, target| parse(&format!(".version {version}\n.target {target}")).is_ok();
+    assert!(loads("6.0", "sm_70") && loads("7.8", "sm_90, debug") && loads("8.0", "sm_90a"));
+    assert!(!loads("7.7", "sm_90") && !loads("7.7", "compute_90") && !loads("7.8", "sm_90a"));
 }
 
 #[test]

@@ -100,18 +100,15 @@ fn lanes_meet_from_different_instructions_except_in_lockstep() {
 
 #[test]
 fn a_wrong_mask_stops_the_run() {
-    for kernel in kernel("bar.warp.sync 0x7fffffff;").grid(1, 32).everywhere() {
-        kernel.stops(
+    kernel("bar.warp.sync 0x7fffffff;")
+        .grid(1, 32)
+        .always_stops(
             StopKind::Fault,
             "lane 31 runs a warp operation whose mask 0x7fffffff leaves it out",
         );
-    }
-    for kernel in kernel("setp.eq.u32 %p1, %t, 0; selp.b32 %r1, 3, -1, %p1; bar.warp.sync %r1;")
+    kernel("setp.eq.u32 %p1, %t, 0; selp.b32 %r1, 3, -1, %p1; bar.warp.sync %r1;")
         .grid(1, 32)
-        .everywhere()
-    {
-        kernel.stops(StopKind::Deadlock, "same mask");
-    }
+        .always_stops(StopKind::Deadlock, "same mask");
 }
 
 #[test]
@@ -130,16 +127,16 @@ fn lane_registers_describe_each_lane() {
 }
 
 #[test]
-fn resident_warps_have_distinct_seats() {
+fn resident_warps_have_distinct_numbers() {
     let body = "mov.u32 %r1, %smid; mov.u32 %r2, %nwarpid; mov.u32 %r3, %warpid; mad.lo.u32 %r0, %r1, %r2, %r3;";
-    let mut seats: Vec<u32> = kernel(body)
+    let mut numbers: Vec<u32> = kernel(body)
         .grid(16, 256)
         .results()
         .into_iter()
         .step_by(32)
         .collect();
-    seats.sort_unstable();
-    assert!(seats.into_iter().eq(0..128));
+    numbers.sort_unstable();
+    assert!(numbers.into_iter().eq(0..128));
 }
 
 /// The odd and the even lanes call one function apart, take a mask into `%m` there, and then vote

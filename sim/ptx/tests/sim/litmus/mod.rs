@@ -3,6 +3,7 @@
 mod axioms;
 mod program;
 
+use Level::*;
 use program::{Event, Kind, LOCATIONS, Outcome, Placement, Program};
 
 const SCOPES: [&str; 3] = ["cta", "gpu", "sys"];
@@ -41,23 +42,19 @@ impl Litmus {
                     thread,
                     kind: if is_load { Kind::Load } else { Kind::Store },
                     semantics: match level {
-                        Level::Plain => "weak",
-                        Level::ReleaseAcquire if is_load => "acquire",
-                        Level::ReleaseAcquire => "release",
+                        Plain => "weak",
+                        ReleaseAcquire if is_load => "acquire",
+                        ReleaseAcquire => "release",
                         _ => "relaxed",
                     },
                     scope,
                     location: (access[0] - b'x').into(),
                     value: (access[2] - b'0').into(),
                 };
-                if index > 0 && level >= Level::Fences {
+                if index > 0 && level >= Fences {
                     events.push(Event {
                         kind: Kind::Fence,
-                        semantics: if level == Level::Fences {
-                            "acq_rel"
-                        } else {
-                            "sc"
-                        },
+                        semantics: if level == Fences { "acq_rel" } else { "sc" },
                         ..event
                     });
                 }
@@ -72,7 +69,6 @@ impl Litmus {
     /// Checks the axioms' verdict, and that the simulator shows the weak outcome just where it is
     /// allowed, or else never.
     fn check(&self, can_be_shown: bool) {
-        use Level::*;
         let is_one_thread = !self.threads.contains('|');
         for level in [Plain, Relaxed, ReleaseAcquire, Fences, SequentialFences] {
             for scope in SCOPES {
@@ -107,62 +103,52 @@ fn litmus(threads: &'static str, last: [u32; LOCATIONS], forbidden_from: Level) 
 
 #[test]
 fn mp_needs_a_release_and_an_acquire() {
-    litmus("x=1 y=1 | y?1 x?0", [1, 1, 0], Level::ReleaseAcquire).check(true);
+    litmus("x=1 y=1 | y?1 x?0", [1, 1, 0], ReleaseAcquire).check(true);
 }
 
 #[test]
 fn sb_needs_sequential_fences() {
-    litmus("x=1 y?0 | y=1 x?0", [1, 1, 0], Level::SequentialFences).check(true);
+    litmus("x=1 y?0 | y=1 x?0", [1, 1, 0], SequentialFences).check(true);
 }
 
 #[test]
 fn lb_never_appears_because_no_load_reads_a_store_that_has_not_run() {
-    litmus("x?1 y=1 | y?1 x=1", [1, 1, 0], Level::ReleaseAcquire).check(false);
+    litmus("x?1 y=1 | y?1 x=1", [1, 1, 0], ReleaseAcquire).check(false);
 }
 
 #[test]
 fn corr_needs_strong_accesses() {
-    litmus("x=1 | x?1 x?0", [1, 0, 0], Level::Relaxed).check(true);
+    litmus("x=1 | x?1 x?0", [1, 0, 0], Relaxed).check(true);
 }
 
 #[test]
 fn coww_is_always_forbidden() {
-    litmus("x=1 x=2", [1, 0, 0], Level::Plain).check(true);
+    litmus("x=1 x=2", [1, 0, 0], Plain).check(true);
 }
 
 #[test]
 fn two_plus_two_writes_need_sequential_fences() {
-    litmus("x=1 y=2 | y=1 x=2", [1, 1, 0], Level::SequentialFences).check(true);
+    litmus("x=1 y=2 | y=1 x=2", [1, 1, 0], SequentialFences).check(true);
 }
 
 #[test]
 fn wrc_needs_a_release_and_an_acquire() {
-    litmus("x=1 | x?1 y=1 | y?1 x?0", [1, 1, 0], Level::ReleaseAcquire).check(true);
+    litmus("x=1 | x?1 y=1 | y?1 x?0", [1, 1, 0], ReleaseAcquire).check(true);
 }
 
 #[test]
 fn isa2_needs_a_release_and_an_acquire() {
-    litmus(
-        "x=1 y=1 | y?1 z=1 | z?1 x?0",
-        [1, 1, 1],
-        Level::ReleaseAcquire,
-    )
-    .check(true);
+    litmus("x=1 y=1 | y?1 z=1 | z?1 x?0", [1, 1, 1], ReleaseAcquire).check(true);
 }
 
 #[test]
 fn iriw_needs_sequential_fences() {
-    litmus(
-        "x=1 | y=1 | x?1 y?0 | y?1 x?0",
-        [1, 1, 0],
-        Level::SequentialFences,
-    )
-    .check(true);
+    litmus("x=1 | y=1 | x?1 y?0 | y?1 x?0", [1, 1, 0], SequentialFences).check(true);
 }
 
 #[test]
 fn s_needs_a_release_and_an_acquire() {
-    litmus("x=2 y=1 | y?1 x=1", [2, 1, 0], Level::ReleaseAcquire).check(true);
+    litmus("x=2 y=1 | y?1 x=1", [2, 1, 0], ReleaseAcquire).check(true);
 }
 
 fn random_program(rng: &mut fastrand::Rng) -> Program {

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::sync::atomic::AtomicBool;
 
 use gpuc_sim::{Config, Fill, Launch, Machine, Schedule};
 use gpuc_sim_ptx::parse;
 
-use crate::harness::HEADER;
+use crate::harness::{HEADER, LAUNCH, NEVER, read_words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -134,26 +133,21 @@ impl Program {
             ..Config::default()
         };
         let mut machine = Machine::new(parse(&self.ptx()).unwrap(), config).unwrap();
-        let mut bytes = vec![0; 4 * (self.read_count() + LOCATIONS)];
+        let bytes = vec![0; 4 * (self.read_count() + LOCATIONS)];
         let data = machine.alloc(bytes.len() as u64, Fill::Zero).unwrap();
         let last = self.events.last().unwrap().thread;
         let (width, stride) = self.placement.shape();
         let launch = Launch {
-            kernel: "test",
             blocks: [self.placement.block_of(last) as u32 + 1, 1, 1],
             threads: [width.min(last * stride + 1) as u32, 1, 1],
             params: &[&data.to_le_bytes()],
-            dynamic_shared: 0,
-            stack: 0,
+            ..LAUNCH
         };
         let (mut runs, mut outcomes) = (0, BTreeSet::new());
         while !is_enough(runs, &outcomes) {
-            bytes.fill(0);
             machine.write(data, &bytes).unwrap();
-            machine.launch(&launch, &AtomicBool::new(false)).unwrap();
-            machine.read(data, &mut bytes).unwrap();
-            let words = bytes.as_chunks().0.iter();
-            outcomes.insert(words.map(|&word| u32::from_le_bytes(word)).collect());
+            machine.launch(&launch, &NEVER).unwrap();
+            outcomes.insert(read_words(&machine, data, bytes.len() / 4));
             runs += 1;
         }
         outcomes
