@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use crate::mask::Mask;
 
+/// It is this wide so that a [`Group`] has no padding, which is slow to copy.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u64)]
 pub enum State {
     Ready,
     /// Has stepped aside until the warp's next turn.
