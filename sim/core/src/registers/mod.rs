@@ -109,7 +109,7 @@ impl<'a> Registers<'a> {
         self.mask = mask;
         self.density = match self.vectors {
             _ if mask.is_power_of_two() => Density::One(first_lane(mask) as u8),
-            Some(vectors) if mask.count_ones() >= MANY => Density::Many(vectors),
+            Some(vectors) if vectors.count(mask) >= MANY => Density::Many(vectors),
             _ => Density::Few,
         };
     }
@@ -166,29 +166,26 @@ impl<'a> Registers<'a> {
     /// lanes' values too.
     #[inline(always)]
     pub fn map<const N: usize>(&mut self, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
-        // The loops stay out of line, so that one lane does not pay for their frames.
         match self.density {
-            Density::One(lane) => self.map_lane(operands, f, lane.into()),
-            Density::Few => self.map_few(operands, f),
+            Density::One(lane) => self.map_lanes(operands, f, [lane.into()]),
+            Density::Few => self.map_lanes(operands, f, lanes_of(self.mask)),
             Density::Many(vectors) => vectors.map(self, operands, f),
         }
     }
 
     #[inline(always)]
-    fn map_lane<const N: usize>(
+    fn map_lanes<const N: usize>(
         &mut self,
         operands: &[Row],
         f: &impl Fn([u64; N]) -> u64,
-        lane: usize,
+        lanes: impl IntoIterator<Item = usize>,
     ) {
-        let inputs = &operands[1..=N];
-        let value = (*f)(array::from_fn(|index| self.get(inputs[index], lane)));
-        self.set(operands[0], lane, value);
-    }
-
-    #[inline(never)]
-    fn map_few<const N: usize>(&mut self, operands: &[Row], f: &impl Fn([u64; N]) -> u64) {
-        lanes_of(self.mask).for_each(|lane| self.map_lane(operands, f, lane));
+        let inputs: [Row; N] = *operands[1..].first_chunk().expect("the op has its inputs");
+        let output = self.start(operands[0]);
+        for lane in lanes {
+            self.values[output + lane] =
+                (*f)(array::from_fn(|index| self.get(inputs[index], lane)));
+        }
     }
 
     /// Copies `values` to the active lanes of `output`.
@@ -200,7 +197,7 @@ impl<'a> Registers<'a> {
         }
     }
 
-    /// The active lanes in which a predicate is true.
+    /// The active lanes in which a predicate is true. Inlined, it slows the interpreter's loop.
     #[inline(never)]
     pub fn ballot(&self, predicate: Row) -> Mask {
         match self.density {

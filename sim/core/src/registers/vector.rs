@@ -1,6 +1,8 @@
 //! Work on whole rows, with the host's widest instructions.
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::is_x86_feature_detected as has;
 use std::array;
 
 use super::{Registers, Row, Values};
@@ -18,12 +20,13 @@ pub struct Vectors(());
 impl Vectors {
     pub fn detect(width: usize) -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
-        if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")) {
+        if !(has!("avx2") && has!("fma") && has!("popcnt")) {
             return None;
         }
         width.is_multiple_of(CHUNK).then_some(Self(()))
     }
 
+    /// It stays out of line, so that a few lanes do not pay for its frame.
     #[inline(never)]
     pub fn map<const N: usize>(
         self,
@@ -101,6 +104,12 @@ impl Vectors {
         }
     }
 
+    #[inline]
+    pub fn count(self, mask: Mask) -> u32 {
+        // SAFETY: as in `map_chunk`.
+        unsafe { count(mask) }
+    }
+
     /// The lanes in which a predicate is true.
     #[inline]
     pub fn ballot(self, predicates: &[u64]) -> Mask {
@@ -140,4 +149,9 @@ unsafe fn blend(mask: u32, old: &mut Chunk, new: &Chunk) {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
 unsafe fn ballot(predicates: &Chunk) -> Mask {
     (0..CHUNK).fold(0, |set, lane| set | (predicates[lane] & 1) << lane)
+}
+
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "popcnt"))]
+unsafe fn count(mask: Mask) -> u32 {
+    mask.count_ones()
 }

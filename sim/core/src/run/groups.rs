@@ -1,7 +1,5 @@
 //! The lanes of a warp, grouped by where they stand.
 
-use std::cmp::Reverse;
-
 use crate::mask::Mask;
 
 /// It is this wide so that a [`Group`] has no padding, which is slow to copy.
@@ -82,8 +80,17 @@ impl Groups {
     /// A front end lays code out so that running this one first makes lanes rejoin soonest.
     #[inline]
     pub fn take_furthest_behind(&mut self) -> Option<Group> {
-        let (index, _) = (self.ready()).min_by_key(|(_, it)| (Reverse(it.frame), it.pc))?;
-        Some(self.0.swap_remove(index))
+        let (mut index, mut least) = (usize::MAX, u64::MAX);
+        for (at, group) in self.ready() {
+            let progress = u64::from(!group.frame) << 32 | u64::from(group.pc);
+            if progress < least {
+                (index, least) = (at, progress);
+            }
+        }
+        if index == self.0.len().wrapping_sub(1) {
+            return self.0.pop();
+        }
+        (index < self.0.len()).then(|| self.0.swap_remove(index))
     }
 
     pub fn take_any(&mut self, rng: &mut fastrand::Rng) -> Option<Group> {
@@ -95,7 +102,7 @@ impl Groups {
     #[inline]
     pub fn next_meeting(&self, pc: u32, frame: u32) -> u32 {
         let ahead = (self.0.iter()).filter(|it| it.frame == frame && it.pc > pc && it.can_run());
-        ahead.map(|other| other.pc).min().unwrap_or(u32::MAX)
+        ahead.fold(u32::MAX, |nearest, other| nearest.min(other.pc))
     }
 
     pub fn lanes(&self) -> Mask {
