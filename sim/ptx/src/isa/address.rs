@@ -3,12 +3,15 @@
 use gpuc_sim::front_end::{Action, Row, Space};
 
 use super::decoder::{Decoded, Decoder};
-use super::opcode::{Opcode, opcode};
+use super::opcode::{Opcode, SHARED_CTA, opcode};
 use crate::builder::Name;
 use crate::syntax::Operand;
 use crate::types::Type;
 
-pub const OPCODES: &[Opcode] = &[opcode("cvta", convert), opcode("isspacep", is_space)];
+pub const OPCODES: &[Opcode] = &[
+    opcode("cvta", convert).later(&[SHARED_CTA]),
+    opcode("isspacep", is_space).later(&[SHARED_CTA]),
+];
 
 /// Decodes `[base + offset]` in a space. A variable's name may narrow a generic space to its own.
 pub fn decode(d: &mut Decoder, operand: &Operand, space: Space) -> Decoded<(Space, Row, u64)> {

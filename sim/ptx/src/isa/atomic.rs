@@ -4,7 +4,7 @@ use gpuc_sim::front_end::{Access, AccessKind, MemoryOp, Update};
 
 use super::decoder::{Decoded, Decoder, WRONG_OPERAND_COUNT};
 use super::float::{Mode, pick_extremum};
-use super::opcode::{B128_VERSION, Opcode, opcode};
+use super::opcode::{B128_VERSION, Opcode, SHARED_CTA, opcode};
 use super::{address, ordering};
 use crate::softfloat::{Format, Rounding};
 use crate::types::Type;
@@ -13,6 +13,7 @@ pub const OPCODES: &[Opcode] = &[opcode("atom red", read_modify_write).later(&[
     ("b128", 90, B128_VERSION),
     ("v2 v4 v8", 90, 81),
     ("bf16 bf16x2", 90, 78),
+    SHARED_CTA,
 ])];
 
 const OPERATIONS: [&str; 10] = [

@@ -15,6 +15,8 @@ pub struct Level {
 type Forms = &'static [(&'static str, u32, u32)];
 
 pub const B128_VERSION: u32 = 83;
+/// It is no common form, as `ptxas` lets `cp.async` have it in any version.
+pub const SHARED_CTA: (&str, u32, u32) = ("shared::cta", 0, 78);
 
 /// What holds for every instruction.
 const COMMON_FORMS: Forms = &[
@@ -22,7 +24,6 @@ const COMMON_FORMS: Forms = &[
     ("f32x2", 100, 86),
     ("cluster", 90, 78),
     ("shared::cluster", 90, 78),
-    ("shared::cta", 0, 78),
 ];
 
 /// For [`Opcode::typed`].

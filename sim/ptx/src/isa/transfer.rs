@@ -3,13 +3,16 @@
 use gpuc_sim::front_end::{Access, AccessKind, Load, MemoryOp, Order, Row, Space};
 
 use super::decoder::{Decoded, Decoder};
-use super::opcode::{Opcode, opcode};
+use super::opcode::{Opcode, SHARED_CTA, opcode};
 use super::{address, ordering};
 use crate::builder::Name;
 use crate::syntax::Operand;
 use crate::types::Type;
 
-pub const OPCODES: &[Opcode] = &[opcode("ld ldu", load), opcode("st", store)];
+pub const OPCODES: &[Opcode] = &[
+    opcode("ld ldu", load).later(&[SHARED_CTA]),
+    opcode("st", store).later(&[SHARED_CTA]),
+];
 
 /// None of these changes what a correct program reads.
 const CACHE_HINTS: [&str; 10] = [
