@@ -115,8 +115,10 @@ impl Vectors {
     pub fn ballot(self, predicates: &[u64]) -> Mask {
         // SAFETY: as in `map_chunk`.
         let of_chunk = |chunk| unsafe { ballot(chunk) };
-        let chunks = predicates.as_chunks().0.iter();
-        chunks.rfold(0, |set, chunk| set << CHUNK | of_chunk(chunk))
+        match predicates.as_chunks().0 {
+            [only] => of_chunk(only),
+            chunks => (chunks.iter()).rfold(0, |set, chunk| set << CHUNK | of_chunk(chunk)),
+        }
     }
 }
 

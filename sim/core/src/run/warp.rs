@@ -25,7 +25,7 @@ impl Warp {
     }
 
     /// A lane's value of an input of the op at which `group` stands.
-    #[inline]
+    #[inline(always)]
     pub fn input(&self, module: &Module, group: Group, index: usize, lane: usize) -> u64 {
         match module.code[group.pc as usize].inputs()[index] {
             row if row.is_constant() => module.constants[row.index()],

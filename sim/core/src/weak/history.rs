@@ -128,7 +128,7 @@ impl History {
 
     /// Reads a word that holds `newest`, up to `lag` writes behind. A strong read has a `scope`,
     /// and gets the messages of the writes that it observes.
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &mut self,
         word: Word,
@@ -211,7 +211,7 @@ impl History {
     }
 
     /// The messages that a read-modify-write at `position` reads.
-    #[inline]
+    #[inline(always)]
     pub fn message_at(&self, word: Word, position: Position, causality: &mut Causality) -> Message {
         let of = |write: &Write| Some(self.strong_writes.get(write.strong)?.strength.message);
         if let Some(later) = position.before {
