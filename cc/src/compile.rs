@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use gpuc_chip::Vendor;
-use gpuc_link::{is_program, kernels, mend};
+use gpuc_link::{is_program, kernels, mend, reject_unsupported};
 use gpuc_llvm::{Context, Target, isolate};
 use gpuc_toolchain::{Llvm, Prefix};
 
@@ -144,7 +144,8 @@ impl Clang<'_> {
                 dialect::make_kernels(&module, &globals, job.target.vendor)?;
             }
             mend::front_end_output(&mut module, job.target, is_cxx)?;
-            module.verify()?;
+            // For AMD, clang makes invalid IR of a thread-local variable.
+            (module.verify()).or_else(|error| reject_unsupported(&module).and(Err(error)))?;
             Ok((module.bitcode(), may_be_module))
         });
         let source = job.source.path.display();

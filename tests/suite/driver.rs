@@ -106,6 +106,7 @@ fn what_a_gpu_cannot_do_is_explained() {
     folder.fail("gpuc-cc goto.c", 1, &["computed goto"]);
     folder.fail("gpuc-cc vla.c", 1, &["variable length arrays"]);
     folder.fail("gpuc-cc tls.c", 1, &["thread-local"]);
+    folder.fail("gpuc-cc --offload-arch=gfx942 tls.c", 1, &["thread-local"]);
 }
 
 #[test]

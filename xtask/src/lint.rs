@@ -1,14 +1,18 @@
 //! Formatting, the layers of modules, and clippy.
 
+use std::fs;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use cargo_metadata::camino::Utf8Path;
+use cargo_metadata::{DependencyKind, MetadataCommand};
 use gpuc_library::device_cargo;
 use gpuc_toolchain::Rust;
 
 use crate::workspace::{self, cargo, run};
 use crate::{fuzz, layers};
 
+const PAGE: &str = "docs/architecture.md";
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 /// It is a workspace of its own.
 const FETCHER: [&str; 2] = ["--manifest-path", "cc/fetch/Cargo.toml"];
@@ -45,22 +49,39 @@ pub fn check_all() -> Result<()> {
     Ok(())
 }
 
-/// Checks each library and program of the workspace.
+/// Checks the modules of each library and program, and the crates against the architecture page.
 fn check_layers() -> Result<()> {
-    let metadata = Command::new(cargo("metadata").get_program())
+    let metadata = MetadataCommand::new()
         .current_dir(workspace::root())
-        .args(["metadata", "--no-deps", "--format-version=1"])
-        .output()?;
-    let metadata: serde_json::Value = serde_json::from_slice(&metadata.stdout)?;
-    let packages = metadata["packages"].as_array().into_iter().flatten();
-    let targets = packages.flat_map(|package| package["targets"].as_array().into_iter().flatten());
-    let (mut faults, mut checked) = (Vec::new(), 0);
-    for target in targets.filter(|target| target["kind"][0] != "test") {
-        let root = target["src_path"].as_str().context("a target has a root")?;
-        faults.extend(layers::faults(root.as_ref())?);
-        checked += 1;
+        .no_deps()
+        .exec()?;
+    let page = fs::read_to_string(workspace::root().join(PAGE))?;
+    let rows = Vec::from_iter(page.lines().filter(|line| line.starts_with("| `")));
+    let quoted = |folder: &Utf8Path| {
+        let folder = folder.strip_prefix(&metadata.workspace_root);
+        format!("`{}`", folder.expect("it is in the workspace"))
+    };
+    let mut faults = Vec::new();
+    for package in &metadata.packages {
+        for target in package.targets.iter().filter(|target| !target.is_test()) {
+            faults.extend(layers::faults(target.src_path.as_std_path())?);
+        }
+        let folder = quoted(package.manifest_path.parent().expect("it is a file"));
+        let normal = (package.dependencies.iter()).filter(|it| it.kind == DependencyKind::Normal);
+        let mut uses = Vec::from_iter(normal.filter_map(|it| it.path.as_deref()));
+        uses.sort_by_key(|folder| folder.as_str());
+        let uses = Vec::from_iter(uses.into_iter().map(quoted)).join(", ");
+        let is_row = |row: &&str| {
+            let cells = Vec::from_iter(row.split('|').map(str::trim));
+            matches!(cells[..], [_, own, _, others, _] if own == folder && others == uses)
+        };
+        if !rows.iter().any(is_row) {
+            faults.push(format!("{PAGE} lacks the row | {folder} | ... | {uses} |"));
+        }
     }
-    ensure!(checked > 0, "cargo has listed no crate");
+    if rows.len() > metadata.packages.len() {
+        faults.push(format!("{PAGE} lists more crates than there are"));
+    }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())
 }

@@ -27,6 +27,7 @@ mod startup;
 mod test_image;
 mod thread_state;
 
+pub use checks::reject_unsupported;
 pub use facts::assume_any_program;
 pub use linker::Linker;
 pub use math::lower_in_library;
