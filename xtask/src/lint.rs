@@ -56,7 +56,13 @@ fn check_layers() -> Result<()> {
         .no_deps()
         .exec()?;
     let page = fs::read_to_string(workspace::root().join(PAGE))?;
-    let rows = Vec::from_iter(page.lines().filter(|line| line.starts_with("| `")));
+    let section = page.split("\n## ").find(|it| it.starts_with("Crates"));
+    let rows = Vec::from_iter(
+        section
+            .unwrap_or_default()
+            .lines()
+            .filter(|line| line.starts_with("| `")),
+    );
     let quoted = |folder: &Utf8Path| {
         let folder = folder.strip_prefix(&metadata.workspace_root);
         format!("`{}`", folder.expect("it is in the workspace"))
