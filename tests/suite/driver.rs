@@ -1,11 +1,8 @@
 //! `gpuc-cc` and `gpuc-c++` as a build system sees them.
 
 use std::fs;
-use std::process::Command;
 
-use gpuc_toolchain::Cuda;
-
-use crate::tools::{Folder, prefix, stderr};
+use crate::tools::{Folder, prefix};
 
 const CALLS_ANSWER: &str =
     "#include <stdio.h>\nint answer(void);\nint main(void) { printf(\"%d\\n\", answer()); }\n";
@@ -151,24 +148,6 @@ fn a_program_holds_only_what_it_calls() {
     let used = print("return printf(\"%d %f %s\", n, 1.0 / n, *v);");
     assert!(used.contains("__gpuc_printf_length"));
     assert!(!ignored.contains("__gpuc_printf_length") && !ignored.contains("__gpuc_errno_table"));
-}
-
-#[test]
-fn a_kernel_that_only_prints_needs_40_registers_and_128_bytes_of_stack() {
-    let folder = Folder::with(&[(
-        "a.ptx",
-        &ptx(include_str!("../../bench/programs/printf_once.c")),
-    )]);
-    for chip in ["sm_75", "sm_90"] {
-        let mut ptxas = Command::new(Cuda::find_or_fetch().unwrap().tool("ptxas"));
-        ptxas
-            .args(["-v", "-arch", chip, "-o", "/dev/null"])
-            .arg(folder.path("a.ptx"));
-        let report = ptxas.output().unwrap();
-        let largest = |label| gpuc_bench::largest_before(&report.stderr, label).unwrap();
-        assert!(largest(" registers") <= 40, "{}", stderr(&report));
-        assert!(largest(" bytes stack frame") <= 128, "{}", stderr(&report));
-    }
 }
 
 #[test]

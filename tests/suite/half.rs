@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
 use gpuc_sim::{Config, Fill, Launch, Machine};
-use gpuc_toolchain::Cuda;
 use gpuc_ulp::half::Format;
 
 use crate::tools::Folder;
@@ -16,8 +15,7 @@ const RESULT_BYTES: usize = 16;
 const RESULTS: usize = 512;
 
 fn nvcc(folder: &Folder, flags: &str) -> String {
-    let nvcc = Cuda::find_or_fetch().unwrap().tool("nvcc");
-    folder.succeed(&format!("'{}' -w -arch=sm_90 {flags} a.cu", nvcc.display()))
+    folder.cuda(&format!("nvcc -w -arch=sm_90 {flags} a.cu"))
 }
 
 /// What the kernel writes, in the simulator.

@@ -1,10 +1,6 @@
 //! What the library adds to a program's code, and to its kernel's registers.
 
-use gpuc_bench::largest_before;
-use gpuc_toolchain::Cuda;
-
-use crate::offload::toolchains::quoted;
-use crate::tools::{Folder, stderr};
+use crate::tools::Folder;
 
 const SMALL_FILES: &str = include_str!("../../bench/programs/small_files.c");
 
@@ -19,12 +15,7 @@ fn linked(name: &str, source: &str) -> Folder {
 }
 
 fn registers(folder: &Folder, kernel: &str) -> u32 {
-    let ptxas = quoted(Cuda::find_or_fetch().unwrap().tool("ptxas"));
-    let line = format!("{ptxas} -v -arch=sm_90 a.ptx -o a.cubin");
-    let report = stderr(&folder.command(&line).output().unwrap());
-    let mut entries = report.split("Compiling entry function '");
-    let own = entries.find(|it| it.starts_with(kernel)).expect(&report);
-    largest_before(own.as_bytes(), " registers").unwrap()
+    folder.usage("-arch=sm_90 a.ptx", kernel)[0]
 }
 
 /// How many functions have `name` in theirs.
@@ -50,6 +41,15 @@ fn a_kernel_that_allocates_and_frees_has_48_registers() {
     let folder = linked("a.c", include_str!("../../bench/programs/heap_once.c"));
     let registers = registers(&folder, "__gpuc_start");
     assert!(registers <= 48, "{registers}");
+}
+
+#[test]
+fn a_kernel_that_only_prints_has_40_registers_and_128_bytes_of_stack() {
+    let folder = linked("a.c", include_str!("../../bench/programs/printf_once.c"));
+    for chip in ["sm_75", "sm_90"] {
+        let [registers, stack] = folder.usage(&format!("-arch={chip} a.ptx"), "__gpuc_start");
+        assert!(registers <= 40 && stack <= 128, "{registers}, {stack}");
+    }
 }
 
 #[test]

@@ -3,9 +3,7 @@
 
 use std::process::Output;
 
-use gpuc_toolchain::Cuda;
-
-use crate::tools::{Folder, stderr};
+use crate::tools::{Folder, in_toolkit, stderr};
 
 const NVIDIA: &str = "--target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx70";
 const AMD: &str = "--target=amdgcn-amd-amdhsa -mcpu=gfx1100";
@@ -47,12 +45,7 @@ fn assert_stops(target: &str, flags: &str, source: &str, message: &str) {
 #[track_caller]
 fn assert_ptxas_refuses(source: &str, message: &str) {
     let folder = Folder::with(&[("a.ptx", &code(NVIDIA, "", source))]);
-    let ptxas = Cuda::find_or_fetch().unwrap().tool("ptxas");
-    folder.fail(
-        &format!("'{}' -c -arch sm_75 a.ptx", ptxas.display()),
-        255,
-        &[message],
-    );
+    folder.fail(&in_toolkit("ptxas -c -arch sm_75 a.ptx"), 255, &[message]);
 }
 
 #[test]

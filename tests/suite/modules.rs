@@ -1,13 +1,11 @@
 //! Modules: kernels with no `main`, which a host program launches.
 
 use std::fs;
-use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
 use gpuc_sim::{Config, Fill, Launch, Machine};
-use gpuc_toolchain::Cuda;
 
-use crate::tools::{Folder, stderr};
+use crate::tools::Folder;
 
 /// Builds `sources` for both vendors, and loads the PTX once `ptxas` has taken it.
 fn load(folder: &Folder, driver: &str, sources: &str) -> Machine {
@@ -17,18 +15,9 @@ fn load(folder: &Folder, driver: &str, sources: &str) -> Machine {
     folder.succeed(&format!(
         "{driver} {sources} --offload-arch=sm_70 --emit=ptx"
     ));
-    let mut ptxas = Command::new(Cuda::find_or_fetch().unwrap().tool("ptxas"));
-    let output = ptxas
-        .args(["-arch=sm_75", "-o", "/dev/null"])
-        .arg(folder.path("a.ptx"))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", stderr(&output));
-    Machine::new(
-        gpuc_sim_ptx::parse(&folder.read("a.ptx")).unwrap(),
-        Config::default(),
-    )
-    .unwrap()
+    folder.cuda("ptxas -arch=sm_75 -o /dev/null a.ptx");
+    let module = gpuc_sim_ptx::parse(&folder.read("a.ptx")).unwrap();
+    Machine::new(module, Config::default()).unwrap()
 }
 
 /// Launches one thread, and returns the `int` that its first parameter points to.

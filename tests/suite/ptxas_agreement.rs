@@ -1,27 +1,18 @@
 //! The simulator refuses what `ptxas` refuses, and nothing else.
 
 use std::fs;
-use std::process::Command;
 
 use gpuc_sim_ptx::parse;
-use gpuc_toolchain::Cuda;
 
-use crate::tools::{Folder, stderr};
+use crate::tools::{Folder, in_toolkit, stderr};
 
 const REGISTERS: &str = ".reg .pred p; .reg .b16 h; .reg .b32 r, %r<2>; .reg .b64 d;";
 
 /// `ptxas`'s messages if it refuses the text.
 fn ptxas(folder: &Folder, ptx: &str, chip: u32) -> Option<String> {
     fs::write(folder.path("a.ptx"), ptx).unwrap();
-    let mut ptxas = Command::new(Cuda::find_or_fetch().unwrap().tool("ptxas"));
-    ptxas.args([
-        "-c",
-        "-O0",
-        "-o",
-        "/dev/null",
-        &format!("-arch=sm_{}", chip.max(75)),
-    ]);
-    let output = ptxas.arg(folder.path("a.ptx")).output().unwrap();
+    let line = format!("ptxas -c -O0 -o /dev/null -arch=sm_{} a.ptx", chip.max(75));
+    let output = folder.command(&in_toolkit(&line)).output().unwrap();
     (!output.status.success()).then(|| stderr(&output))
 }
 

@@ -3,14 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
-use gpuc_toolchain::{Llvm, Prefix};
+use gpuc_bench::largest_before;
+use gpuc_toolchain::{Cuda, Llvm, Prefix};
 
 pub fn prefix() -> Prefix {
     let prefix = Prefix::new(Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("prefix"));
     assert!(prefix.library().is_file(), "run `cargo xtask build` first");
     prefix
 }
+
+pub static CUDA: LazyLock<Cuda> = LazyLock::new(|| Cuda::find_or_fetch().unwrap());
 
 pub struct Folder(tempfile::TempDir);
 
@@ -67,6 +71,22 @@ impl Folder {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
+    /// The same for a tool of CUDA's toolkit.
+    #[track_caller]
+    pub fn cuda(&self, line: &str) -> String {
+        self.succeed(&in_toolkit(line))
+    }
+
+    /// The most registers, and bytes of stack, that `ptxas` gives a function of this kernel.
+    #[track_caller]
+    pub fn usage(&self, arguments: &str, kernel: &str) -> [u32; 2] {
+        let line = in_toolkit(&format!("ptxas -v -o /dev/null {arguments}"));
+        let report = stderr(&self.command(&line).output().unwrap());
+        let mut entries = report.split("Compiling entry function '");
+        let own = entries.find(|it| it.starts_with(kernel)).expect(&report);
+        [" registers", " bytes stack frame"].map(|it| largest_before(own.as_bytes(), it).unwrap())
+    }
+
     /// Checks that a command ends with `status`, and that its message holds each of `words`.
     #[track_caller]
     pub fn fail(&self, line: &str, status: i32, words: &[&str]) {
@@ -77,6 +97,11 @@ impl Folder {
             assert!(message.contains(word), "{line}: no {word:?} in: {message}");
         }
     }
+}
+
+/// A command line that starts with the name of a tool of CUDA's toolkit.
+pub fn in_toolkit(line: &str) -> String {
+    format!("'{}'/{line}", CUDA.tool("").display())
 }
 
 pub fn stderr(output: &Output) -> String {

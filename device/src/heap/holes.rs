@@ -72,7 +72,7 @@ impl<'a> Heap<'a> {
             let is_whole_region = from == region << self.region_bits() && end <= limit;
             let found = self.scan(layout, from, limit.min(end));
             if found & NO_FIT == 0 {
-                return found;
+                return self.close_gap(layout, found);
             }
             let (length, bound) = (found ^ NO_FIT, bound_for(found ^ NO_FIT));
             longest = longest.max(length);
@@ -126,6 +126,25 @@ impl<'a> Heap<'a> {
             }
         }
         NO_FIT | longest
+    }
+
+    /// Moves `place` back, so that blocks of its layout can fill the short hole before it.
+    ///
+    /// A search that overtakes a free sees a hole that starts inside the block, where a segment
+    /// does. A block there would split the hole for good.
+    #[inline(never)]
+    fn close_gap(self, layout: Layout, place: u32) -> u32 {
+        if !place.is_multiple_of(GRANULES) {
+            return place;
+        }
+        // Acquires from the fence in `free_run`. No test fails without this, because a gap only
+        // wastes room.
+        arch::fence_device();
+        let gap = place - self.free_since(place, REACH);
+        if gap >= REACH {
+            return place;
+        }
+        self.aligned(place - gap % layout.length().max(1), layout)
     }
 
     /// Raises the bounds for granules that were freed, once [`must_raise_bounds`] has said so.

@@ -185,10 +185,11 @@ impl Heap<'_> {
 
     #[inline(never)]
     fn free_run(self, run: Range<u32>) {
-        // Releases the block's contents to the fence in `claim`, and to the next slab here.
-        arch::fence_device();
         let mut start = run.start;
         while start != run.end {
+            // Releases the block's contents to the fence in `claim` and to the next slab here, and
+            // its earlier segments to the fence in `close_gap`.
+            arch::fence_device();
             let count = (run.end - start).min(GRANULES - start % GRANULES);
             let segment = Segment(start / GRANULES);
             self.used_granules(segment)

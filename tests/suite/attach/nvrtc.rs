@@ -1,6 +1,6 @@
 //! The example for the driver API, with the real NVRTC.
 
-use gpuc_toolchain::{Cuda, nvrtc};
+use gpuc_toolchain::nvrtc;
 
 use super::stand_in::{self, Ran};
 use crate::tools::{Folder, prefix};
@@ -36,19 +36,12 @@ fn the_example_runs_on_the_stand_in() {
 fn nvidias_linker_binds_nvrtcs_calls_to_our_functions() {
     let main = "\n#undef main\nint main(void) { size_t size; puts(compile(&size)); }\n";
     let source = format!("#define main example\n{EXAMPLE}{main}");
-    let (folder, cuda) = (built(&source), Cuda::find_or_fetch().unwrap());
+    let folder = built(&source);
     let ptx = Ran::of(&mut stand_in::command(&folder, "./a.out")).expect(0, &[]);
     std::fs::write(folder.path("kernel.ptx"), ptx).unwrap();
-    let run = |tool, line| folder.succeed(&format!("'{}' {line}", cuda.tool(tool).display()));
-    run("ptxas", "-c -arch=sm_90 kernel.ptx -o kernel.cubin");
-    run(
-        "ptxas",
-        "-c -arch=sm_90 -maxrregcount=64 library.ptx -o library.cubin",
-    );
-    run(
-        "nvlink",
-        "-arch=sm_90 kernel.cubin library.cubin -o linked.cubin",
-    );
+    folder.cuda("ptxas -c -arch=sm_90 kernel.ptx -o kernel.cubin");
+    folder.cuda("ptxas -c -arch=sm_90 -maxrregcount=64 library.ptx -o library.cubin");
+    folder.cuda("nvlink -arch=sm_90 kernel.cubin library.cubin -o linked.cubin");
 
     let undefined = |file| folder.succeed(&format!("llvm-nm --undefined-only -j {file}"));
     let (before, after) = (undefined("kernel.cubin"), undefined("linked.cubin"));

@@ -1,9 +1,6 @@
 //! Each thread's own `errno`, `strtok` position and so on, in modules that `gpuc-cc` has built.
 
-use gpuc_toolchain::Cuda;
-
 use super::script::{BUILT, output, rows, run, run_in};
-use super::stand_in::Ran;
 use crate::tools::Folder;
 
 /// What glibc's `rand` gives after `srand(seed)`.
@@ -151,10 +148,6 @@ fn a_kernel_with_state_links_for_amd_and_has_few_enough_registers_for_the_larges
     let folder = Folder::with(&[("draw.c", source)]);
     folder.succeed("gpuc-cc --offload-arch=gfx942,gfx1100 draw.c -o draw.elf");
     folder.succeed("gpuc-cc --emit=ptx draw.c -o draw.ptx");
-    let mut ptxas = std::process::Command::new(Cuda::find_or_fetch().unwrap().tool("ptxas"));
-    ptxas.args(["-v", "-arch=sm_90", "-o", "/dev/null"]);
-    let report = Ran::of(ptxas.arg(folder.path("draw.ptx"))).stderr;
-    let used = report.split("Used ").nth(1).expect(&report);
-    let registers: u32 = used.split(' ').next().unwrap().parse().unwrap();
-    assert!(registers <= 64, "{report}");
+    let [registers, _] = folder.usage("-arch=sm_90 draw.ptx", "draw");
+    assert!(registers <= 64, "{registers}");
 }

@@ -2,19 +2,12 @@
 
 use std::fs;
 
-use tempfile::TempDir;
+use crate::tools::Folder;
 
-use super::{driver, simulator, source, stdout};
-
-fn built(name: &str) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    let flags = ["-Wall", "-Wextra", "-Werror", "-o", "example.elf"];
-    stdout(
-        driver()
-            .current_dir(&folder)
-            .args(flags)
-            .arg(source(&format!("examples/{name}.c"))),
-    );
+fn built(name: &str) -> Folder {
+    let text = fs::read_to_string(super::source(&format!("examples/{name}.c"))).unwrap();
+    let folder = Folder::with(&[("a.c", &text)]);
+    folder.succeed("gpuc-cc -Wall -Wextra -Werror a.c");
     folder
 }
 
@@ -27,19 +20,10 @@ fn word_count_counts_each_file_and_names_those_it_cannot_read() {
         ("empty", ""),
     ];
     for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
+        fs::write(folder.path(name), text).unwrap();
     }
-    let mut loader = simulator(folder.path());
-    loader.args([
-        "--threads",
-        "2",
-        "--blocks",
-        "2",
-        "--heap-check",
-        "example.elf",
-        "absent",
-        ".",
-    ]);
+    let mut loader =
+        folder.command("gpu-loader --threads 2 --blocks 2 --heap-check a.elf absent .");
     let output = loader.args(files.map(|(name, _)| name)).output().unwrap();
     let counts = "      2       3      19 un été.txt\n      0       2       6 unended\n      0       0       0 empty\n      2       5      25 total\n";
     let errors = "word_count: absent: No such file or directory\nword_count: .: Is a directory\n";
@@ -61,18 +45,13 @@ fn csv_summary_is_the_same_for_any_chunks_and_refuses_what_is_not_csv() {
         })
         .collect();
     fs::write(
-        folder.path().join("data.csv"),
+        folder.path("data.csv"),
         format!("\u{feff}n,\"a,b\",é\r\n{rows}\r\n1e3"),
     )
     .unwrap();
     for threads in ["1", "7", "200"] {
         assert_eq!(
-            stdout(simulator(folder.path()).args([
-                "--threads",
-                threads,
-                "example.elf",
-                "data.csv"
-            ])),
+            folder.succeed(&format!("gpu-loader --threads {threads} a.elf data.csv")),
             "n: 101 numbers, 0 texts, 0 empty; least 1, greatest 1000, mean 59.9009901\n\
              a,b: 0 numbers, 100 texts, 1 empty\n\
              é: 50 numbers, 0 texts, 51 empty; least -0.5, greatest -0.5, mean -0.5\n"
@@ -88,11 +67,9 @@ fn csv_summary_is_the_same_for_any_chunks_and_refuses_what_is_not_csv() {
         ("a;b\n1;2\n", "semicolons or tabs"),
         ("a\tb\n1\t2\n", "semicolons or tabs"),
     ] {
-        fs::write(folder.path().join("bad.csv"), text).unwrap();
-        let output = simulator(folder.path())
-            .args(["--threads", "4", "example.elf", "bad.csv"])
-            .output()
-            .unwrap();
+        fs::write(folder.path("bad.csv"), text).unwrap();
+        let mut loader = folder.command("gpu-loader --threads 4 a.elf bad.csv");
+        let output = loader.output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(
             output.status.code() == Some(1)
@@ -107,9 +84,8 @@ fn csv_summary_is_the_same_for_any_chunks_and_refuses_what_is_not_csv() {
 fn csv_summary_gives_the_clean_result_or_names_the_line_that_is_not_data() {
     let folder = built("csv_summary");
     let run = |text: &str, threads: &str, options: &[&str]| {
-        fs::write(folder.path().join("data.csv"), text).unwrap();
-        let mut loader = simulator(folder.path());
-        loader.args(["--threads", threads, "example.elf"]);
+        fs::write(folder.path("data.csv"), text).unwrap();
+        let mut loader = folder.command(&format!("gpu-loader --threads {threads} a.elf"));
         let output = loader.args(options).arg("data.csv").output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());

@@ -1,11 +1,11 @@
 //! Each header alone, what is left out, and what a program pays for.
 
 use std::fs;
-use std::path::Path;
 
 use gpuc_toolchain::files;
 
-use super::{driver, prefix, simulator, source, stdout};
+use super::{driver, stdout};
+use crate::tools::{Folder, prefix};
 
 /// How the names of CUDA's headers start. They are C++.
 const CUDA_HEADERS: [&str; 6] = ["cooperative_", "cuda", "device_", "math_", "mma", "vector_"];
@@ -49,7 +49,7 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
 
 #[test]
 fn the_cxx_headers_compile_together() {
-    let (folder, library) = (tempfile::tempdir().unwrap(), prefix().libcxx());
+    let library = prefix().libcxx();
     let mut names: Vec<_> = fs::read_dir(&library)
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap())
@@ -60,41 +60,22 @@ fn the_cxx_headers_compile_together() {
     assert!(names.len() > 100);
     // <cwchar> so comes before <cstdio>, which it shares a name with.
     names.sort_by(|a, b| b.cmp(a));
-    let source = folder.path().join("all.cpp");
-    fs::write(&source, names.concat()).unwrap();
-    stdout(
-        driver()
-            .args(["-fsyntax-only", "-std=c++23", "-w"])
-            .arg(source),
-    );
+    let folder = Folder::with(&[("all.cpp", &names.concat())]);
+    folder.succeed("gpuc-cc -fsyntax-only -std=c++23 -w all.cpp");
 }
 
 #[test]
 fn what_is_left_out_fails_at_build_time_by_name() {
-    let folder = tempfile::tempdir().unwrap();
-    let headers =
-        UNSUPPORTED.map(|header| (format!("#include <{header}>\n"), "gpuc does not support"));
-    let wide_stream = (
-        "#include <wchar.h>\nint main(void) { return wprintf(L\"\"); }".to_owned(),
-        "wprintf",
-    );
-    for (text, complaint) in headers.into_iter().chain([wide_stream]) {
-        fs::write(folder.path().join("program.c"), &text).unwrap();
-        let output = driver()
-            .current_dir(&folder)
-            .arg("program.c")
-            .output()
-            .unwrap();
-        assert!(
-            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(complaint),
-            "{text}"
-        );
+    let fails = |text: &str, word| Folder::with(&[("a.c", text)]).fail("gpuc-cc a.c", 1, &[word]);
+    for header in UNSUPPORTED {
+        fails(&format!("#include <{header}>\n"), "gpuc does not support");
     }
+    let wide_stream = "#include <wchar.h>\nint main(void) { return wprintf(L\"\"); }";
+    fails(wide_stream, "wprintf");
 }
 
 #[test]
 fn a_program_pays_for_errno_files_and_the_heap_only_if_it_uses_them() {
-    let folder = tempfile::tempdir().unwrap();
     let variables = |result: &str| {
         let text = format!(
             "#include <errno.h>\n#include <stdio.h>\n#include <stdlib.h>\n\
@@ -103,14 +84,7 @@ fn a_program_pays_for_errno_files_and_the_heap_only_if_it_uses_them() {
                  return fflush(0) + {result};\n\
              }}"
         );
-        fs::write(folder.path().join("program.c"), text).unwrap();
-        stdout(driver().current_dir(&folder).args([
-            "--emit=ptx",
-            "program.c",
-            "-o",
-            "program.ptx",
-        ]));
-        let ptx = fs::read_to_string(folder.path().join("program.ptx")).unwrap();
+        let ptx = Folder::with(&[("a.c", &text)]).succeed("gpuc-cc --emit=ptx a.c -o -");
         ["__gpuc_errno_table", "__gpuc_staging", "__gpuc_heap"].map(|name| ptx.contains(name))
     };
     assert_eq!(variables("0"), [false; 3]);
@@ -119,17 +93,10 @@ fn a_program_pays_for_errno_files_and_the_heap_only_if_it_uses_them() {
 
 #[test]
 fn an_aligned_memcpy_takes_at_most_a_sixth_of_a_byte_loop() {
-    let folder = tempfile::tempdir().unwrap();
-    stdout(
-        driver()
-            .current_dir(&folder)
-            .arg(source("bench/programs/string_cost.c"))
-            .args(["-o", "cost.elf"]),
-    );
+    let folder = Folder::built(include_str!("../../../bench/programs/string_cost.c"));
     let [nothing, memcpy, byte_loop] = ["-", "c", "C"].map(|function| {
-        stdout(simulator(folder.path()).args(["--stats", "stats.json", "cost.elf", function, "0"]));
-        let stats: serde_json::Value =
-            serde_json::from_slice(&fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
+        folder.succeed(&format!("gpu-loader --stats stats.json a.elf {function} 0"));
+        let stats: serde_json::Value = serde_json::from_str(&folder.read("stats.json")).unwrap();
         stats["warp_instructions"].as_u64().unwrap()
     });
     assert!(
@@ -138,20 +105,8 @@ fn an_aligned_memcpy_takes_at_most_a_sixth_of_a_byte_loop() {
     );
 }
 
-/// Builds `text` as `program.elf` in `folder`.
-fn build(folder: &Path, flags: &[&str], text: &str) {
-    fs::write(folder.join("program.c"), text).unwrap();
-    stdout(
-        driver()
-            .current_dir(folder)
-            .args(flags)
-            .args(["program.c", "-o", "program.elf"]),
-    );
-}
-
 #[test]
 fn iso_c_keeps_its_own_timezone_variable_and_the_posix_strerror_r() {
-    let folder = tempfile::tempdir().unwrap();
     let text = r#"
         #include <stdio.h>
         #include <string.h>
@@ -162,18 +117,14 @@ fn iso_c_keeps_its_own_timezone_variable_and_the_posix_strerror_r() {
             int hour = localtime(&(time_t){0})->tm_hour, status = strerror_r(2, text, sizeof text);
             printf("%d %ld %d %s", hour, timezone, status, text);
         }"#;
-    build(folder.path(), &["-std=c17"], text);
-    let output = stdout(
-        simulator(folder.path())
-            .env("TZ", "ABC-3")
-            .arg("program.elf"),
-    );
+    let folder = Folder::with(&[("a.c", text)]);
+    folder.succeed("gpuc-cc -std=c17 a.c");
+    let output = folder.succeed("env TZ=ABC-3 gpu-loader a.elf");
     assert_eq!(output, "3 7 0 No such file or directory");
 }
 
 #[test]
 fn stdout_can_seek_when_it_is_a_file_and_has_no_prefix() {
-    let folder = tempfile::tempdir().unwrap();
     let text = r#"
         #include <stdio.h>
         int main(void) {
@@ -181,19 +132,8 @@ fn stdout_can_seek_when_it_is_a_file_and_has_no_prefix() {
             long size = ftell(stdout);
             return fseek(stdout, 5, SEEK_SET) != 0 || printf("%ld", size) < 0;
         }"#;
-    build(folder.path(), &[], text);
-    let path = folder.path().join("output");
-    let run = |options: &[&str]| {
-        let mut loader = simulator(folder.path());
-        loader
-            .args(options)
-            .arg("program.elf")
-            .stdout(fs::File::create(&path).unwrap());
-        (
-            loader.status().unwrap().code(),
-            fs::read_to_string(&path).unwrap(),
-        )
-    };
-    assert_eq!(run(&[]), (Some(0), "size 14, body\n".to_owned()));
-    assert_eq!(run(&["--printf-prefix"]).0, Some(1));
+    let folder = Folder::built(text);
+    folder.succeed("sh -c 'gpu-loader a.elf > output'");
+    assert_eq!(folder.read("output"), "size 14, body\n");
+    folder.fail("sh -c 'gpu-loader --printf-prefix a.elf > output'", 1, &[]);
 }

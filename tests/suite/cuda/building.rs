@@ -1,6 +1,6 @@
 //! What the driver makes of CUDA and HIP files.
 
-use super::{example, nvcc};
+use super::example;
 use crate::gtest::{assert_has, references};
 use crate::tools::{Folder, prefix, stderr};
 
@@ -10,7 +10,7 @@ const KERNELS: [&str; 5] = ["histogram", "reduce", "scan", "softmax", "transpose
 fn the_examples_kernels_and_launchers_compile_with_nvcc() {
     let headers = KERNELS.map(|name| example(&format!("{name}.cuh")).replace("#pragma once", ""));
     let folder = Folder::with(&[("all.cu", &headers.concat())]);
-    nvcc(&folder, "-arch=sm_75 -Werror all-warnings -c --keep all.cu");
+    folder.cuda("nvcc -arch=sm_75 -Werror all-warnings -c --keep all.cu");
     let kernels = folder.read("all.ptx").matches(".entry").count();
     assert_eq!(kernels, KERNELS.len());
 }

@@ -5,7 +5,6 @@ use std::sync::atomic::AtomicBool;
 
 use gpuc_sim::{Config, Fill, Launch, Machine};
 
-use super::nvcc;
 use crate::tools::Folder;
 
 const SOURCE: &str = include_str!("intrinsics.cu");
@@ -119,7 +118,7 @@ fn run(ptx: &str, inputs: &[u8]) -> Vec<Record> {
 #[test]
 fn every_intrinsic_has_nvccs_type_and_value() {
     let folder = Folder::with(&[("probe.cu", SOURCE)]);
-    nvcc(&folder, "-arch=sm_90 -ptx probe.cu -o theirs.ptx");
+    folder.cuda("nvcc -arch=sm_90 -ptx probe.cu -o theirs.ptx");
     folder.succeed("gpuc-c++ --emit=ptx -g0 probe.cu -o ours.ptx");
     let mut rng = fastrand::Rng::with_seed(1);
     let inputs: Vec<_> = (0..ALL_THREADS).flat_map(|_| inputs(&mut rng)).collect();

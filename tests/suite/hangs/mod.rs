@@ -7,20 +7,14 @@ mod masks;
 
 use std::fs;
 
-use gpuc_toolchain::Cuda;
-
-use crate::offload::toolchains::{including, quoted};
+use crate::offload::toolchains::including;
 use crate::tools::{Folder, prefix};
 use listing::Listing;
 
-fn tool(name: &str) -> String {
-    quoted(Cuda::find_or_fetch().unwrap().tool(name))
-}
-
 /// What breaks each rule in `a.ptx`. As in the driver, `ptxas` has the whole program and no options.
 fn breaches(folder: &Folder) -> [Vec<String>; 2] {
-    folder.succeed(&format!("{} -arch=sm_90 a.ptx -o a.cubin", tool("ptxas")));
-    let sass = folder.succeed(&format!("{} -c a.cubin", tool("nvdisasm")));
+    folder.cuda("ptxas -arch=sm_90 a.ptx -o a.cubin");
+    let sass = folder.cuda("nvdisasm -c a.cubin");
     let (masks, unchecked) = masks::unchecked_uses(&Listing::of_sass(&sass));
     let (loops, mixed) =
         loops::collectives_in_sleeping_loops(&Listing::of_ptx(&folder.read("a.ptx")));
@@ -30,7 +24,7 @@ fn breaches(folder: &Folder) -> [Vec<String>; 2] {
 
 fn with_nvcc(source: &str, flags: &str) -> Folder {
     let folder = Folder::with(&[("a.cu", source)]);
-    folder.succeed(&format!("{} -arch=sm_90 -ptx {flags} a.cu", tool("nvcc")));
+    folder.cuda(&format!("nvcc -arch=sm_90 -ptx {flags} a.cu"));
     folder
 }
 

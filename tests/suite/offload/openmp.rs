@@ -85,10 +85,7 @@ fn usage_of(body: &str) -> (String, u32) {
     let folder = Folder::with(&[("empty.c", ""), ("region.c", &source)]);
     let (clang, triple) = (clang_for_nvidia(), "nvptx64-nvidia-cuda");
     build_in(&folder, "region-nvidia", &clang, triple, "");
-    let cuobjdump = quoted(CUDA.tool("cuobjdump"));
-    let usage = folder.succeed(&format!(
-        "{cuobjdump} -res-usage region-nvidia.nvptx64.sm_90.img"
-    ));
+    let usage = folder.cuda("cuobjdump -res-usage region-nvidia.nvptx64.sm_90.img");
     let counts = usage.split(" REG:").skip(1);
     let counts = counts.map(|rest| rest.split(' ').next().unwrap().parse::<u32>().unwrap());
     let most = counts.max().unwrap();

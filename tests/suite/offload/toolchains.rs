@@ -6,12 +6,12 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use gpuc_tests::workspace;
-use gpuc_toolchain::{Cuda, Hip, OffloadClang};
+use gpuc_toolchain::{Hip, OffloadClang};
 
 use crate::attach::stand_in::{self, Ran};
+pub use crate::tools::CUDA;
 use crate::tools::{Folder, prefix};
 
-pub static CUDA: LazyLock<Cuda> = LazyLock::new(|| Cuda::find_or_fetch().unwrap());
 pub static CLANG: LazyLock<OffloadClang> = LazyLock::new(|| OffloadClang::fetch().unwrap());
 pub static HIP: LazyLock<Hip> = LazyLock::new(|| Hip::fetch().unwrap());
 
