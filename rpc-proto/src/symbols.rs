@@ -80,6 +80,15 @@ names! {
         MOVE = "__gpuc_move";
         FILL = "__gpuc_fill";
 
+        // What replaces math that a back end lacks. The forms for `float` have an `f` after these.
+        SINCOS = "__gpuc_sincos";
+        TO_I128 = "__gpuc_to_i128";
+        TO_U128 = "__gpuc_to_u128";
+        FROM_I128 = "__gpuc_from_i128";
+        FROM_U128 = "__gpuc_from_u128";
+        /// It makes a signalling NaN quiet.
+        QUIET = "__gpuc_quiet";
+
         // What the guard of a function's static variable calls.
         GUARD_GROUP = "__gpuc_guard_group";
         GUARD_TRY = "__gpuc_guard_try";

@@ -4,6 +4,7 @@
 
 use gpuc_llvm::{Opcode, Scalar, Target, Value};
 use gpuc_math_table::Mark;
+use gpuc_proto::symbols::{PREFIX, QUIET};
 
 /// The function that takes the place of an intrinsic whose first argument is an `operand`.
 pub(super) fn for_intrinsic(name: &str, operand: Scalar, target: &Target) -> Option<String> {
@@ -12,14 +13,14 @@ pub(super) fn for_intrinsic(name: &str, operand: Scalar, target: &Target) -> Opt
         Scalar::Bf16 => "bf16",
         _ => return None,
     };
-    let own = Some(format!("__gpuc_{format}_{name}"));
+    let own = Some(format!("{PREFIX}{format}_{name}"));
     match name {
         "sin" | "cos" | "sincos" | "sincospi" | "sqrt" => own,
         _ if gpuc_math_table::has(name, Mark::Intrinsic) => own,
         "fma" if operand == Scalar::Bf16 && target.capability() < Some(80) => own,
         // LLVM's own expansion scales too little for the least halves.
         "ldexp" => Some("ldexpf".into()),
-        "canonicalize" => Some("__gpuc_quiet".into()),
+        "canonicalize" => Some(QUIET.into()),
         _ => None,
     }
 }
@@ -37,5 +38,5 @@ pub(super) fn for_instruction(old: Value, target: &Target) -> Option<String> {
         (Scalar::Bf16, Scalar::Integer(128)) => 128,
         _ => return None,
     };
-    Some(format!("__gpuc_odd_from_{sign}{bits}"))
+    Some(format!("{PREFIX}odd_from_{sign}{bits}"))
 }

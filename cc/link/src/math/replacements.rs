@@ -2,6 +2,7 @@
 
 use gpuc_llvm::{Module, Opcode, Returns, Scalar, Target, Value};
 use gpuc_math_table::{FAST, Mark};
+use gpuc_proto::symbols::{FROM_I128, FROM_U128, PREFIX, SINCOS, TO_I128, TO_U128};
 
 use super::half;
 
@@ -60,14 +61,14 @@ impl<'c> Replacement<'c> {
         let is_fast = call.may_approximate() && arguments.first()?.scalar() == Scalar::Float;
         let (stem, returns) = match intrinsic {
             name if is_fast && FAST.contains(&name) => (format!("gpuc_fast_{name}"), Returns::Same),
-            "sincos" if is_fast => ("__gpuc_fast_sincos".into(), Returns::Same),
-            "sin" => ("__gpuc_sincos".into(), Returns::Field(0)),
-            "cos" => ("__gpuc_sincos".into(), Returns::Field(1)),
-            "fptosi" if call.scalar() == WIDE => ("__gpuc_to_i128".into(), Returns::Same),
-            "fptoui" if call.scalar() == WIDE => ("__gpuc_to_u128".into(), Returns::Same),
+            "sincos" if is_fast => (format!("{PREFIX}fast_sincos"), Returns::Same),
+            "sin" => (SINCOS.into(), Returns::Field(0)),
+            "cos" => (SINCOS.into(), Returns::Field(1)),
+            "fptosi" if call.scalar() == WIDE => (TO_I128.into(), Returns::Same),
+            "fptoui" if call.scalar() == WIDE => (TO_U128.into(), Returns::Same),
             name if gpuc_math_table::has(name, Mark::Intrinsic) => (name.into(), Returns::Same),
             name if TO_LONG.contains(&name) => (name.into(), Returns::Long),
-            name if RUNTIME.contains(&name) => (format!("__gpuc_{name}"), Returns::Same),
+            name if RUNTIME.contains(&name) => (format!("{PREFIX}{name}"), Returns::Same),
             _ => return None,
         };
         Self::new(call, arguments, &stem, returns)
@@ -82,10 +83,10 @@ impl<'c> Replacement<'c> {
         let stem = match () {
             // The back ends compute it from a rounded quotient.
             _ if old.has_opcode(Opcode::FRem) => "fmod",
-            _ if from_wide(Opcode::SiToFp) => "__gpuc_from_i128",
-            _ if from_wide(Opcode::UiToFp) => "__gpuc_from_u128",
-            _ if to_wide(Opcode::FpToSi) => "__gpuc_to_i128",
-            _ if to_wide(Opcode::FpToUi) => "__gpuc_to_u128",
+            _ if from_wide(Opcode::SiToFp) => FROM_I128,
+            _ if from_wide(Opcode::UiToFp) => FROM_U128,
+            _ if to_wide(Opcode::FpToSi) => TO_I128,
+            _ if to_wide(Opcode::FpToUi) => TO_U128,
             _ => return None,
         };
         Self::new(old, old.operands(), stem, Returns::Same)
