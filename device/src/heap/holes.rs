@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::bound::{ANY, Bound, Measure};
 use super::memory::{GRANULES, Heap, Segment};
-use crate::arch;
+use crate::arch::{self, Rmw};
 
 /// A free measures its hole only this far, so a region's bound for a longer one is [`ANY`].
 const REACH: u32 = 16 * GRANULES;
@@ -72,7 +72,10 @@ impl<'a> Heap<'a> {
             let is_whole_region = from == region << self.region_bits() && end <= limit;
             let found = self.scan(layout, from, limit.min(end));
             if found & NO_FIT == 0 {
-                return self.close_gap(layout, found);
+                match self.confirm(layout, found) {
+                    NO_HOLE => continue,
+                    place => return place,
+                }
             }
             let (length, bound) = (found ^ NO_FIT, bound_for(found ^ NO_FIT));
             longest = longest.max(length);
@@ -128,18 +131,34 @@ impl<'a> Heap<'a> {
         NO_FIT | longest
     }
 
-    /// Moves `place` back, so that blocks of its layout can fill the short hole before it.
+    /// Checks a place at the start of a segment. Returns it, an earlier one, or [`NO_HOLE`] if it
+    /// has been taken.
     ///
-    /// A search that overtakes a free sees a hole that starts inside the block, where a segment
-    /// does. A block there would split the hole for good.
+    /// A search that races with a block's claim or free may see only the block's first segment in
+    /// use. A block at that false start of a hole would split the hole for good. The first segment
+    /// is claimed last and freed first, so the latest values of the two words show the truth.
     #[inline(never)]
-    fn close_gap(self, layout: Layout, place: u32) -> u32 {
-        if !place.is_multiple_of(GRANULES) {
+    fn confirm(self, layout: Layout, place: u32) -> u32 {
+        if place == 0 || !place.is_multiple_of(GRANULES) {
             return place;
         }
-        // Acquires from the fence in `free_run`. No test fails without this, because a gap only
-        // wastes room.
-        arch::fence_device();
+        let latest = |position: u32| {
+            // Acquires from the fence in `free_run`. No test fails without this, because the
+            // simulator runs atomics in order.
+            arch::fence_device();
+            let word = self.used_granules(Segment(position / GRANULES));
+            word.fetch(Rmw::Or, 0) >> (position % GRANULES) & 1 != 0
+        };
+        // Twice, since a whole free may pass between the two atomics.
+        for _ in 0..2 {
+            arch::keep_loop_rolled();
+            if !latest(place - 1) {
+                break;
+            }
+            if latest(place) {
+                return NO_HOLE;
+            }
+        }
         let gap = place - self.free_since(place, REACH);
         if gap >= REACH {
             return place;

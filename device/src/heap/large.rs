@@ -188,7 +188,7 @@ impl Heap<'_> {
         let mut start = run.start;
         while start != run.end {
             // Releases the block's contents to the fence in `claim` and to the next slab here, and
-            // its earlier segments to the fence in `close_gap`.
+            // its earlier segments to the fence in `confirm`.
             arch::fence_device();
             let count = (run.end - start).min(GRANULES - start % GRANULES);
             let segment = Segment(start / GRANULES);

@@ -10,6 +10,7 @@
 // stdout: 0 lost, 0 granted
 // stderr-has: --heap
 // schedules: all
+// seeds: 6
 //
 // run: --sim-chip h100 --threads 256 --blocks 32 --heap 32M -- 1024 2048 2
 // stdout: 0 lost, 0 granted
