@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::bound::{ANY, Bound, Measure};
 use super::memory::{GRANULES, Heap, Segment};
-use crate::arch::{self, Rmw};
+use crate::arch;
 
 /// A free measures its hole only this far, so a region's bound for a longer one is [`ANY`].
 const REACH: u32 = 16 * GRANULES;
@@ -147,7 +147,8 @@ impl<'a> Heap<'a> {
             // simulator runs atomics in order.
             arch::fence_device();
             let word = self.used_granules(Segment(position / GRANULES));
-            word.fetch(Rmw::Or, 0) >> (position % GRANULES) & 1 != 0
+            // It changes nothing, as an OR of 0 would, but LLVM does not make a load of it.
+            word.compare_swap(0, 0) >> (position % GRANULES) & 1 != 0
         };
         // Twice, since a whole free may pass between the two atomics.
         for _ in 0..2 {
