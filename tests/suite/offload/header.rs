@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use gpuc_tests::workspace;
 
 use super::toolchains::*;
-use crate::tools::{Folder, prefix, stderr};
+use crate::tools::{Folder, in_toolkit, prefix, stderr};
 
 const TRAP: &str = "__gpuc_no_server_is_attached";
 
@@ -139,7 +139,7 @@ fn a_line_appears_before_a_trap_and_during_a_hang() {
 /// Compiles for the device alone, and returns what `ptxas` says. It can loop for ever under `setmaxnreg`.
 #[track_caller]
 fn assemble(folder: &Folder, arguments: &str) -> String {
-    let nvcc = quoted(CUDA.tool("nvcc"));
+    let nvcc = in_toolkit("nvcc");
     let line = format!("timeout 120 {nvcc} -Xptxas -v -o code {arguments}");
     let output = folder.command(&line).output().unwrap();
     assert!(output.status.success(), "{}", stderr(&output));
@@ -147,7 +147,7 @@ fn assemble(folder: &Folder, arguments: &str) -> String {
 }
 
 fn sass(folder: &Folder) -> String {
-    folder.succeed(&format!("{} -c code", quoted(CUDA.tool("nvdisasm"))))
+    folder.cuda("nvdisasm -c code")
 }
 
 /// The number that directly follows each `prefix`, where one does.
