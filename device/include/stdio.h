@@ -7,6 +7,10 @@
 #define __need_size_t
 #define __need_NULL
 #include <stddef.h>
+#ifdef __GPUC_POSIX_NAMES
+#define __need_va_list
+#include <stdarg.h>
+#endif
 
 #define EOF (-1)
 #define BUFSIZ 8192

@@ -6,6 +6,9 @@
 #ifdef __GPUC_POSIX_NAMES
 #include <sys/wait.h>
 #endif
+#ifdef __GPUC_MISC_NAMES
+#include <gpuc/posix_types.h>
+#endif
 
 #define __need_size_t
 #define __need_wchar_t

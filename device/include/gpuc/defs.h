@@ -10,9 +10,15 @@
 #define __GPUC_END
 #endif
 
+/* Names from BSD and System V, such as u_int, are hidden from a program that asks for a standard. A host's C++
+ * compiler always defines _GNU_SOURCE. */
+#if defined(__cplusplus) || defined(_GNU_SOURCE) || defined(_DEFAULT_SOURCE) || defined(_BSD_SOURCE) || \
+    !(defined(__STRICT_ANSI__) || defined(_POSIX_C_SOURCE) || defined(_XOPEN_SOURCE))
+#define __GPUC_MISC_NAMES 1
+#endif
+
 /* Names that ISO C programs often define for themselves, such as getline, are hidden from them. */
-#if !defined(__STRICT_ANSI__) || defined(_POSIX_C_SOURCE) || defined(_XOPEN_SOURCE) || defined(_GNU_SOURCE) || \
-    defined(_DEFAULT_SOURCE) || defined(_BSD_SOURCE)
+#if defined(__GPUC_MISC_NAMES) || defined(_POSIX_C_SOURCE) || defined(_XOPEN_SOURCE)
 #define __GPUC_POSIX_NAMES 1
 #endif
 

@@ -1,7 +1,7 @@
 #ifndef _GPUC_SYS_TYPES_H
 #define _GPUC_SYS_TYPES_H
 
-#include <gpuc/types.h>
+#include <gpuc/posix_types.h>
 #include <stdint.h>
 
 #define __need_size_t

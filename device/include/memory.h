@@ -1,0 +1,2 @@
+/* The name that <string.h> had in System V. */
+#include <string.h>
