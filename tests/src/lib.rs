@@ -2,11 +2,12 @@
 //!
 //! Each file in `programs/` says in its comments how it is built and run: see [`program`].
 //!
-//! From the bottom up: `program`, `half_bits`, `math_bits`, `verify`, `hang`, `witness`, `check`,
+//! From the bottom up: `program`, `disassembly`, `half_bits`, `math_bits`, `verify`, `hang`, `witness`, `check`,
 //! `prebuild`, `host_program`, `build`, `order`, `report`, `runner`, `fences`, `planted` and `generate`.
 
 pub mod build;
 pub mod check;
+pub mod disassembly;
 pub mod fences;
 pub mod generate;
 mod half_bits;

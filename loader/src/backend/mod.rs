@@ -5,6 +5,7 @@ mod gpu;
 mod hip;
 mod progress;
 mod sim;
+mod simulated;
 
 use std::sync::atomic::AtomicBool;
 
@@ -117,10 +118,7 @@ pub fn open(options: &Options, image: &Image) -> Result<Box<dyn Device>> {
         Backend::Cuda => cuda::open(options, image),
         Backend::Hip => hip::open(options, image),
     };
-    let can_simulate = image
-        .codes
-        .iter()
-        .any(|code| code.kind == gpuc_image::Kind::Ptx);
+    let can_simulate = image.codes.iter().any(simulated::can_run);
     let gpu = gpu.map_err(|error| match can_simulate {
         true => anyhow::anyhow!("{error:#}\n(--backend sim runs without the GPU)"),
         false => error,

@@ -1,4 +1,4 @@
-//! The simulator, on the same PTX that a GPU would get.
+//! The simulator, on the same PTX or AMD code that a GPU would get.
 
 #![allow(unsafe_code)]
 
@@ -7,15 +7,14 @@ use std::io::IsTerminal;
 use std::num::NonZero;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, Result, bail, ensure};
-use gpuc_chip::Sm;
+use anyhow::{Result, bail, ensure};
 use gpuc_host::attach::Memory;
-use gpuc_image::Kind;
 use gpuc_sim::{Config, Fill, MAX_STACK, Machine, StopKind};
 
+use super::simulated::{self, Simulated};
 use super::{Description, Device, Launch, STACK_ALLOWANCE, SimCounters, Stop};
 use crate::coverage::Coverage;
-use crate::image::{Code, Image};
+use crate::image::Image;
 use crate::options::{Backend, Options, Schedule, SimChip};
 
 pub struct Sim {
@@ -48,27 +47,15 @@ pub fn config(options: &Options) -> Result<Config> {
     })
 }
 
-/// The image's PTX, which must run on `chip` if that is given.
-fn choose<'a>(image: &'a Image, chip: Option<&str>) -> Result<&'a Code> {
-    let mut all = image.codes.iter().filter(|code| code.kind == Kind::Ptx);
-    let Some(name) = chip else {
-        let lacks = || image.lacks_code_for("the simulator, which runs PTX", "sm_70");
-        return all.next().ok_or_else(lacks);
-    };
-    let unknown = || format!("--chip {name}: the simulator runs NVIDIA's chips, such as sm_90");
-    let chip = Sm::parse(name).with_context(unknown)?.number;
-    let target = |code: &&Code| Sm::parse(&code.arch);
-    let usable = all.filter(|code| target(code).is_none_or(|it| it.runs_on(chip, false)));
-    let newest = usable.max_by_key(|code| target(code).map(|it| it.number));
-    newest.ok_or_else(|| image.lacks_code_for(name, name))
-}
-
 impl Sim {
     pub fn open(options: &Options, image: &Image) -> Result<Self> {
         super::check_device_number(options.device, 1)?;
-        let code = choose(image, options.chip.as_deref())?;
-        let module = gpuc_sim_ptx::parse(&String::from_utf8_lossy(&code.bytes))
-            .with_context(|| format!("cannot run {}", options.image().display()))?;
+        let Simulated {
+            module,
+            chip,
+            shared_limit,
+        } = simulated::load(options, image)?;
+        let warp_size = module.warp_size();
         let coverage = Coverage::join(options, &module)?;
         let (schedule, seed) = (options.schedule()?, options.seed.unwrap_or(0));
         let config = config(options)?;
@@ -81,15 +68,8 @@ impl Sim {
             coverage,
             description: Description {
                 backend: Backend::Sim,
-                chip: format!(
-                    "simulated {}",
-                    if code.arch.is_empty() {
-                        "PTX"
-                    } else {
-                        &code.arch
-                    }
-                ),
-                warp_size: 32,
+                chip: format!("simulated {chip}"),
+                warp_size,
                 driver: None,
                 code: None,
                 fallback: None,
@@ -97,17 +77,17 @@ impl Sim {
                 seed: Some(seed),
             },
             has_latency: config.memory_latency != 0,
-            // The default target stands for any chip.
-            shared_limit: (options.chip.as_deref().and_then(Sm::parse))
-                .or(Sm::parse(&code.arch).filter(|&chip| chip != Sm::OLDEST))
-                .map_or(gpuc_sim::MAX_SHARED, Sm::shared_limit),
+            shared_limit,
             stack: options.stack,
             default_stacks: HashMap::new(),
         })
     }
 
-    fn check_shared(&self, dynamic: u64) -> Result<()> {
-        let (fixed, most) = (self.machine.module().shared_bytes(), self.shared_limit);
+    fn check_shared(&self, kernel: &str, dynamic: u64) -> Result<()> {
+        let (fixed, most) = (
+            self.machine.module().shared_bytes(kernel),
+            self.shared_limit,
+        );
         ensure!(
             dynamic == 0 || fixed + dynamic <= most,
             "a block cannot have {dynamic} bytes of dynamic shared memory beside the image's {fixed} \
@@ -185,7 +165,7 @@ impl Device for Sim {
     }
 
     fn launch(&mut self, launch: &Launch, interrupt: &AtomicBool) -> Result<Option<Stop>> {
-        self.check_shared(launch.grid.shared.into())?;
+        self.check_shared(launch.kernel, launch.grid.shared.into())?;
         let launch = gpuc_sim::Launch {
             kernel: launch.kernel,
             blocks: launch.grid.blocks,

@@ -9,7 +9,7 @@ pub use crate::grid::{BARRIERS, Grid};
 pub use crate::lanes::Thread;
 pub use crate::mask::{Mask, WarpSize, ballot, first_lane, lanes_of};
 pub use crate::memory::{Access, AccessKind, Order, Scope, Space};
-pub use crate::module::{CALL_OVERHEAD, Extent, Function, Kernel, Terms, function_address};
+pub use crate::module::{CALL_OVERHEAD, Extent, Function, Hidden, Kernel, Terms, function_address};
 pub use crate::op::{
     Action, Barrier, Collective, CopyOp, Exchange, ExchangeFn, Flow, Guard, Hint, Load,
     MAX_ELEMENTS, MemoryOp, Op, Origin, Reduction, Update,
@@ -17,4 +17,5 @@ pub use crate::op::{
 pub use crate::registers::{Row, Values};
 pub use crate::service::{Caller, Service};
 pub use crate::sources::{CountedFunction, Inlined, LineCounter, Position, Sources};
+pub use crate::wave::{Field, NO_OP, WaveOp, Waves};
 pub use crate::weak::{End, Queue};

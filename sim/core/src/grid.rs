@@ -15,6 +15,8 @@ pub struct Grid {
     pub blocks: [u32; 3],
     pub threads: [u32; 3],
     pub warp_size: WarpSize,
+    /// Whether its code is of [`Waves`](crate::wave::Waves).
+    pub(crate) has_waves: bool,
     pub dynamic_shared: u32,
     pub stack: u64,
     /// Tells launches apart. It is not zero.
@@ -28,7 +30,7 @@ impl Grid {
         volume(self.blocks)
     }
 
-    pub(crate) fn threads_per_block(&self) -> usize {
+    pub fn threads_per_block(&self) -> usize {
         volume(self.threads) as usize
     }
 

@@ -119,6 +119,11 @@ impl<'a> Thread<'a> {
         coordinates(index, self.grid().threads)
     }
 
+    /// Its warp's index in its block.
+    pub fn warp(self) -> usize {
+        self.lanes.position.warp
+    }
+
     /// Its block's coordinates in the grid.
     #[inline]
     pub fn block(self) -> [u32; 3] {

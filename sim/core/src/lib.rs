@@ -6,7 +6,8 @@
 //! The modules, from the bottom up: `config`, `error`, `mask`, `shadow`, `sources` and `symbols` are
 //! plain types and functions; `excerpt` quotes a source line; `grid` is a launch's shape; `registers`
 //! and `memory` hold values; `weak` is the memory model and the race check; `worker` is the state of
-//! one host thread; `lanes` is what an op runs on; `service` is a function of the host's; `op` and
+//! one host thread; `lanes` is what an op runs on; `service` is a function of the host's; `wave` is
+//! what code needs that masks its own lanes; `op` and
 //! `module` are decoded code; `coverage` counts its lines; `checks` follows undefined values and heap blocks;
 //! `access` runs memory ops; `run` schedules warps and reports
 //! faults; `transfer` and `machine` are the host's interface, and `front_end` the front ends'.
@@ -32,6 +33,7 @@ mod shadow;
 mod sources;
 mod symbols;
 mod transfer;
+mod wave;
 mod weak;
 mod worker;
 

@@ -5,11 +5,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::config::MAX_SHARED;
 use crate::error::StopKind;
+use crate::grid::Grid;
 use crate::mask::WarpSize;
 use crate::memory::{ALLOCATIONS, DYNAMIC_SHARED, Space, VARIABLES, Variable};
 use crate::op::{Action, Op};
 use crate::registers::Row;
 use crate::sources::Sources;
+use crate::wave::Waves;
 
 /// What each call costs beyond the callee's local variables, so that endless recursion overflows.
 pub const CALL_OVERHEAD: u64 = 16;
@@ -58,7 +60,14 @@ pub struct Kernel {
     pub max_threads: Option<u64>,
     pub required_threads: Option<[u64; 3]>,
     pub stack: StackNeed,
+    /// The size of its static shared memory, if its compiler has laid that out from address 0. The
+    /// launch's bytes then follow directly.
+    pub laid_out_shared: Option<u64>,
+    pub hidden: Option<Hidden>,
 }
+
+/// Gives the bytes of a launch's parameter space, before the caller's parameters go into them.
+pub type Hidden = Box<dyn Fn(&Grid) -> Vec<u8> + Send + Sync>;
 
 /// How much stack each thread of a kernel needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,6 +97,9 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub kernels: HashMap<String, Kernel>,
     pub sources: Sources,
+    pub waves: Option<Waves>,
+    /// The address and the size of each variable that the host can name, if a section holds it.
+    pub symbols: HashMap<String, (u64, u64)>,
     /// Tells it from every other module.
     pub(crate) id: u32,
     pub(crate) warp_size: WarpSize,
@@ -175,6 +187,32 @@ impl Module {
         Some(address)
     }
 
+    /// Makes room for code and variables that a linker has laid out, and returns the address of the
+    /// first byte. None means that no GPU has room.
+    pub fn reserve(&mut self, extent: Extent) -> Option<u64> {
+        let address = (self.variables_end.max(VARIABLES) + GAP)
+            .checked_next_multiple_of(extent.align.max(GAP))?;
+        self.variables_end = address
+            .checked_add(extent.bytes)
+            .filter(|&end| end < ALLOCATIONS)?;
+        Some(address)
+    }
+
+    /// Adds global or constant memory within such room, above all that has been added. Its `name` starts
+    /// with a dot, and its `address` is aligned for any access.
+    pub fn add_section(&mut self, name: &str, space: Space, address: u64, size: u64) {
+        self.globals.push(Global {
+            name: String::new(),
+            variable: Variable {
+                symbol: name.to_owned(),
+                space,
+                address,
+                size,
+            },
+            initial: Vec::new(),
+        });
+    }
+
     /// Sets the first bytes of the global or constant variable at `address`.
     pub fn initialise(&mut self, address: u64, bytes: Vec<u8>) {
         let index = (self.globals).partition_point(|it| it.variable.address < address);
@@ -183,13 +221,19 @@ impl Module {
 
     /// The generic address and the size of a global or constant variable.
     pub fn global(&self, name: &str) -> Option<(u64, u64)> {
-        let Global { variable, .. } = self.globals.iter().find(|it| it.name == name)?;
-        Some((variable.address, variable.size))
+        let variable = self.globals.iter().find(|it| it.name == name);
+        let variable = variable.map(|it| (it.variable.address, it.variable.size));
+        variable.or_else(|| self.symbols.get(name).copied())
     }
 
-    /// What its shared variables take on a GPU, without the padding between them.
-    pub fn shared_bytes(&self) -> u64 {
-        self.shared.iter().map(|it| it.size).sum()
+    pub fn warp_size(&self) -> u32 {
+        self.warp_size as u32
+    }
+
+    /// What a kernel's shared variables take on a GPU, without the simulator's padding between them.
+    pub fn shared_bytes(&self, kernel: &str) -> u64 {
+        let laid_out = self.kernels.get(kernel).and_then(|it| it.laid_out_shared);
+        laid_out.unwrap_or_else(|| self.shared.iter().map(|it| it.size).sum())
     }
 
     pub fn has_kernel(&self, name: &str) -> bool {

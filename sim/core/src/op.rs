@@ -11,6 +11,7 @@ use crate::mask::{Mask, lanes_of};
 use crate::memory::{Access, AccessKind, Order, Space};
 use crate::registers::{Row, Values};
 use crate::service::Service;
+use crate::wave::WaveOp;
 use crate::weak::{End, Queue};
 
 /// The most registers that a lane can load or store at once.
@@ -30,7 +31,7 @@ pub struct Op {
     pub origin: Origin,
 }
 
-/// Only the lanes that pass it run the op.
+/// Only the lanes that pass it run the op. In a module of [`Waves`](crate::wave::Waves) it is a mask.
 #[derive(Clone, Copy)]
 pub struct Guard {
     pub predicate: Row,
@@ -51,6 +52,8 @@ pub struct Flow {
     pub is_difference: bool,
     /// If not zero, the inputs and the result have this many bits, and each depends on all.
     pub mixed_bits: u8,
+    /// Whether no bit of the result falls when a bit of an input rises, as when it only moves bits.
+    pub is_monotone: bool,
 }
 
 impl Flow {
@@ -96,6 +99,7 @@ pub enum Action {
     },
     Collective(Box<Collective>),
     Barrier(Barrier),
+    Wave(WaveOp),
     /// Ends the launch with this cause.
     Stop(StopKind, Box<str>),
 }
@@ -297,6 +301,23 @@ impl Action {
         })
     }
 
+    /// Sets a wave's scalars to `f` of others. The op may have fewer outputs than `f` gives.
+    pub fn scalar<const N: usize, const M: usize>(
+        f: impl Fn([u64; N]) -> [u64; M] + Send + Sync + 'static,
+    ) -> Self {
+        Self::compute(move |lanes, operands| {
+            let (outputs, inputs) = operands
+                .split_last_chunk::<N>()
+                .expect("the op has its inputs");
+            let values = f(array::from_fn(|index| {
+                lanes.registers.get(inputs[index], 0)
+            }));
+            for (&output, value) in outputs.iter().zip(values) {
+                lanes.registers.set(output, 0, value);
+            }
+        })
+    }
+
     /// Sets the output to a value that is the same for all threads of a warp.
     pub fn query_warp(f: impl Fn(Thread) -> u64 + Send + Sync + 'static) -> Self {
         Self::compute(move |lanes, operands| {
@@ -364,10 +385,10 @@ impl Op {
 
     /// Whether lanes may go anywhere but to the next op of this function.
     pub fn ends_block(&self) -> bool {
-        use Action::{Exit, Jump, JumpTable, Return, Stop};
+        use Action::{Exit, Jump, JumpTable, Return, Stop, Wave};
         matches!(
             self.action,
-            Jump(_) | JumpTable(_) | Return | Exit | Stop(StopKind::Trap, _)
+            Jump(_) | JumpTable(_) | Return | Exit | Stop(StopKind::Trap, _) | Wave(WaveOp::JumpTo)
         )
     }
 }

@@ -1,6 +1,6 @@
 //! The 8-bit floating-point formats.
 
-use crate::softfloat::{Format, Rounding};
+use gpuc_softfloat::{Format, Rounding};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fp8 {

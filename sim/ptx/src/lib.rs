@@ -1,6 +1,6 @@
 //! The simulator's front end for PTX. It turns the text into a [`Module`], which `gpuc-sim` runs.
 //!
-//! The modules, from the bottom up: `graph`, `softfloat`, `fp8` and `types` are plain algorithms and types;
+//! The modules, from the bottom up: `graph`, `fp8` and `types` are plain algorithms and types;
 //! `join` links modules as text; `syntax` turns text into a tree;
 //! `stack` and `resources` measure kernels from that tree alone;
 //! `positions` finds the source of each `.loc`; `link` gives the
@@ -17,7 +17,6 @@ mod lower;
 mod positions;
 mod resources;
 mod rules;
-mod softfloat;
 mod stack;
 mod syntax;
 mod types;

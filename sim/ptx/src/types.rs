@@ -5,7 +5,7 @@
 
 use gpuc_sim::front_end::Space;
 
-use crate::softfloat::Format;
+use gpuc_softfloat::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

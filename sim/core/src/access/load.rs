@@ -1,6 +1,6 @@
 //! Loads, of at most `MOST` elements of `SIZE` bytes in each lane.
 
-use super::{is_followed, weakly};
+use super::{invalid, is_followed, pieces, wave_stack, weakly};
 use crate::checks::undefined;
 use crate::error::Checked;
 use crate::lanes::Lanes;
@@ -17,6 +17,13 @@ pub fn run<const SIZE: u64, const MOST: usize>(lanes: &mut Lanes, op: &Op, load:
     if load.access.order.scope.is_some() {
         note_poll(lanes, op, &load.access);
     }
+    let (outputs, base) = operands::<MOST>(op);
+    if wave_stack::is_likely::<SIZE>(lanes, &load.access, base) {
+        match wave_stack::load::<SIZE>(lanes, &load.access, base, outputs) {
+            0 => return Ok(()),
+            rest => lanes.registers.activate(rest),
+        }
+    }
     let Some(vectors) = lanes.registers.vectors() else {
         if MOST == 1 && single::<SIZE>(lanes, op, load).is_some() {
             return Ok(());
@@ -25,12 +32,9 @@ pub fn run<const SIZE: u64, const MOST: usize>(lanes: &mut Lanes, op: &Op, load:
     };
     vectors.run(
         #[inline(always)]
-        move || {
-            let (outputs, base) = operands::<MOST>(op);
-            match dense::<SIZE>(lanes, op, outputs, base, load)? {
-                true => Ok(()),
-                false => sparse::<SIZE, MOST>(lanes, op, load),
-            }
+        move || match dense::<SIZE>(lanes, op, outputs, base, load)? {
+            true => Ok(()),
+            false => sparse::<SIZE, MOST>(lanes, op, load),
         },
     )
 }
@@ -207,7 +211,12 @@ fn by_lanes<const SIZE: u64, const MOST: usize>(
                 }
             } else {
                 let weak = weak.as_deref_mut();
-                read_host |= partly(lanes, load, lane, address, (values, shadows), weak)?;
+                let read = if access.is_split_at(address) {
+                    in_pieces
+                } else {
+                    partly
+                };
+                read_host |= read(lanes, load, lane, address, (values, shadows), weak)?;
             }
             if !shadows.iter().all(|shadow| shadow.is_defined()) {
                 settle::<SIZE>(lanes, load, (lane, address), shadows, &mut fresh);
@@ -246,6 +255,45 @@ fn settle<const SIZE: u64>(
             shadow.cause = *fresh.get_or_insert_with(new);
         }
     }
+}
+
+/// Returns whether it read host memory.
+#[inline(never)]
+fn in_pieces(
+    lanes: &mut Lanes,
+    load: &Load,
+    lane: usize,
+    address: u64,
+    (values, shadows): (&mut [u64], &mut [Shadow]),
+    mut weak: Option<&mut WeakAccess>,
+) -> Checked<bool> {
+    let mut read_host = false;
+    values.fill(0);
+    shadows.fill(Shadow::default());
+    pieces::each(&load.access, address, |piece, address, index, shift| {
+        let Some((place, storage)) = lanes.spaces.place(piece, lane, address) else {
+            return Err(invalid(lanes, piece, lane, address));
+        };
+        read_host |= matches!(place, Place::Host(_));
+        let value = &mut [place.bytes().load()];
+        if let Some(weak) = &mut weak {
+            let read = match piece.bytes {
+                1 => WeakAccess::load::<1>,
+                2 => WeakAccess::load::<2>,
+                4 => WeakAccess::load::<4>,
+                _ => WeakAccess::load::<8>,
+            };
+            read(weak, lane, address, place, value, wanted(load))?;
+        }
+        values[index] |= value[0] << shift;
+        let shadow = storage.map_or_else(Shadow::default, |it| it.shadow(place.bytes()));
+        if !shadow.is_defined() {
+            let bits = shadows[index].bits | shadow.bits << shift;
+            shadows[index] = Shadow { bits, ..shadow };
+        }
+        Ok(())
+    })?;
+    Ok(read_host)
 }
 
 /// A load of invalid bytes is a fault, unless a hint excuses it or the compiler has only widened it.
@@ -296,5 +344,5 @@ fn partly(
     if address.is_multiple_of(access.bytes) && (is_widened || load.overreads && valid > 0) {
         return Ok(read_host);
     }
-    Err(lanes.spaces.invalid(access, lane, address))
+    Err(invalid(lanes, access, lane, address))
 }

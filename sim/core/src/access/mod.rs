@@ -4,19 +4,22 @@ mod atomic;
 mod copy;
 mod hint;
 mod load;
+mod pieces;
 mod service;
 mod stack;
 mod store;
+mod wave_stack;
 
 use std::sync::atomic::{self as host, Ordering};
 
 pub use stack::overflow;
 
 use crate::checks::undefined;
-use crate::error::Checked;
+use crate::config::MAX_STACK;
+use crate::error::{Checked, Fault};
 use crate::lanes::Lanes;
 use crate::mask::lanes_of;
-use crate::memory::{Access, Order, Space};
+use crate::memory::{Access, AccessKind, Order, Space};
 use crate::op::{Hint, MAX_ELEMENTS, MemoryOp, Op};
 use crate::registers::Row;
 use crate::weak::WeakAccess;
@@ -114,6 +117,21 @@ fn is_followed(lanes: &Lanes, access: &Access, base: Row) -> bool {
     let address = |lane| lanes.registers.get(base, lane).wrapping_add(access.offset);
     let is_followed = |lane| weak.follows(access, Space::Generic.resolve(address(lane)).0);
     lanes_of(lanes.registers.mask()).any(is_followed)
+}
+
+/// The fault of an access that has no place. A wave's stack has only an end, which a call may pass.
+#[cold]
+fn invalid(lanes: &Lanes, access: &Access, lane: usize, address: u64) -> Box<Fault> {
+    match access.space.resolve(address) {
+        (Space::Local, at)
+            if !lanes.registers.values.calls.is_empty()
+                && access.kind != AccessKind::Atomic
+                && at < 2 * MAX_STACK =>
+        {
+            overflow(lane, at + access.bytes, lanes.grid.stack)
+        }
+        _ => lanes.spaces.invalid(access, lane, address),
+    }
 }
 
 #[inline(never)]

@@ -72,6 +72,7 @@ impl Caller for Lane<'_, '_> {
             bytes,
             element_bytes: bytes,
             order: Order::default(),
+            may_be_misaligned: false,
         };
         let Some((place, storage)) = lanes.spaces.place(&access, lane, address) else {
             return Err(lanes.spaces.invalid(&access, lane, address));

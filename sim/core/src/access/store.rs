@@ -1,18 +1,27 @@
 //! Stores, of elements of `SIZE` bytes.
 
-use super::{is_followed, weakly};
+use super::{invalid, is_followed, pieces, wave_stack, weakly};
 use crate::checks::undefined;
 use crate::error::Checked;
 use crate::lanes::Lanes;
 use crate::mask::lanes_of;
-use crate::memory::{Access, Footprint, GlobalMemory};
+use crate::memory::{Access, Footprint, GlobalMemory, Located};
 use crate::op::Op;
 use crate::registers::Row;
+use crate::shadow::{Cause, Shadow};
 use crate::weak::WeakAccess;
+
+const HOST_RESULT: &str = "a result that the host can read";
 
 #[inline(never)]
 pub fn run<const SIZE: u64>(lanes: &mut Lanes, op: &Op, access: &Access) -> Checked {
     let (base, inputs) = (op.operands[0], &op.operands[1..]);
+    if wave_stack::is_likely::<SIZE>(lanes, access, base) {
+        match wave_stack::store::<SIZE>(lanes, access, base, inputs) {
+            0 => return Ok(()),
+            rest => lanes.registers.activate(rest),
+        }
+    }
     if let Some(vectors) = lanes.registers.vectors()
         && vectors.run(
             #[inline(always)]
@@ -109,27 +118,80 @@ fn by_lanes<const SIZE: u64>(
     for lane in lanes_of(lanes.registers.mask()) {
         let address = lanes.registers.get(base, lane).wrapping_add(access.offset);
         let Some((place, storage)) = lanes.spaces.place(access, lane, address) else {
-            return Err(lanes.spaces.invalid(access, lane, address));
+            changed |= in_pieces(lanes, inputs, access, (lane, address), weak.as_deref_mut())?;
+            continue;
         };
         for (index, &input) in inputs.iter().enumerate() {
-            let (place, value) = (place.element(index, SIZE), lanes.registers.get(input, lane));
-            let shadow = lanes.registers.shadow(input, lane);
-            if let Some(storage) = storage {
-                storage.set_shadow(place.bytes(), shadow);
-            } else if shadow.bits << (64 - 8 * SIZE) != 0
-                && shadow.cause.is_computed()
-                && !GlobalMemory::is_device_address(address)
-            {
-                // Memory that the host shares has no shadow, so this is the last chance.
-                let decided = "a result that the host can read";
-                return Err(undefined::fault(lanes, lane, shadow.cause, decided));
+            let value = (
+                lanes.registers.get(input, lane),
+                lanes.registers.shadow(input, lane),
+            );
+            let (to, address) = (
+                (place.element(index, SIZE), storage),
+                address + index as u64 * SIZE,
+            );
+            if let Some(cause) = unseen_by_host(to, address, value.1) {
+                return Err(undefined::fault(lanes, lane, cause, HOST_RESULT));
             }
-            changed |= match &mut weak {
-                Some(weak) => weak.store(lane, address + index as u64 * SIZE, place, value)?,
-                None => place.store(value),
-            };
+            changed |= write(to, (lane, address), value, weak.as_deref_mut())?;
         }
     }
     lanes.activity.changes += u64::from(changed);
     Ok(())
+}
+
+/// Memory that the host shares has no shadow, so a store there is the last chance to find the cause.
+#[inline(always)]
+fn unseen_by_host((place, storage): Located, address: u64, shadow: Shadow) -> Option<Cause> {
+    let is_lost = storage.is_none()
+        && shadow.bits << (64 - 8 * place.bytes().len()) != 0
+        && shadow.cause.is_computed()
+        && !GlobalMemory::is_device_address(address);
+    is_lost.then_some(shadow.cause)
+}
+
+/// Writes one word, and says whether others could notice.
+#[inline(always)]
+fn write(
+    (place, storage): Located,
+    (lane, address): (usize, u64),
+    (value, shadow): (u64, Shadow),
+    weak: Option<&mut WeakAccess>,
+) -> Checked<bool> {
+    if let Some(storage) = storage {
+        storage.set_shadow(place.bytes(), shadow);
+    }
+    match weak {
+        Some(weak) => weak.store(lane, address, place, value),
+        None => Ok(place.store(value)),
+    }
+}
+
+/// For a store that has no one place: it is misaligned, or else invalid.
+#[inline(never)]
+fn in_pieces(
+    lanes: &mut Lanes,
+    inputs: &[Row],
+    access: &Access,
+    (lane, address): (usize, u64),
+    mut weak: Option<&mut WeakAccess>,
+) -> Checked<bool> {
+    if !access.is_split_at(address) {
+        return Err(invalid(lanes, access, lane, address));
+    }
+    let mut changed = false;
+    pieces::each(access, address, |piece, address, index, shift| {
+        let mut shadow = lanes.registers.shadow(inputs[index], lane);
+        shadow.bits >>= shift;
+        let value = lanes.registers.get(inputs[index], lane) >> shift;
+        let Some(to) = lanes.spaces.place(piece, lane, address) else {
+            return Err(invalid(lanes, piece, lane, address));
+        };
+        if let Some(cause) = unseen_by_host(to, address, shadow) {
+            return Err(undefined::fault(lanes, lane, cause, HOST_RESULT));
+        }
+        changed |= write(to, (lane, address), (value, shadow), weak.as_deref_mut())?;
+        Ok(())
+    })?;
+    Ok(changed)
 }

@@ -152,8 +152,9 @@ fn by_probes(lanes: &mut Lanes, op: &Op, compute: &Compute, undefined: Mask) {
     let each_lane = || lanes_of(undefined).zip(saved.chunks(inputs.len()));
     let mut spreads = vec![Spread::default(); saved.len() / inputs.len() * outputs.len()];
     // The last round is the real one.
-    for probe in 0..=PROBES {
-        let is_real = probe == PROBES;
+    let probes = if op.flow.is_monotone { 2 } else { PROBES };
+    for probe in 0..=probes {
+        let is_real = probe == probes;
         for (index, &row) in inputs.iter().enumerate().filter(|it| !it.1.is_constant()) {
             for (lane, own) in each_lane() {
                 let value = if is_real {

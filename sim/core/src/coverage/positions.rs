@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use crate::module::Module;
-use crate::op::{Action, Op};
+use crate::op::{Action, Guard, Op};
 use crate::sources::{CountedFunction, LineCounter, Position};
+use crate::wave::{NO_OP, WaveOp};
 
 /// One copy of a function: the address of the function that it is in, and the call that inlined it
 /// there, with its symbol.
@@ -33,13 +34,17 @@ impl Module {
         let targets = self.code.iter_mut().flat_map(Op::targets_mut).map(|it| *it);
         let entries = self.functions.iter().map(|it| it.entry);
         let entered: HashSet<u32> = targets.chain(entries).collect();
-        let is_optional = |op: &Op| op.guard.is_some() && !op.ends_block();
+        let is_optional = |op: &Op| op.guard.is_some() && !op.ends_block() && self.waves.is_none();
+        let masks_lanes = |op: &Op| (self.waves.iter()).any(|it| op.outputs().contains(&it.exec));
         let mut stretches: Vec<Range<usize>> = Vec::new();
         for (address, op) in self.code.iter().enumerate() {
             let goes_on = |last: &Op| {
                 last.origin.source == op.origin.source
                     && !entered.contains(&(address as u32))
-                    && !(last.ends_block() || is_optional(last) || is_optional(op))
+                    && !(last.ends_block()
+                        || is_optional(last)
+                        || is_optional(op)
+                        || masks_lanes(last))
             };
             match stretches.last_mut() {
                 Some(stretch) if goes_on(&self.code[address - 1]) => stretch.end += 1,
@@ -70,6 +75,7 @@ impl Module {
             let ops = &self.code[stretch.clone()];
             ops.iter().any(|op| match op.action {
                 Action::Compute(_) => false,
+                Action::Wave(what) => matches!(what, WaveOp::Call | WaveOp::JumpTo),
                 // The layout adds jumps, with the position of whatever is near.
                 Action::Jump(_) => op.guard.is_some(),
                 _ => true,
@@ -104,7 +110,13 @@ impl Module {
             moved_to.push(self.code.len() as u32);
             if let Some(counters) = counting.get(&address) {
                 let mut count = Op::new(Action::count(counters), &[], &[], op.origin);
-                count.guard = op.guard.filter(|_| !op.ends_block());
+                count.guard = match &self.waves {
+                    Some(waves) => Some(Guard {
+                        predicate: waves.exec,
+                        negated: false,
+                    }),
+                    None => op.guard.filter(|_| !op.ends_block()),
+                };
                 self.code.push(count);
             }
             self.code.push(op);
@@ -115,5 +127,7 @@ impl Module {
             update(&mut op.origin.region);
         }
         (self.functions.iter_mut()).for_each(|function| update(&mut function.entry));
+        let starts = self.waves.iter_mut().flat_map(|it| &mut it.ops);
+        starts.filter(|it| **it != NO_OP).for_each(update);
     }
 }

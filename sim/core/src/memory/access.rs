@@ -87,11 +87,23 @@ pub struct Access {
     pub kind: AccessKind,
     pub space: Space,
     pub offset: u64,
-    /// A power of two, to which the address must be aligned.
+    /// A power of two, to which the address must normally be aligned.
     pub bytes: u64,
     /// The part of those bytes that goes with each register: at most 8.
     pub element_bytes: u64,
     pub order: Order,
+    /// Whether a load or a store may be at any address. One that is misaligned is not atomic.
+    pub may_be_misaligned: bool,
+}
+
+impl Access {
+    /// Whether it must be made in smaller parts, if it has no one place at this address. Only a wave's
+    /// may be misaligned, and its stack is in pieces anyway.
+    #[inline(always)]
+    pub(crate) fn is_split_at(&self, address: u64) -> bool {
+        self.may_be_misaligned
+            && (address & (self.bytes - 1) != 0 || self.space.resolve(address).0 == Space::Local)
+    }
 }
 
 /// The bytes that an access reaches.

@@ -31,6 +31,15 @@ impl Buffer {
         self.length = length;
     }
 
+    /// Its whole words of 4 bytes, for a thread that has it to itself.
+    #[inline(always)]
+    pub fn words_mut(&mut self) -> &mut [u32] {
+        // SAFETY: they lie within the atomics, which are aligned, hold any bits, and stay borrowed.
+        unsafe {
+            std::slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.length as usize / 4)
+        }
+    }
+
     #[inline(always)]
     pub fn bytes(&self) -> Bytes<'_> {
         // SAFETY: `grow` has made that many bytes of atomics, which stay borrowed.

@@ -114,6 +114,7 @@ impl Region {
 
     fn name(&self) -> String {
         match (&self.symbol, &self.backing) {
+            (Some(name), _) if name.starts_with('.') => format!("the section {name}"),
             (Some(symbol), _) if self.is_const => format!("the constant `{}`", demangle(symbol)),
             (Some(symbol), _) => format!("the variable `{}`", demangle(symbol)),
             (None, Backing::Device(_)) => format!("the allocation at {:#x}", self.start),

@@ -11,6 +11,7 @@ mod pages;
 mod shared;
 mod spaces;
 mod storage;
+mod wave_stack;
 
 pub use access::{Access, AccessKind, Order, Place, Scope, Space};
 pub use blocks::{ALIASES, Call};
@@ -20,8 +21,9 @@ pub use global::{ALLOCATIONS, GlobalMemory, Sharing, VARIABLES};
 pub use local::LocalMemory;
 pub use offsets::Pattern;
 pub use shared::{DYNAMIC_SHARED, SharedMemory};
-pub use spaces::{Cache, Footprint, Spaces};
+pub use spaces::{Cache, Footprint, Located, Spaces};
 pub use storage::{Fresh, Storage};
+pub use wave_stack::{WORD, WaveStack};
 
 /// A variable outside any function.
 #[derive(Clone)]

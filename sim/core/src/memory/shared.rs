@@ -13,7 +13,7 @@ pub const DYNAMIC_SHARED: u64 = 1 << 30;
 const FEW_VARIABLES: usize = 8;
 
 pub struct SharedMemory {
-    /// Sorted by address. The last is at [`DYNAMIC_SHARED`].
+    /// Sorted by address. The last is at [`DYNAMIC_SHARED`], unless one at 0 is the only one.
     variables: Arc<[Variable]>,
     /// The bytes of each variable, made when it is first touched.
     contents: Vec<OnceCell<Storage>>,
@@ -58,6 +58,7 @@ impl SharedMemory {
     pub fn name(&self, index: usize) -> String {
         let variable = &self.variables[index];
         match variable.address {
+            0 => "the block's shared memory".into(),
             DYNAMIC_SHARED => "the launch's dynamic shared memory".into(),
             _ => format!("the shared variable `{}`", demangle(&variable.symbol)),
         }

@@ -9,12 +9,14 @@ use super::offsets::{OffsetList, Offsets};
 use super::pages::PAGE;
 use super::shared::SharedMemory;
 use super::storage::{Span, Storage};
+use super::wave_stack::WaveStack;
 use crate::error::{Fault, Related};
 use crate::mask::{Mask, first_lane};
 
 pub struct Spaces<'a> {
-    /// One for each lane.
+    /// One for each lane, unless it is a wave.
     pub locals: &'a mut [LocalMemory],
+    pub wave_stack: Option<&'a mut WaveStack>,
     pub shared: &'a SharedMemory,
     pub params: Bytes<'a>,
     pub global: &'a GlobalMemory,
@@ -110,13 +112,17 @@ impl<'a> Spaces<'a> {
     #[inline(always)]
     pub fn place(&mut self, access: &Access, lane: usize, address: u64) -> Option<Located<'_>> {
         let Access { bytes, kind, .. } = *access;
-        if address & (bytes - 1) != 0 {
+        let is_aligned = address & (bytes - 1) == 0;
+        if !(is_aligned || access.may_be_misaligned && address & (access.element_bytes - 1) == 0) {
             return None;
         }
         let (span, address) = match access.space.resolve(address) {
             (Space::Local, _) if kind == AccessKind::Atomic => return None,
             (Space::Local, address) => {
-                let (part, storage) = self.locals[lane].bytes(address, bytes)?;
+                let (part, storage) = match &mut self.wave_stack {
+                    Some(stack) => stack.bytes(lane, address, bytes)?,
+                    None => self.locals[lane].bytes(address, bytes)?,
+                };
                 return Some((Place::Private(part), Some(storage)));
             }
             (Space::Param, _) if kind != AccessKind::Load => return None,
@@ -124,6 +130,7 @@ impl<'a> Spaces<'a> {
             (Space::Shared, address) => (self.shared.variable(address)?, address),
             _ => match self.open_page(access, address) {
                 Some(page) => (page, address),
+                None if !is_aligned => return None,
                 None => {
                     let real = self.global.translate(address, bytes);
                     return self.region(real)?.place(access, real);
@@ -180,6 +187,11 @@ impl<'a> Spaces<'a> {
         mut visit: impl FnMut(Option<&Storage>, Bytes),
     ) {
         let whole = match Space::Generic.resolve(address) {
+            (Space::Local, at) if let Some(stack) = &mut self.wave_stack => {
+                return stack.visit(lane, at, bytes, |storage, piece| {
+                    visit(Some(storage), piece)
+                });
+            }
             (Space::Local, at) => (self.locals[lane].bytes(at, bytes)).map(|it| (Some(it.1), it.0)),
             (Space::Shared, at) => (self.shared.variable(at))
                 .and_then(|span| Some((span.storage, span.bytes.get(at - span.start, bytes)?))),
@@ -221,6 +233,9 @@ impl<'a> Spaces<'a> {
             }
             ((Space::Local, _), AccessKind::Atomic) => {
                 "atomics cannot work on a thread's stack".into()
+            }
+            ((Space::Local, address), _) if let Some(stack) = &self.wave_stack => {
+                stack.explain(address)
             }
             ((Space::Local, address), _) => self.locals[lane].explain(address),
             ((Space::Shared, address), _) => self.shared.explain(address),

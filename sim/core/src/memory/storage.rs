@@ -73,6 +73,11 @@ impl Storage {
     }
 
     #[inline(always)]
+    pub fn words_mut(&mut self) -> &mut [u32] {
+        self.contents.words_mut()
+    }
+
+    #[inline(always)]
     fn offset_of(&self, part: Bytes) -> u64 {
         part.host_address() - self.bytes().host_address()
     }

@@ -20,6 +20,8 @@ pub struct RegisterFile {
     /// How many values any frame has needed so far.
     pub used: usize,
     pub(super) shadows: Shadows,
+    /// The address of each call that a wave is in, as it has no frames.
+    pub calls: Vec<u32>,
 }
 
 /// The call that a frame's link leads back to: its address, and the caller's frame.
@@ -39,7 +41,8 @@ impl RegisterFile {
             let link = (frame as usize + Row::LINK.index()) * width + lane;
             (frame != 0).then(|| call_site(self[link]))
         };
-        std::iter::successors(Some((pc, frame)), caller).map(|(pc, _)| pc)
+        let frames = std::iter::successors(Some((pc, frame)), caller).map(|(pc, _)| pc);
+        frames.chain(self.calls.iter().rev().copied())
     }
 
     #[inline]

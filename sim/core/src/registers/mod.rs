@@ -9,9 +9,9 @@ mod vector;
 use std::array;
 
 pub use file::{RegisterFile, call_site};
+pub use vector::Vectors;
 
 use crate::mask::{MAX_LANES, Mask, ballot, first_lane, lanes_of};
-use vector::Vectors;
 
 /// With fewer active lanes than this, visiting each is quicker than working on whole rows.
 const MANY: u32 = 10;
@@ -220,7 +220,27 @@ impl<'a> Registers<'a> {
         match self.density {
             Density::One(lane) => (self.get(predicate, lane.into()) & 1) << lane,
             Density::Few => ballot(self.mask, |lane| self.get(predicate, lane) & 1 != 0),
-            Density::Many(vectors) => vectors.ballot(self.row(predicate)) & self.mask,
+            Density::Many(vectors) => vectors.ballot(self.row(predicate), 0) & self.mask,
+        }
+    }
+
+    /// Those of `lanes` in which a register has this bit.
+    #[inline(always)]
+    pub fn bits_of(&self, row: Row, bit: u8, lanes: Mask) -> Mask {
+        match self.vectors {
+            Some(vectors) if lanes & lanes.wrapping_sub(1) != 0 => {
+                vectors.ballot(self.row(row), bit) & lanes
+            }
+            _ => ballot(lanes, |lane| self.get(row, lane) >> bit & 1 != 0),
+        }
+    }
+
+    /// Gives each active lane its own bit of `bits`.
+    #[inline(always)]
+    pub fn spread(&mut self, output: Row, bits: Mask) {
+        match self.density {
+            Density::Many(vectors) => vectors.set_row(self, output, &vectors.spread(bits)),
+            _ => lanes_of(self.mask).for_each(|lane| self.set(output, lane, bits >> lane & 1)),
         }
     }
 

@@ -69,7 +69,7 @@ impl Registers<'_> {
     }
 
     #[inline(always)]
-    fn define_lanes(&mut self, row: Row, lanes: Mask) {
+    pub fn define_lanes(&mut self, row: Row, lanes: Mask) {
         let shadows = &mut self.values.shadows;
         if shadows.count != 0
             && let Some(undefined) = shadows.lanes.get_mut(self.frame + row.index())

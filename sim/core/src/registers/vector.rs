@@ -52,7 +52,11 @@ impl Vectors {
         f: &impl Fn([u64; N]) -> u64,
     ) {
         let count = registers.width / CHUNK;
-        (0..count).for_each(|chunk| self.map_chunk(registers, operands, f, chunk, count));
+        for chunk in 0..count {
+            if chunk_of(registers.mask, chunk) != 0 {
+                self.map_chunk(registers, operands, f, chunk, count);
+            }
+        }
     }
 
     /// Works on one of the `count` chunks of each row.
@@ -114,11 +118,26 @@ impl Vectors {
         unsafe { count(mask) }
     }
 
-    /// The lanes in which a predicate is true.
+    /// Each lane's bit of a mask.
+    #[inline(always)]
+    pub fn spread(self, bits: Mask) -> Values {
+        self.run(
+            #[inline(always)]
+            || {
+                let mut values = [0; _];
+                for (lane, value) in values.iter_mut().enumerate() {
+                    *value = bits >> lane & 1;
+                }
+                values
+            },
+        )
+    }
+
+    /// The lanes whose values have this bit.
     #[inline]
-    pub fn ballot(self, predicates: &[u64]) -> Mask {
+    pub fn ballot(self, predicates: &[u64], bit: u8) -> Mask {
         // SAFETY: as in `map_chunk`.
-        let of_chunk = |chunk| unsafe { ballot(chunk) };
+        let of_chunk = |chunk| unsafe { ballot(chunk, bit) };
         match predicates.as_chunks().0 {
             [only] => of_chunk(only),
             chunks => (chunks.iter()).rfold(0, |set, chunk| set << CHUNK | of_chunk(chunk)),
@@ -153,8 +172,8 @@ unsafe fn blend(mask: u32, old: &mut Chunk, new: &Chunk) {
 }
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
-unsafe fn ballot(predicates: &Chunk) -> Mask {
-    (0..CHUNK).fold(0, |set, lane| set | (predicates[lane] & 1) << lane)
+unsafe fn ballot(predicates: &Chunk, bit: u8) -> Mask {
+    (0..CHUNK).fold(0, |set, lane| set | (predicates[lane] >> bit & 1) << lane)
 }
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,popcnt"))]

@@ -14,7 +14,7 @@ use crate::error::Checked;
 use crate::grid::WarpPosition;
 use crate::lanes::{Activity, Lanes};
 use crate::mask::low_lanes;
-use crate::memory::{Cache, Fresh, LocalMemory, SharedMemory, Spaces};
+use crate::memory::{Cache, Fresh, LocalMemory, SharedMemory, Spaces, WaveStack};
 use crate::registers::Registers;
 use crate::weak::WeakMemory;
 
@@ -45,6 +45,7 @@ impl Block {
         let mut fresh = || Fresh::garbage(seeds.u64(..), is_tracked);
         let warp = |first: usize| {
             let width = (threads - first).min(size);
+            let own_stacks = if grid.has_waves { 0 } else { width };
             Warp {
                 groups: Groups(vec![Group::ready(
                     context.kernel.entry,
@@ -53,7 +54,11 @@ impl Block {
                 )]),
                 bare_masks: BareMasks::NONE,
                 registers: Default::default(),
-                locals: (0..width).map(|_| LocalMemory::new(fresh())).collect(),
+                width: if grid.has_waves { size } else { width },
+                locals: (0..own_stacks).map(|_| LocalMemory::new(fresh())).collect(),
+                wave_stack: grid
+                    .has_waves
+                    .then(|| WaveStack::new(size, grid.stack, fresh())),
                 clock,
             }
         };
@@ -115,9 +120,10 @@ impl Block {
         let (warp, module) = (&mut self.warps[index], context.module);
         let values = mem::take(&mut warp.registers);
         let mut lanes = Lanes {
-            registers: Registers::new(values, warp.locals.len(), &module.constants),
+            registers: Registers::new(values, warp.width, &module.constants),
             spaces: Spaces {
                 locals: &mut warp.locals,
+                wave_stack: warp.wave_stack.as_mut(),
                 shared: &self.shared,
                 params: context.params.bytes(),
                 global: context.memory,
@@ -144,7 +150,11 @@ impl Block {
             policy,
             outcome: Outcome::default(),
         };
-        let (result, outcome) = (turn.take(slice), turn.outcome);
+        let result = match &module.waves {
+            Some(waves) => turn.take_as_wave(waves, slice),
+            None => turn.take(slice),
+        };
+        let outcome = turn.outcome;
         (warp.registers, warp.clock) = (turn.lanes.registers.values, turn.lanes.clock);
         context.worker.stats.warp_instructions += outcome.instructions;
         self.since_communication = u64::from(!outcome.communicates)

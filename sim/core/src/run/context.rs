@@ -64,6 +64,7 @@ pub fn prepare<'a>(
         blocks: launch.blocks,
         threads: launch.threads,
         warp_size: module.warp_size,
+        has_waves: module.waves.is_some(),
         dynamic_shared: launch.dynamic_shared,
         stack: launch.stack,
         id,
@@ -78,15 +79,18 @@ pub fn prepare<'a>(
              of this size"
         )));
     }
-    let params = Buffer::zeroed(kernel.params.last().map_or(0, |(at, size)| at + size));
+    let hidden = kernel.hidden.as_ref().map_or(Vec::new(), |it| it(&grid));
+    let ends = kernel.params.iter().map(|(at, size)| at + size);
+    let params = Buffer::zeroed(ends.fold(hidden.len() as u64, u64::max));
+    params.bytes().write(&hidden);
     for (&(offset, size), value) in kernel.params.iter().zip(launch.params) {
         params.bytes().part(offset, size).write(value);
     }
     let dynamic = Variable {
         symbol: String::new(),
         space: Space::Shared,
-        address: DYNAMIC_SHARED,
-        size: launch.dynamic_shared.into(),
+        address: kernel.laid_out_shared.map_or(DYNAMIC_SHARED, |_| 0),
+        size: kernel.laid_out_shared.unwrap_or(0) + u64::from(launch.dynamic_shared),
     };
     let seed = worker.config.seed ^ id << 40;
     // The memory model and the queues of atomics need every access in one order.

@@ -70,7 +70,9 @@ fn repeats(
 fn digest_cost(block: &Block) -> u64 {
     let bytes = |warp: &Warp| {
         let stacks = (warp.locals.iter()).map(|it| BYTES_PER_INSTRUCTION + it.touched_bytes());
-        8 * warp.registers.used as u64 + stacks.sum::<u64>()
+        8 * warp.registers.used as u64
+            + stacks.sum::<u64>()
+            + warp.wave_stack.as_ref().map_or(0, |it| it.touched_bytes())
     };
     block.warps.iter().map(bytes).sum::<u64>() / BYTES_PER_INSTRUCTION
 }
@@ -80,7 +82,13 @@ fn digest(block: &Block) -> u64 {
     let mut hasher = DefaultHasher::new();
     block.barriers.hash(&mut hasher);
     for warp in &block.warps {
-        (&warp.groups, &warp.registers, &warp.locals).hash(&mut hasher);
+        (
+            &warp.groups,
+            &warp.registers,
+            &warp.locals,
+            &warp.wave_stack,
+        )
+            .hash(&mut hasher);
     }
     hasher.finish()
 }

@@ -40,7 +40,10 @@ impl Frame<'_> {
             symbol => demangle(symbol),
         };
         let Some(position) = self.position else {
-            return format!("{name} ({} {})", module.terms.line, self.line);
+            return match module.waves {
+                Some(_) => format!("{name} ({} {:#x})", module.terms.line, self.line),
+                None => format!("{name} ({} {})", module.terms.line, self.line),
+            };
         };
         let (path, here) = (Path::new(&*position.file), std::env::current_dir().ok());
         let below_here = here.filter(|it| it.parent().is_some());

@@ -1,5 +1,6 @@
 //! Runs a launch: groups of lanes within a warp, warps within a block, and blocks on the chip.
 
+mod across;
 mod ahead;
 mod bare_masks;
 mod barrier;
@@ -16,6 +17,7 @@ mod report;
 mod scheduler;
 mod turn;
 mod warp;
+mod wave;
 
 pub use context::prepare;
 pub use report::related;

@@ -153,7 +153,20 @@ fn find_places(context: &Context, blocks: &[Block]) -> Vec<Place> {
                         context.module.code[group.pc as usize].origin.region,
                     ),
                 };
+                let exec = context
+                    .module
+                    .waves
+                    .as_ref()
+                    .map(|it| warp.cell(0, it.exec, 0));
+                // A wave has no registers until its first turn.
+                let running = exec.and_then(|cell| warp.registers.get(cell));
                 for lane in lanes_of(group.mask) {
+                    let doing = match running {
+                        Some(lanes) if lanes >> lane & 1 == 0 => {
+                            "masked off until the rest of the wave moves on"
+                        }
+                        _ => doing,
+                    };
                     let stack: Vec<u32> = warp.call_stack(group, lane).collect();
                     let key = (doing, address, stack[1..].to_vec());
                     let place = places.entry(key).or_insert(Place {

@@ -93,10 +93,21 @@ impl Turn<'_> {
             }
         }
         self.groups.wake();
+        self.end();
+        Ok(())
+    }
+
+    pub fn end(&mut self) {
         self.outcome.changed = self.lanes.activity.changes != 0;
         self.outcome.read_outside = self.lanes.activity.read_outside;
         self.outcome.blocked = !self.groups.can_run();
-        Ok(())
+    }
+
+    /// A turn normally ends where a loop repeats, so that a loop that waits is seen to repeat. After
+    /// this many instructions it ends anywhere.
+    #[inline(always)]
+    pub fn cutoff(&self, deadline: u64) -> u64 {
+        deadline + u64::from(self.policy != Policy::Random) * MAX_OVERRUN
     }
 
     #[inline]
@@ -145,8 +156,7 @@ impl Turn<'_> {
     #[inline(always)]
     fn run(&mut self, group: &mut Group, deadline: u64) -> Checked<Pause> {
         let code = &self.module.code[..];
-        // A turn normally ends where a loop repeats, so that a loop that waits is seen to repeat.
-        let cutoff = deadline + u64::from(self.policy != Policy::Random) * MAX_OVERRUN;
+        let cutoff = self.cutoff(deadline);
         let mut meeting = self.groups.next_meeting(group.pc, group.frame);
         self.lanes.registers.select(group.frame, group.mask);
         let mut ops = code[group.pc as usize..].iter();
@@ -236,6 +246,7 @@ impl Turn<'_> {
             Action::Compute(_) | Action::Memory(_) | Action::Jump(_) => {
                 unreachable!("the interpreter's loop runs these")
             }
+            Action::Wave(_) => unreachable!("a wave has a loop of its own"),
             Action::JumpTable(targets) => {
                 let (index, count) = (|lane| first_input(lane) as usize, targets.len());
                 if let Some(lane) = lanes_of(group.mask).find(|&lane| index(lane) >= count) {

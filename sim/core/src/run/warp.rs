@@ -2,7 +2,7 @@
 
 use super::bare_masks::BareMasks;
 use super::groups::{Group, Groups};
-use crate::memory::LocalMemory;
+use crate::memory::{LocalMemory, WaveStack};
 use crate::module::Module;
 use crate::registers::{RegisterFile, Row, call_site};
 
@@ -11,8 +11,11 @@ pub struct Warp {
     pub bare_masks: BareMasks,
     /// Empty until its first turn.
     pub registers: RegisterFile,
-    /// One for each lane, live or not.
+    /// The number of columns in a row. A wave keeps scalars in the lanes that have no thread, so it has all.
+    pub width: usize,
+    /// One for each lane, live or not. A wave has the other instead.
     pub locals: Vec<LocalMemory>,
+    pub wave_stack: Option<WaveStack>,
     /// The warp's own time, in cycles. The warp that is furthest behind runs next.
     pub clock: u64,
 }
@@ -20,7 +23,7 @@ pub struct Warp {
 impl Warp {
     /// The index in `registers` of a lane's register.
     pub fn cell(&self, frame: u32, row: Row, lane: usize) -> usize {
-        (frame as usize + row.index()) * self.locals.len() + lane
+        (frame as usize + row.index()) * self.width + lane
     }
 
     /// A lane's value of an input of the op at which `group` stands.
@@ -36,7 +39,7 @@ impl Warp {
     pub fn is_uniform(&self, module: &Module, group: Group) -> bool {
         let mut frame = group.frame;
         while frame != 0 {
-            let links = &self.registers[self.cell(frame, Row::LINK, 0)..][..self.locals.len()];
+            let links = &self.registers[self.cell(frame, Row::LINK, 0)..][..self.width];
             if links.iter().fold(0, |all, link| all | link ^ links[0]) != 0 {
                 return false;
             }
@@ -47,7 +50,7 @@ impl Warp {
 
     /// The address at which a lane of `group` stands, then that of each call that led there.
     pub fn call_stack(&self, group: Group, lane: usize) -> impl Iterator<Item = u32> {
-        (self.registers).call_stack(self.locals.len(), (group.pc, group.frame), lane)
+        (self.registers).call_stack(self.width, (group.pc, group.frame), lane)
     }
 }
 

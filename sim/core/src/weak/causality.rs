@@ -90,6 +90,8 @@ struct Answer {
 
 #[derive(Default)]
 pub struct Causality {
+    /// Whether all that a warp has done comes before the next access of any of its lanes.
+    pub is_lockstep: bool,
     nodes: Recent<Node, NODES>,
     now: u64,
     /// Every access before this time counts as ordered before every later one.
@@ -286,6 +288,9 @@ impl<'a> Observer<'a> {
     #[inline]
     pub fn ordered_lanes(&mut self, event: Event) -> Mask {
         let is_own_warp = event.warp == self.access.warp;
+        if is_own_warp && self.causality.is_lockstep && event.time < self.access.time {
+            return event.lanes;
+        }
         let own = Mask::from(is_own_warp) * (event.lanes & self.access.lanes);
         let lanes = event.lanes & !own;
         if lanes == 0 {

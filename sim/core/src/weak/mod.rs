@@ -51,7 +51,9 @@ const STRONG_HOLD_TURNS: u32 = 8;
 
 #[derive(Default)]
 pub struct WeakMemory {
-    /// If not, memory is sequentially consistent.
+    /// Whether the schedule has weak memory, and whether the launch has. If not, memory is sequentially
+    /// consistent. That of waves always is, since machine code does not show its fences.
+    may_reorder: bool,
     reorders: bool,
     checks_shared_races: bool,
     /// Whether what orders threads matters yet. For races it does once shared memory has been used.
@@ -85,7 +87,7 @@ impl WeakMemory {
         let checks_global_races = reorders && config.checks_all_races;
         (reorders || checks_shared_races).then(|| {
             Box::new(Self {
-                reorders,
+                may_reorder: reorders,
                 checks_shared_races,
                 global_races: checks_global_races.then(GlobalRaces::default),
                 ..Self::default()
@@ -104,7 +106,7 @@ impl WeakMemory {
             ..Self::default()
         });
         memory.blocks.is_single = true;
-        memory.start_launch(0, grid.warp_size);
+        memory.start_launch(0, grid);
         memory.start_block(0, grid.warps_per_block());
         memory
     }
@@ -132,13 +134,15 @@ impl WeakMemory {
     }
 
     /// Every thread of a launch sees all that came before it.
-    pub fn start_launch(&mut self, seed: u64, warp_size: WarpSize) {
+    pub fn start_launch(&mut self, seed: u64, grid: &Grid) {
+        self.reorders = self.may_reorder && !grid.has_waves;
+        self.causality.is_lockstep = grid.has_waves;
         self.causality.order_everything();
         self.history.clear();
         self.global_races.iter_mut().for_each(GlobalRaces::clear);
         (self.host_message, self.host_past) = Default::default();
         self.rng.seed(!seed);
-        (self.warp_size, self.is_strict) = (warp_size, false);
+        (self.warp_size, self.is_strict) = (grid.warp_size, false);
         self.follows_order = self.reorders;
         self.send_to_host();
     }

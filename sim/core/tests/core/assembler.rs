@@ -15,6 +15,7 @@ pub struct Assembler {
 /// A plain access to one value.
 pub fn access(kind: AccessKind, bytes: u64) -> Access {
     Access {
+        may_be_misaligned: false,
         kind,
         space: Space::Generic,
         offset: 0,

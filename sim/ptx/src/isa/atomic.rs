@@ -7,9 +7,9 @@ use super::float::{Mode, pick_extremum};
 use super::opcode::{B128_VERSION, Opcode, SHARED_CTA, opcode};
 use super::place::Place;
 use super::{address, cache, ordering};
-use crate::softfloat::{Format, Rounding};
 use crate::syntax::Operand;
 use crate::types::Type;
+use gpuc_softfloat::{Format, Rounding};
 
 pub const OPCODES: &[Opcode] = &[opcode("atom red", read_modify_write).later(&[
     ("b128", 90, B128_VERSION),

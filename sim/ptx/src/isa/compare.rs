@@ -5,9 +5,9 @@ use gpuc_sim::front_end::{Action, Row};
 use super::decoder::{Decoded, Decoder, WRONG_OPERAND_COUNT};
 use super::float::{Mode, single};
 use super::opcode::{Opcode, opcode};
-use crate::softfloat::{Format, Rounding};
 use crate::syntax::Operand;
 use crate::types::Type;
+use gpuc_softfloat::{Format, Rounding};
 
 pub const OPCODES: &[Opcode] = &[
     opcode("set setp", set).later(&[("bf16 bf16x2", 90, 78)]),

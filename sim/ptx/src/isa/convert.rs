@@ -4,8 +4,8 @@ use super::decoder::{Decoded, Decoder};
 use super::float::{Mode, ROUNDINGS, single};
 use super::opcode::{Opcode, opcode};
 use crate::fp8::Fp8;
-use crate::softfloat::{Format, Rounding};
 use crate::types::Type;
+use gpuc_softfloat::{Format, Rounding};
 
 pub const OPCODES: &[Opcode] = &[opcode("cvt", convert).later(&[
     ("e4m3x2 e5m2x2", 89, 78),

@@ -4,9 +4,9 @@ use std::num::FpCategory;
 
 use super::decoder::{Decoded, Decoder};
 use super::opcode::{ALL, Opcode, opcode};
-use crate::softfloat::{Format, Rounding};
 use crate::syntax::Instruction;
 use crate::types::Type;
+use gpuc_softfloat::{Format, Rounding};
 
 const BF16: &str = "bf16 bf16x2";
 

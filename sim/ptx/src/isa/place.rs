@@ -24,6 +24,7 @@ impl Place {
 
     pub fn access(self, kind: AccessKind, element: Type, count: usize, order: Order) -> Access {
         Access {
+            may_be_misaligned: false,
             kind,
             space: self.space,
             offset: self.offset,

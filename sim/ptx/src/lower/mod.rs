@@ -28,6 +28,7 @@ pub fn module(unit: &Unit, driver: &Driver) -> Parsed<Module> {
                 max_threads: source.max_threads,
                 required_threads: source.required_threads,
                 stack: stacks[source.name],
+                ..Kernel::default()
             };
             (builder.linker.module.kernels).insert(source.name.to_owned(), kernel);
             isa::refuse_clusters(&mut builder, source);

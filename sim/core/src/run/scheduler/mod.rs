@@ -69,7 +69,7 @@ pub fn to_end(context: Context, on_deadlock: OnDeadlock) -> Result<(), Stopped> 
     let (grid, now) = (context.grid, context.worker.stats.cycles);
     let started = (grid.block_slots(&context.worker.config)).min(grid.block_count());
     if let Some(weak) = &mut context.worker.weak {
-        weak.start_launch(context.seed, grid.warp_size);
+        weak.start_launch(context.seed, &grid);
     }
     let alone = if context.may_run_ahead {
         LARGE_LAUNCH

@@ -47,6 +47,13 @@ impl WeakMemory {
             true => LAGS[self.rng.usize(..LAGS.len())] * u32::from(may_lag),
             false => 0,
         };
+        if self.causality.is_lockstep {
+            self.causality.tick();
+            // A lane releases what the others have done. In `end` it has acquired for them.
+            if access.order.releases {
+                self.sync_lanes(position, self.warp_size.all());
+            }
+        }
         if access.order.releases {
             let time = self.causality.tick();
             if access.order.scope == Some(Scope::System) {
@@ -72,6 +79,9 @@ impl WeakAccess<'_> {
         // What is read next may have been written later.
         if self.read_host {
             self.memory.causality.tick();
+        }
+        if self.memory.causality.is_lockstep && self.access.order.acquires {
+            (self.memory).sync_lanes(self.position, self.memory.warp_size.all());
         }
     }
 

@@ -17,7 +17,9 @@ impl WeakAccess<'_> {
     pub(super) fn checks_races_in(&self, space: Space) -> bool {
         match space {
             Space::Shared => self.memory.checks_shared_races,
-            Space::Global | Space::Generic => self.memory.global_races.is_some(),
+            Space::Global | Space::Generic => {
+                self.memory.reorders && self.memory.global_races.is_some()
+            }
             _ => false,
         }
     }

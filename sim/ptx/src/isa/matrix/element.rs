@@ -2,8 +2,8 @@
 
 use crate::fp8::Fp8;
 use crate::isa::decoder::{Decoded, Decoder};
-use crate::softfloat::Format;
 use crate::types::Type;
+use gpuc_softfloat::Format;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Element {

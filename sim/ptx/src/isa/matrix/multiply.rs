@@ -5,8 +5,8 @@ use super::fragment::{Fragment, Role, Shape};
 use super::{tiles, warp};
 use crate::isa::decoder::{Decoded, Decoder};
 use crate::isa::float::{ROUNDINGS, single_bits};
-use crate::softfloat::{Format, Rounding};
 use crate::types::Type;
+use gpuc_softfloat::{Format, Rounding};
 
 const UNKNOWN_FORM: &str = "no chip up to sm_90 has that shape with those types and layouts";
 

@@ -228,12 +228,26 @@ impl Format {
         self.round(Real::of(a).times(Real::of(b)), rounding)
     }
 
-    pub fn fma(self, [a, b, c]: [f64; 3], rounding: Rounding) -> u64 {
+    pub fn fma(self, terms: [f64; 3], rounding: Rounding) -> u64 {
+        self.scaled_fma(terms, 0, rounding)
+    }
+
+    /// `value` times two to the power of `exponent`.
+    pub fn scale(self, value: f64, exponent: i32, rounding: Rounding) -> u64 {
+        let zero = 0f64.copysign(value);
+        self.scaled_fma([value, 1.0, zero], exponent, rounding)
+    }
+
+    /// A fused multiply and add, times two to the power of `exponent`.
+    pub fn scaled_fma(self, [a, b, c]: [f64; 3], exponent: i32, rounding: Rounding) -> u64 {
         if !(a.is_finite() && b.is_finite() && c.is_finite()) {
             return self.encode(a.mul_add(b, c), rounding);
         }
         let product = Real::of(a).times(Real::of(b));
-        self.round(product.plus(Real::of(c), rounding), rounding)
+        let mut sum = product.plus(Real::of(c), rounding);
+        // Beyond this, any sum overflows or vanishes.
+        sum.exponent += exponent.clamp(-5000, 5000);
+        self.round(sum, rounding)
     }
 
     pub fn div(self, [a, b]: [f64; 2], rounding: Rounding) -> u64 {

@@ -1,0 +1,57 @@
+//! The simulator's front end for AMD. It turns a code object into a [`Module`], which `gpuc-sim` runs.
+//!
+//! The modules, from the bottom up: `chip` and `operand` are plain types; `isa` says what each
+//! instruction does, and `opcodes` which number it has; `decode` makes an `instruction` of machine code,
+//! and `print` writes one; `object` reads the file; `waits` finds loads that are used too early;
+//! `builder` holds a wave's rows; and `lower` makes the module.
+
+mod builder;
+mod chip;
+mod decode;
+mod instruction;
+mod isa;
+mod lower;
+mod object;
+mod opcodes;
+mod operand;
+mod print;
+mod waits;
+
+use gpuc_sim::Module;
+
+pub use chip::Chip;
+pub use lower::{CLOCK_RATE, Driver};
+pub use object::{Argument, CodeObject, KernelInfo, LoadError};
+
+/// An instruction, as the decoder has read it.
+pub struct Line {
+    pub address: u32,
+    /// In LLVM's syntax, with no suffix for the encoding. It is empty for a word that is no instruction.
+    pub text: String,
+    /// If not, the text is only its name.
+    pub is_simulated: bool,
+}
+
+impl CodeObject<'_> {
+    /// Decodes all the code. An instruction that the simulator lacks stops only a launch that reaches it.
+    pub fn load(&self, driver: &Driver) -> Result<Module, LoadError> {
+        lower::module(self, driver)
+    }
+
+    pub fn disassemble(&self) -> Result<Vec<Line>, LoadError> {
+        let target = lower::target(self, &self.descriptors()?)?;
+        let pieces = self.pieces()?.into_iter();
+        let instructions = pieces.flat_map(|it| decode::all(target, it.code, it.address));
+        Ok(Vec::from_iter(instructions.map(|it| Line {
+            address: it.address,
+            text: print::text(target.chip, &it),
+            is_simulated: it.halves().all(|it| it.meaning().is_some()),
+        })))
+    }
+}
+
+/// The names of a chip's instructions that the simulator lacks.
+pub fn lacking(chip: Chip) -> impl Iterator<Item = &'static str> {
+    let all = opcodes::Opcodes::of(chip).all();
+    all.filter(|it| it.meaning.is_none()).map(|it| it.name)
+}
