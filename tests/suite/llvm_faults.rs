@@ -97,6 +97,18 @@ fn cycles() {
 }
 
 #[test]
+fn dynamic_stacks() {
+    let kernel = "__attribute__((amdgpu_kernel)) void k() { f(); }";
+    let traps = format!(
+        "int n; __attribute__((noinline)) void f() {{ if (n) __builtin_trap(); }} {kernel}"
+    );
+    assert_makes(AMD, "-mcpu=gfx942", &traps, ".uses_dynamic_stack: true");
+    let large =
+        format!("void g() {{ volatile char a[9000]; a[8000] = 1; }} void (*f)() = g; {kernel}");
+    assert_makes(AMD, "", &large, ".private_segment_fixed_size: 0");
+}
+
+#[test]
 fn frame_address() {
     assert_stops(
         AMD,
@@ -107,6 +119,12 @@ fn frame_address() {
 }
 
 /// It shows in memory, which does not depend on the machine's load.
+#[test]
+fn hostcalls() {
+    let source = "void (*f)(); __attribute__((amdgpu_kernel)) void k() { f(); }";
+    assert_makes(AMD, "", source, "hidden_hostcall_buffer");
+}
+
 #[test]
 fn huge_functions() {
     let steps: String = (0..1200)

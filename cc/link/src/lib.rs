@@ -3,7 +3,7 @@
 //! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `kernels`,
 //! `lines`, `opaque`, `refusals`, `unset_locals` and `mend` also serve the compiler and the library's
 //! builder; `program` is the state of one
-//! link; `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
+//! link; `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
 //! `checks`, `host_code`, `facts`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
 //! steps; and `linker` runs those in order.
 
@@ -33,6 +33,7 @@ mod test_arguments;
 mod test_image;
 mod thread_state;
 pub mod unset_locals;
+mod wave_size;
 
 pub use checks::reject_unsupported;
 pub use facts::assume_any_program;

@@ -15,6 +15,8 @@ pub struct Program<'a, 'c> {
     pub library: &'a [u8],
     /// It has no `main` and no tests, and a host program launches its kernels.
     pub is_module: bool,
+    /// Its waves have 64 lanes, which the chip runs as two halves.
+    pub has_split_waves: bool,
     /// Those of a module's own variables that its host program can look up.
     pub variables_for_host: HashSet<String>,
 }

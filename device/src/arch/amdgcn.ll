@@ -6,20 +6,36 @@ declare void @llvm.amdgcn.wave.barrier()
 declare void @llvm.amdgcn.s.sleep(i32 immarg)
 
 ; From code object version 5, the hidden kernel arguments start with three 32-bit block counts
-; and three 16-bit block sizes.
+; and three 16-bit block sizes. Each load has a constant offset: LLVM takes any other to be a
+; possible read of the hostcall buffer, which HIP can give only with PCIe atomics.
 define i32 @__gpuc_amdgcn_block_count(i32 %axis) alwaysinline {
   %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
-  %field = getelementptr i32, ptr addrspace(4) %hidden, i32 %axis
-  %count = load i32, ptr addrspace(4) %field
-  ret i32 %count
+  %x.field = getelementptr i8, ptr addrspace(4) %hidden, i32 0
+  %x = load i32, ptr addrspace(4) %x.field, !invariant.load !0
+  %y.field = getelementptr i8, ptr addrspace(4) %hidden, i32 4
+  %y = load i32, ptr addrspace(4) %y.field, !invariant.load !0
+  %z.field = getelementptr i8, ptr addrspace(4) %hidden, i32 8
+  %z = load i32, ptr addrspace(4) %z.field, !invariant.load !0
+  %is.x = icmp eq i32 %axis, 0
+  %is.y = icmp eq i32 %axis, 1
+  %other = select i1 %is.y, i32 %y, i32 %z
+  %chosen = select i1 %is.x, i32 %x, i32 %other
+  ret i32 %chosen
 }
 
 define i32 @__gpuc_amdgcn_block_size(i32 %axis) alwaysinline {
   %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
-  %sizes = getelementptr i8, ptr addrspace(4) %hidden, i32 12
-  %field = getelementptr i16, ptr addrspace(4) %sizes, i32 %axis
-  %narrow = load i16, ptr addrspace(4) %field
-  %size = zext i16 %narrow to i32
+  %x.field = getelementptr i8, ptr addrspace(4) %hidden, i32 12
+  %x = load i16, ptr addrspace(4) %x.field, !invariant.load !0
+  %y.field = getelementptr i8, ptr addrspace(4) %hidden, i32 14
+  %y = load i16, ptr addrspace(4) %y.field, !invariant.load !0
+  %z.field = getelementptr i8, ptr addrspace(4) %hidden, i32 16
+  %z = load i16, ptr addrspace(4) %z.field, !invariant.load !0
+  %is.x = icmp eq i32 %axis, 0
+  %is.y = icmp eq i32 %axis, 1
+  %other = select i1 %is.y, i16 %y, i16 %z
+  %chosen = select i1 %is.x, i16 %x, i16 %other
+  %size = zext i16 %chosen to i32
   ret i32 %size
 }
 

@@ -17,6 +17,7 @@ use crate::resolve::{self, Symbols};
 use crate::{
     checks, convention, facts, guards, host_code, kernels, lines, math, memory, mend, opaque,
     refusals, sanitizer, shared, startup, test_arguments, test_image, thread_state, unset_locals,
+    wave_size,
 };
 
 pub struct Linker<'a> {
@@ -62,10 +63,12 @@ impl Linker<'_> {
             target,
             library: self.library.bitcode_for(target)?,
             is_module,
+            has_split_waves: false,
             variables_for_host: HashSet::new(),
         };
         program.machine.adopt(&program.module);
         resolve::link_units(&mut program, self.units, self.symbols)?;
+        wave_size::adopt(&mut program)?;
         Ok(program)
     }
 
@@ -124,6 +127,7 @@ impl Linker<'_> {
         math::lower(&mut program)?;
         unset_locals::remove_fills(&program.module);
         memory::lower(&mut program)?;
+        wave_size::widen_shuffles(&mut program)?;
         shared::fit(&program)?;
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;

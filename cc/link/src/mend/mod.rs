@@ -8,8 +8,10 @@ mod atomic_ordering;
 mod by_value;
 pub mod coroutines;
 mod cycles;
+mod dynamic_stacks;
 mod foreign;
 mod frame_address;
+mod hostcalls;
 mod huge_functions;
 mod initial_halves;
 mod large_programs;
@@ -91,6 +93,8 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         if target.cpu().starts_with("gfx11") {
             traps::outline(&module);
         }
+        dynamic_stacks::bound(&module);
+        hostcalls::decline(&module);
         module.verify()?;
         return machine.emit(module);
     }

@@ -45,7 +45,8 @@ __GPUC_FOR_DRIVER void __gpuc_check_block(unsigned __most, const char *__rule, c
 #undef __GPUC_FOR_DRIVER
 
 // CUDA code assumes 32, so there each half of a 64-lane wave is a warp.
-#if defined(__HIPCC__) && defined(__GFX9__)
+// Only code for waves of 32 lanes has that built-in function.
+#if defined(__HIPCC__) && defined(__AMDGCN__) && !__has_builtin(__builtin_amdgcn_ballot_w32)
 constexpr int warpSize = 64;
 #else
 constexpr int warpSize = 32;
