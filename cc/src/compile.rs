@@ -157,13 +157,7 @@ impl Clang<'_> {
                 }
                 mend::front_end_output(&mut module, job.target, is_cxx)?;
                 let is_kernel_code = Dialect::of(job.source).is_some();
-                lines::record(
-                    &module,
-                    self.options,
-                    self.prefix,
-                    job.target,
-                    is_kernel_code,
-                );
+                lines::record(&module, self.options, self.prefix, is_kernel_code);
                 Ok((module, marks))
             };
             let (mut module, marks) = load(&bitcode)?;
@@ -174,9 +168,7 @@ impl Clang<'_> {
                 dialect::finish_for_program((&mut module, marks), passes, load, job.target)?;
             }
             lines::remove_unused(&mut module, self.options, job.target)?;
-            if job.target.vendor == Vendor::Cuda {
-                unset_locals::mark(&module);
-            }
+            unset_locals::mark(&module, job.target.vendor);
             // For AMD, clang makes invalid IR of a thread-local variable.
             (module.verify()).or_else(|error| reject_unsupported(&module).and(Err(error)))?;
             Ok((module.bitcode(), may_be_module))

@@ -1,4 +1,4 @@
-//! Which sources get line numbers and counters. Only the simulator reads those, so only PTX has them.
+//! Which sources get line numbers and counters.
 
 use anyhow::Result;
 use gpuc_chip::Vendor;
@@ -16,9 +16,8 @@ enum Lines {
     On,
 }
 
-fn choose(options: &Options, target: &Target, is_kernel_code: bool) -> Lines {
+fn choose(options: &Options, is_kernel_code: bool) -> Lines {
     match options.last_flag("-g") {
-        _ if target.vendor != Vendor::Cuda => Lines::Off,
         _ if options.coverage => Lines::On,
         Some("0") => Lines::Off,
         Some(_) => Lines::On,
@@ -31,11 +30,18 @@ fn choose(options: &Options, target: &Target, is_kernel_code: bool) -> Lines {
 
 /// They come after the user's flags. `is_kernel_code` is for a CUDA or HIP source.
 pub fn clang_flags(options: &Options, target: &Target, is_kernel_code: bool) -> Vec<&'static str> {
-    if choose(options, target, is_kernel_code) == Lines::Off {
+    if choose(options, is_kernel_code) == Lines::Off {
         return Vec::new();
     }
-    // Full DWARF marks the PTX `debug`, which ptxas cannot combine with optimisation.
+    // Full DWARF marks the PTX `debug`, which ptxas cannot combine with optimisation. AMD's code keeps
+    // what was asked for, and the link makes line tables of anything less.
+    let is_full = |level: &str| {
+        ["", "2", "3", "gdb", "gdb2", "gdb3"].contains(&level) || level.starts_with("dwarf")
+    };
     let mut flags = vec!["-gline-directives-only"];
+    if target.vendor == Vendor::Hip && options.last_flag("-g").is_some_and(is_full) {
+        flags.clear();
+    }
     if options.coverage {
         // A static or inline function that nothing calls still has lines that did not run.
         flags.extend(["-femit-all-decls", "-gcolumn-info"]);
@@ -44,14 +50,8 @@ pub fn clang_flags(options: &Options, target: &Target, is_kernel_code: bool) -> 
 }
 
 /// Adds to the front end's output what the simulator needs to know about its sources.
-pub fn record(
-    module: &Module,
-    options: &Options,
-    prefix: &Prefix,
-    target: &Target,
-    is_kernel_code: bool,
-) {
-    let choice = choose(options, target, is_kernel_code);
+pub fn record(module: &Module, options: &Options, prefix: &Prefix, is_kernel_code: bool) {
+    let choice = choose(options, is_kernel_code);
     if choice == Lines::Off {
         return;
     }

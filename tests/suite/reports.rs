@@ -11,10 +11,10 @@ const FAULTS: &str = "#include <stdio.h>
 #include <string.h>
 int table[4];
 static void put(int *to, int index) { to[index] = 1; }
-static int compare(const void *a, const void *b) { return *(int *)a - ((int *)b)[99]; }
+static int compare(const void *a, const void *b) { return *(int *)a - ((int *)b)[1 << 20]; }
 int main(int argc, char **argv) {
   char *bad = (char *)(long)(argc * 8);
-  if (argc == 1) put(table, argc + 7);
+  if (argc == 1) put(table, argc << 20);
   if (argc == 2) printf(\"%s\\n\", bad);
   if (argc == 3) memcpy(table, bad, argc * 100);
   if (argc == 4) return strlen(bad);
@@ -49,8 +49,19 @@ fn crash(folder: &Folder, arguments: &str) -> Vec<String> {
 
 #[test]
 fn a_stack_has_the_users_functions_and_the_library_function_that_they_called() {
+    // AMD's code gets full DWARF with `-g`, and otherwise the linker's line tables.
+    for flags in [
+        "-g",
+        "-g --offload-arch=gfx942",
+        "-g1 --offload-arch=gfx1100",
+    ] {
+        assert_stacks(flags);
+    }
+}
+
+fn assert_stacks(flags: &str) {
     let folder = Folder::with(&[("a.c", FAULTS)]);
-    folder.succeed("gpuc-cc -g a.c");
+    folder.succeed(&format!("gpuc-cc {flags} a.c"));
     let line = |number: usize| {
         format!(
             "{number} | {}",
@@ -83,6 +94,25 @@ fn a_stack_has_the_users_functions_and_the_library_function_that_they_called() {
 }
 
 #[test]
+fn lines_do_not_change_amds_code() {
+    let folder = Folder::with(&[("a.c", FAULTS)]);
+    let [without, with] = ["-g0", "-g1"].map(|flag| {
+        folder.succeed(&format!("gpuc-cc {flag} --offload-arch=gfx942 a.c"));
+        let image = fs::read(folder.path("a.elf")).unwrap();
+        let object = gpuc_sim_amdgcn::CodeObject::parse(gpuc_image::read(&image).unwrap()[0].code);
+        Vec::from_iter(
+            object
+                .unwrap()
+                .disassemble()
+                .unwrap()
+                .into_iter()
+                .map(|it| it.text),
+        )
+    });
+    assert!(without.len() > 1000 && without == with);
+}
+
+#[test]
 fn only_a_program_without_lines_is_told_to_use_g() {
     let folder = Folder::built(FAULTS);
     let stack = crash(&folder, "");
@@ -111,12 +141,24 @@ fn a_source_line_is_shown_only_as_it_was_compiled_and_without_escape_codes() {
     folder.succeed("gpuc-cc -g --emit=ptx 'café \"x\".c'");
     folder.cuda("ptxas -c -arch=sm_75 -o /dev/null a.ptx");
 
+    folder.succeed("gpuc-cc -g1 --offload-arch=sm_70,gfx942 'café \"x\".c'");
+    let on_amd = || {
+        stack(&stderr(
+            &folder
+                .command("gpu-loader --chip gfx942 a.elf")
+                .output()
+                .unwrap(),
+        ))
+    };
+    assert_eq!(on_amd(), shown);
+
     let path = folder.path("café \"x\".c");
     fs::write(&path, format!("\n{source}")).unwrap();
     assert_eq!(
         crash(&folder, "")[1..],
         ["(the file has changed since it was compiled)"]
     );
+    assert_eq!(on_amd(), crash(&folder, ""));
     fs::remove_file(&path).unwrap();
     assert_eq!(crash(&folder, "").len(), 1);
     folder.succeed("mkfifo 'café \"x\".c'");
@@ -125,6 +167,12 @@ fn a_source_line_is_shown_only_as_it_was_compiled_and_without_escape_codes() {
 
 #[test]
 fn tests_in_c_and_cxx_have_lines_without_a_flag_and_none_of_the_runners_frames() {
+    ["sm_70", "gfx942"]
+        .into_iter()
+        .for_each(assert_tests_have_lines);
+}
+
+fn assert_tests_have_lines(chip: &str) {
     let cxx = "#include <gtest/gtest.h>
         namespace grid { template <class T> struct Row { T *cells; T at(int i) {
           return cells[i];
@@ -134,8 +182,8 @@ fn tests_in_c_and_cxx_have_lines_without_a_flag_and_none_of_the_runners_frames()
     let c = "#include <gpuc/test.h>\nint get(int *);\nTEST(C, Reads) { EXPECT_EQ(get(0), 0); }";
     let get = "int get(int *volatile p) {\n  return *p;\n}";
     let folder = Folder::with(&[("a.cpp", cxx), ("b.c", c), ("get.c", get)]);
-    folder.succeed("gpuc-cc -c b.c get.c");
-    folder.succeed("gpuc-c++ a.cpp b.o get.o");
+    folder.succeed(&format!("gpuc-cc --offload-arch={chip} -c b.c get.c"));
+    folder.succeed(&format!("gpuc-c++ --offload-arch={chip} a.cpp b.o get.o"));
     let stack = |filter| {
         stack(
             &run(

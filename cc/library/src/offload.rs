@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context as _, Result, ensure};
 use gpuc_chip::Vendor;
 use gpuc_link::attributes::adapt_rust_functions;
-use gpuc_link::{assume_any_program, lower_in_library};
+use gpuc_link::{assume_any_program, hints, lower_in_library};
 use gpuc_llvm::{Builder, Context, Linkage, Machine, Module, Target, Value};
 use gpuc_proto::symbols;
 
@@ -78,8 +78,9 @@ pub fn for_clang(
     let sources = ["printf.c", "glibc.c", "math.c", "openmp.c"];
     add_sources(build, vendor, &mut library, &sources)?;
     define_thread_pool(build, vendor, &mut library)?;
-    if vendor == Vendor::Cuda {
-        register_limit::apply(&mut library)?;
+    match vendor {
+        Vendor::Cuda => register_limit::apply(&mut library)?,
+        Vendor::Hip => hints::record(&library),
     }
     for symbol in library.exports() {
         if is_for_the_host(symbol) {

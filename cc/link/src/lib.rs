@@ -1,6 +1,6 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 //!
-//! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `kernels`,
+//! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `hints`, `kernels`,
 //! `lines`, `opaque`, `refusals`, `unset_locals` and `mend` also serve the compiler and the library's
 //! builder; `program` is the state of one
 //! link; `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
@@ -12,6 +12,7 @@ mod checks;
 mod convention;
 mod facts;
 mod guards;
+pub mod hints;
 mod host_code;
 pub mod inputs;
 pub mod kernels;

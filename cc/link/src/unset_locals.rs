@@ -1,17 +1,21 @@
 //! Keeps it visible to the simulator that a variable has not been set.
 //!
 //! LLVM may give such a variable any value, so it folds `float sum; sum += x` into code that reads
-//! nothing undefined. Here each starts with the result of a hint instead. That is a comment in the
-//! PTX, so a GPU still finds whatever the register held, and it goes away wherever it is overwritten.
+//! nothing undefined. Here each starts with the result of a hint instead. That sets nothing, so
+//! a GPU still finds whatever the register held, and it goes away wherever it is overwritten.
 
-use gpuc_llvm::{Builder, Module, Opcode, SHARED_SPACE, Type, Value};
+use std::collections::HashSet;
+
+use anyhow::Result;
+use gpuc_chip::Vendor;
+use gpuc_llvm::{Builder, Machine, Module, Opcode, PRIVATE_SPACE, SHARED_SPACE, Type, Value};
 
 const UNDEFINED: &str = "// sim.undefined";
 /// A larger variable stays in memory, where the simulator knows by itself what has been written.
 const MOST_BYTES: u64 = 1024;
 
-/// For NVIDIA's IR, before any pass has run on it. Its values must still have their names.
-pub fn mark(module: &Module) {
+/// For the front end's IR, before any pass has run on it. Its values must still have their names.
+pub fn mark(module: &Module, vendor: Vendor) {
     for variable in module.instructions_where(Value::is_alloca) {
         let bytes = module.layout().size(variable.allocated_type());
         // The compiler's own temporaries have dots in their names.
@@ -27,7 +31,7 @@ pub fn mark(module: &Module) {
         let starts = variable.users().into_iter();
         for start in starts.filter(|it| it.is_intrinsic("llvm.lifetime.start")) {
             if !is_set_at_once(module, variable, start) {
-                undefine(module, variable, bytes, start);
+                undefine(module, vendor, variable, bytes, start);
             }
         }
     }
@@ -43,15 +47,22 @@ pub fn mark(module: &Module) {
 fn is_set_at_once<'c>(module: &Module<'c>, variable: Value<'c>, start: Value<'c>) -> bool {
     let mut rest = std::iter::successors(start.next_instruction(), |it| it.next_instruction());
     let size = |ty| module.layout().size(ty);
-    rest.find(|it| it.operands().contains(&variable))
+    let is_variable = |it: Value<'c>| it.without_casts() == variable;
+    rest.find(|it| it.operands().into_iter().any(is_variable))
         .is_some_and(|first| {
             first.has_opcode(Opcode::Store)
-                && first.operand(1) == variable
+                && is_variable(first.operand(1))
                 && size(first.operand(0).ty()) == size(variable.allocated_type())
         })
 }
 
-fn undefine<'c>(module: &Module<'c>, variable: Value<'c>, bytes: u64, start: Value<'c>) {
+fn undefine<'c>(
+    module: &Module<'c>,
+    vendor: Vendor,
+    variable: Value<'c>,
+    bytes: u64,
+    start: Value<'c>,
+) {
     let (builder, ty) = (Builder::after(start), variable.allocated_type());
     builder.locate_at(start);
     let line = start.source_line().unwrap_or_default();
@@ -69,7 +80,8 @@ fn undefine<'c>(module: &Module<'c>, variable: Value<'c>, bytes: u64, start: Val
     };
     let value = |ty: Type<'c>, class| {
         let text = format!("{UNDEFINED}{label} $0;");
-        builder.pure_assembly(ty, &text, class)
+        // In a vector register, it would make a value that all lanes share differ between them.
+        builder.pure_assembly(ty, &text, if vendor == Vendor::Hip { "=s" } else { class })
     };
     let [byte, short] = [8, 16].map(|bits| module.context().integer(bits));
     let class = match bytes {
@@ -89,24 +101,34 @@ fn undefine<'c>(module: &Module<'c>, variable: Value<'c>, bytes: u64, start: Val
 }
 
 /// Turns the fills that the optimiser has left into hints, so that a GPU does not run them.
-pub fn remove_fills(module: &Module) {
-    for fill in module.intrinsic_calls("llvm.memset") {
-        if is_undefined(fill.operand(1), 8) {
-            let builder = Builder::before(fill);
-            let address = builder.cast(
-                Opcode::AddrSpaceCast,
-                fill.operand(0),
-                module.context().pointer(),
-            );
-            let bytes = builder.resize(fill.operand(2), module.context().integer(64), false);
-            builder.assembly(
-                "// sim.undefine $0, $1;",
-                "l,l,~{memory}",
-                &[address, bytes],
-            );
-            fill.erase_instruction();
+pub fn remove_fills(module: &Module, machine: &Machine, vendor: Vendor) -> Result<()> {
+    let fills = || {
+        let all = module.intrinsic_calls("llvm.memset").into_iter();
+        all.filter(|it| is_undefined(it.operand(1), 8))
+    };
+    // AMD's back end keeps small arrays in registers, but not one whose address a hint has.
+    if vendor == Vendor::Hip {
+        for function in HashSet::<_>::from_iter(fills().map(Value::function)) {
+            machine.run_on(function, "amdgpu-promote-alloca-to-vector")?;
         }
     }
+    for fill in fills() {
+        let (builder, context) = (Builder::before(fill), module.context());
+        let address = match fill.operand(0) {
+            address if vendor == Vendor::Hip && address.address_space() == PRIVATE_SPACE => address,
+            address => builder.cast(Opcode::AddrSpaceCast, address, context.pointer()),
+        };
+        let bytes = builder.resize(fill.operand(2), context.integer(64), false);
+        let constraints = match (vendor, bytes.integer()) {
+            (Vendor::Cuda, _) => "l,l,~{memory}",
+            (Vendor::Hip, Some(_)) => "v,n,~{memory}",
+            (Vendor::Hip, None) => "v,v,~{memory}",
+        };
+        (builder.assembly("// sim.undefine $0, $1;", constraints, &[address, bytes]))
+            .spare_other_memory();
+        fill.erase_instruction();
+    }
+    Ok(())
 }
 
 /// Whether it is made of nothing but hints, within so many steps.

@@ -191,12 +191,43 @@ umax:
   ret i64 %old.umax
 }
 
-; The empty assembly hides which object the pointer is in, and `freeze` fixes the bytes outside it.
+; The hint also hides which object the pointer is in, and `freeze` fixes the bytes outside it.
 define i64 @__gpuc_amdgcn_load_word(ptr %word) alwaysinline {
-  %hidden = call ptr asm "", "=v,0"(ptr %word) nounwind willreturn memory(none)
+  %hidden = call ptr asm "// sim.overread $0;", "=v,0"(ptr %word) nounwind willreturn memory(none)
   %loaded = load i64, ptr %hidden, align 8
   %value = freeze i64 %loaded
   ret i64 %value
+}
+
+; The hints of hints.rs.
+define i64 @__gpuc_amdgcn_start_block(i64 %address, i64 %bytes) alwaysinline {
+  %seen = call i64 asm sideeffect "// sim.allocate $0, $2;", "=v,0,v,~{memory}"(i64 %address, i64 %bytes) nounwind
+  ret i64 %seen
+}
+
+define i64 @__gpuc_amdgcn_find_block(i64 %address) alwaysinline {
+  %own = call i64 asm sideeffect "// sim.resolve $0;", "=v,0,~{memory}"(i64 %address) nounwind
+  ret i64 %own
+}
+
+define i64 @__gpuc_amdgcn_end_block(i64 %address) alwaysinline {
+  %own = call i64 asm sideeffect "// sim.free $0;", "=v,0,~{memory}"(i64 %address) nounwind
+  ret i64 %own
+}
+
+define void @__gpuc_amdgcn_define(i64 %address, i64 %bytes) alwaysinline {
+  call void asm sideeffect "// sim.define $0, $1;", "v,v,~{memory}"(i64 %address, i64 %bytes) nounwind
+  ret void
+}
+
+define void @__gpuc_amdgcn_output(ptr %address, i64 %bytes) alwaysinline {
+  call void asm sideeffect "// sim.output $0, $1;", "v,v,~{memory}"(ptr %address, i64 %bytes) nounwind
+  ret void
+}
+
+define void @__gpuc_amdgcn_output_word(i64 %value) alwaysinline {
+  call void asm sideeffect "// sim.output.b64 $0;", "v"(i64 %value) nounwind memory(inaccessiblemem: readwrite)
+  ret void
 }
 
 !0 = !{}

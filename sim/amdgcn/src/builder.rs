@@ -37,7 +37,7 @@ impl Scalar {
     }
 }
 
-/// What the library's hints say about the next access to memory.
+/// What the hints say about an instruction's access to memory.
 #[derive(Clone, Copy, Default)]
 pub struct Marks {
     /// It is volatile or atomic, which its cache bits may not show.

@@ -2,14 +2,16 @@
 //!
 //! The modules, from the bottom up: `chip` and `operand` are plain types; `isa` says what each
 //! instruction does, and `opcodes` which number it has; `decode` makes an `instruction` of machine code,
-//! and `print` writes one; `object` reads the file; `waits` finds loads that are used too early;
-//! `builder` holds a wave's rows; and `lower` makes the module.
+//! and `print` writes one; `object` reads the file, and `hints` and `lines` what is there for the checks
+//! and the reports; `waits` finds loads that are used too early; `builder` holds a wave's rows; and `lower` makes the module.
 
 mod builder;
 mod chip;
 mod decode;
+mod hints;
 mod instruction;
 mod isa;
+mod lines;
 mod lower;
 mod object;
 mod opcodes;

@@ -151,6 +151,7 @@ fn of_alu(chip: Chip, it: &Instruction, words: &mut Vec<String>) {
     match it.meaning().map(|it| &it.kind) {
         _ if it.opcode.name.starts_with("v_accvgpr") || it.opcode.name == "v_cndmask_b16" => {}
         Some(Kind::Lane(_)) => add("op_sel", modifiers.op_sel, 0, None),
+        _ if it.opcode.name.starts_with("v_cmpx") => add("op_sel", modifiers.op_sel, 0, None),
         _ if it.family == Family::Vop3 => add("op_sel", modifiers.op_sel, 0, Some(3)),
         Some(Kind::Mixed(_)) => {
             add("op_sel", modifiers.op_sel, 0, None);

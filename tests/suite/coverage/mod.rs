@@ -33,7 +33,13 @@ fn optimised_code_has_the_counts_that_gcov_gives_without_optimisation() {
         let mut source = include_str!("branches.c").lines();
         source.nth(line as usize - 1).unwrap().ends_with([':', '}'])
     };
-    for level in ["", "-O0", "-O3"] {
+    for level in [
+        "",
+        "-O0",
+        "-O3",
+        "--offload-arch=gfx1100",
+        "-O0 --offload-arch=gfx90a",
+    ] {
         folder.succeed(&format!("gpuc-cc --coverage {level} a.c"));
         let ours = measure(&folder, "a.elf", 0);
         assert_eq!(ours.functions, gcov.functions, "{level}");
@@ -93,6 +99,12 @@ fn a_test_image_counts_each_thread_of_every_test_and_reload() {
     assert_eq!(counts.calls("5twice"), [40, 1]);
     assert_eq!(folder.read("lcov.info").matches("SF:").count(), 2);
     assert_genhtml_accepts(&folder, "lcov.info");
+
+    let on_amd = measure(&folder, "--chip gfx942 a.elf", 1);
+    assert_eq!(
+        (&on_amd.lines, &on_amd.functions),
+        (&counts.lines, &counts.functions)
+    );
 
     let none = measure(&folder, "a.elf --gtest_filter=None", 0);
     assert!(none.lines.keys().eq(counts.lines.keys()));

@@ -1,22 +1,24 @@
 //! What the simulator's reports and its coverage need to know about the sources.
 //!
-//! PTX 7.0 has only `.file` and `.loc`. The rest goes into comments, which `docs/simulator.md`
-//! lists and a GPU ignores. Until the PTX exists, they travel as notes in each unit's bitcode.
+//! PTX 7.0 has only `.file` and `.loc`, and AMD's code has DWARF. The rest goes into hints, which
+//! `docs/reports.md` lists and a GPU ignores. Until then they travel as notes in each unit's bitcode.
 
 mod counters;
 mod files;
 mod notes;
+mod tables;
 
-use gpuc_chip::Vendor;
 use gpuc_llvm::{Module, Opcode, Value};
 
 pub use counters::add_counters;
 pub use files::SourceFiles;
 pub(crate) use notes::Notes;
+pub(crate) use tables::add_tables;
 
 use crate::attributes::IN_LIBRARY;
+use crate::hints::quoted;
 
-/// The list of hints that go at the end of the PTX.
+/// The list of hints that belong to no function.
 const HINTS: &str = "gpuc.hints";
 /// On a unit that has lines only in case it goes into a test image.
 const OPTIONAL: &str = "gpuc.lines.optional";
@@ -56,10 +58,9 @@ pub(crate) fn strip_unless_requested(program: &Module) {
 
 /// Gives the library's functions a line, if the program has lines. An inlined `strlen` then keeps
 /// its name, and a user's function keeps its lines when it is inlined into the library.
-pub(crate) fn name_library(program: &Module, vendor: Vendor) {
+pub(crate) fn name_library(program: &Module) {
     let functions = program.defined_functions();
-    let model = functions.iter().find_map(|it| it.scope());
-    let Some(model) = model.filter(|_| vendor == Vendor::Cuda) else {
+    let Some(model) = functions.iter().find_map(|it| it.scope()) else {
         return;
     };
     for function in functions.into_iter().filter(|it| it.scope().is_none()) {
@@ -71,13 +72,4 @@ pub(crate) fn name_library(program: &Module, vendor: Vendor) {
     // Until now, a call of the library needed none.
     let calls = program.instructions_where(|it| it.has_opcode(Opcode::Call));
     calls.into_iter().for_each(Value::ensure_location);
-}
-
-/// A string as PTX writes it.
-fn quoted(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    });
-    format!("\"{}\"", String::from_iter(escaped))
 }

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use gpuc_chip::Vendor;
 use gpuc_llvm::{Location, Module, Scope, Value};
 
 use super::{HINTS, name_library, quoted};
@@ -29,7 +28,7 @@ impl Notes {
             return Self::default();
         }
         // Math and long copies have come in since the first time.
-        name_library(program, Vendor::Cuda);
+        name_library(program);
         let mut notes = Self {
             has_lines: true,
             hints: program.notes(HINTS).into_iter().collect(),

@@ -15,9 +15,9 @@ use crate::inputs::Unit;
 use crate::program::Program;
 use crate::resolve::{self, Symbols};
 use crate::{
-    checks, convention, facts, guards, host_code, kernels, lines, math, memory, mend, opaque,
-    refusals, sanitizer, shared, startup, test_arguments, test_image, thread_state, unset_locals,
-    wave_size,
+    checks, convention, facts, guards, hints, host_code, kernels, lines, math, memory, mend,
+    opaque, refusals, sanitizer, shared, startup, test_arguments, test_image, thread_state,
+    unset_locals, wave_size,
 };
 
 pub struct Linker<'a> {
@@ -112,7 +112,7 @@ impl Linker<'_> {
         refusals::reject(&program.module)?;
         checks::reject_undefined(&program.module, self.units, target)?;
         mend::linked(&program.module);
-        lines::name_library(&program.module, target.vendor);
+        lines::name_library(&program.module);
 
         if !program.is_module {
             opaque::keep_variables(&program.module);
@@ -125,7 +125,7 @@ impl Linker<'_> {
         mend::optimised(&program.module);
         let candidates = convention::Candidates::find(&program.module);
         math::lower(&mut program)?;
-        unset_locals::remove_fills(&program.module);
+        unset_locals::remove_fills(&program.module, &program.machine, target.vendor)?;
         memory::lower(&mut program)?;
         wave_size::widen_shuffles(&mut program)?;
         shared::fit(&program)?;
@@ -133,6 +133,8 @@ impl Linker<'_> {
         checks::reject_undefined(&program.module, self.units, target)?;
 
         if target.vendor == Vendor::Hip {
+            hints::record(&program.module);
+            lines::add_tables(&program.module);
             return self.code_object(&mend::emit(program.module, &program.machine, target)?);
         }
         let user = candidates.add_table(&program.module, program.is_module);

@@ -144,6 +144,9 @@ functions! {
     fn LLVMConstGEP2(ty: TypeRef, base: ValueRef, indices: *const ValueRef, count: c_uint) -> ValueRef;
     fn LLVMConstInBoundsGEP2(ty: TypeRef, base: ValueRef, indices: *const ValueRef, count: c_uint) -> ValueRef;
     fn LLVMGetInlineAsmAsmString(code: ValueRef, length: *mut usize) -> *const u8;
+    fn LLVMGetInlineAsmConstraintString(code: ValueRef, length: *mut usize) -> *const u8;
+    fn LLVMGetInlineAsmHasSideEffects(code: ValueRef) -> Bool;
+    fn LLVMAppendModuleInlineAsm(module: ModuleRef, code: *const u8, length: usize);
     fn LLVMGetInlineAsm(signature: TypeRef, code: *const u8, code_length: usize, constraints: *const u8, constraints_length: usize, has_effects: Bool, aligns_stack: Bool, dialect: AsmDialect, can_throw: Bool) -> ValueRef;
     fn LLVMIsNull(constant: ValueRef) -> Bool;
     fn LLVMIsUndef(constant: ValueRef) -> Bool;
@@ -284,6 +287,7 @@ functions! {
     fn LLVMWriteBitcodeToMemoryBuffer(module: ModuleRef) -> BufferRef;
     fn LLVMDisposeModule(module: ModuleRef);
     fn LLVMLinkModules2(destination: ModuleRef, source: ModuleRef) -> Bool;
+    fn LLVMPrintValueToString(value: ValueRef) -> *mut c_char;
     fn LLVMPrintModuleToString(module: ModuleRef) -> *mut c_char;
     fn LLVMVerifyModule(module: ModuleRef, action: OnInvalid, error: *mut *mut c_char) -> Bool;
     fn LLVMGetTarget(module: ModuleRef) -> Text;
@@ -334,6 +338,7 @@ functions! {
     fn LLVMCreateDIBuilder(module: ModuleRef) -> DebugBuilderRef;
     fn LLVMDisposeDIBuilder(builder: DebugBuilderRef);
     fn LLVMDIBuilderCreateFile(builder: DebugBuilderRef, name: *const u8, name_length: usize, folder: *const u8, folder_length: usize) -> MetadataRef;
+    fn LLVMDIBuilderCreateCompileUnit(builder: DebugBuilderRef, language: Language, file: MetadataRef, producer: *const u8, producer_length: usize, is_optimised: Bool, flags: *const u8, flags_length: usize, runtime: c_uint, split: *const u8, split_length: usize, kind: Emission, split_id: c_uint, splits_inlining: Bool, is_for_profiling: Bool, root: *const u8, root_length: usize, sdk: *const u8, sdk_length: usize) -> MetadataRef;
     fn LLVMDIBuilderCreateFunction(builder: DebugBuilderRef, scope: MetadataRef, name: *const u8, name_length: usize, symbol: *const u8, symbol_length: usize, file: MetadataRef, line: c_uint, ty: MetadataRef, is_local: Bool, is_definition: Bool, scope_line: c_uint, flags: DebugFlags, is_optimised: Bool) -> MetadataRef;
     fn LLVMDIBuilderCreateDebugLocation(context: ContextRef, line: c_uint, column: c_uint, scope: MetadataRef, inlined_at: MetadataRef) -> MetadataRef;
 

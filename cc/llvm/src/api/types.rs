@@ -86,6 +86,7 @@ enums! {
         Phi: LLVMPHI = 44,
         Freeze: LLVMFreeze = 68,
         Call: LLVMCall = 45,
+        Select: LLVMSelect = 46,
         ExtractValue: LLVMExtractValue = 53,
         Fence: LLVMFence = 55,
         AtomicCmpXchg: LLVMAtomicCmpXchg = 56,
@@ -146,5 +147,7 @@ enums! {
     CodeModel: LLVMCodeModel { Default: LLVMCodeModelDefault = 0 }
     MetadataKind: unsigned { Subprogram: LLVMDISubprogramMetadataKind = 17 }
     DebugFlags: LLVMDIFlags { None: LLVMDIFlagZero = 0 }
+    Language: LLVMDWARFSourceLanguage { C: LLVMDWARFSourceLanguageC = 1 }
+    Emission: LLVMDWARFEmissionKind { LineTables: LLVMDWARFEmissionLineTablesOnly = 2 }
     UnnamedAddress: LLVMUnnamedAddr {}
 }

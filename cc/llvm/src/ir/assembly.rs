@@ -1,12 +1,12 @@
 //! Inline assembly.
 
-use super::{Builder, Type, Value};
+use super::{Builder, Module, Type, Value};
 use crate::api::*;
 use crate::strings::copy_text;
 
 impl<'c> Builder<'c> {
     /// A statement with effects that LLVM cannot know.
-    pub fn assembly(&self, text: &str, constraints: &str, arguments: &[Value<'c>]) {
+    pub fn assembly(&self, text: &str, constraints: &str, arguments: &[Value<'c>]) -> Value<'c> {
         let types = Vec::from_iter(arguments.iter().map(|it| it.ty()));
         let void = Type::of(unsafe { LLVMVoidTypeInContext(self.function.ty().raw_context()) });
         let signature = void.function(&types, false);
@@ -14,7 +14,7 @@ impl<'c> Builder<'c> {
             signature,
             code(signature, text, constraints, true),
             arguments,
-        );
+        )
     }
 
     /// A statement that only gives a value, and so is removed if nothing uses that.
@@ -45,5 +45,22 @@ impl Value<'_> {
         let text =
             || unsafe { copy_text(LLVMGetInlineAsmAsmString(code.raw, &mut length), length) };
         code.is(LLVMIsAInlineAsm).then(text)
+    }
+
+    /// Gives a call of inline assembly another text, for the same operands.
+    pub fn set_assembly_text(self, text: &str) {
+        let (old, mut length) = (self.callee().raw, 0);
+        let constraints =
+            unsafe { copy_text(LLVMGetInlineAsmConstraintString(old, &mut length), length) };
+        let has_effects = unsafe { LLVMGetInlineAsmHasSideEffects(old) } != 0;
+        let new = code(self.signature(), text, &constraints, has_effects);
+        self.set_operand(self.operand_count() - 1, new);
+    }
+}
+
+impl Module<'_> {
+    /// Adds assembly that lies outside all functions.
+    pub fn add_assembly(&self, text: &str) {
+        unsafe { LLVMAppendModuleInlineAsm(self.raw, text.as_ptr(), text.len()) }
     }
 }

@@ -65,6 +65,11 @@ impl<'c> Value<'c> {
         self.number_at(WHOLE, "memory") == Some(0)
     }
 
+    /// Gives it `memory(argmem: readwrite, inaccessiblemem: readwrite)`.
+    pub fn spare_other_memory(self) {
+        self.add_number_at(WHOLE, "memory", 0b1111);
+    }
+
     /// Removes its promises about memory, for when it is given pointers to more of its caller's.
     pub fn allow_any_access(self) {
         self.remove_attribute("memory");

@@ -1,12 +1,13 @@
 //! Source locations, and the notes that a module carries as metadata.
 
+use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 
 use super::{Builder, Context, Module, Value};
 use crate::api::*;
-use crate::strings::{UNNAMED, c_string, copy_text};
+use crate::strings::{UNNAMED, c_string, copy_text, take_message};
 
 /// Operands of a `DISubprogram`, for which the C API has no functions. A lexical block has its
 /// parent in the same place.
@@ -148,6 +149,18 @@ impl<'c> Value<'c> {
         }
     }
 
+    /// Gives an instruction line 0 of the function that it came from.
+    pub fn clear_line(self) {
+        if let Some(old) = self.location() {
+            let call = old.inlined_at().map_or(null_mut(), |it| it.raw);
+            unsafe {
+                let new =
+                    LLVMDIBuilderCreateDebugLocation(old.context, 0, 0, old.scope().raw(), call);
+                LLVMInstructionSetDebugLoc(self.raw, new);
+            }
+        }
+    }
+
     /// A function's, if it has source lines.
     pub fn scope(self) -> Option<Scope<'c>> {
         let raw = unsafe { LLVMGetSubprogram(self.raw) };
@@ -186,6 +199,35 @@ impl<'c> Module<'c> {
         };
         for instruction in function.instructions() {
             unsafe { LLVMInstructionSetDebugLoc(instruction.raw, location) }
+        }
+    }
+
+    /// Gives these functions DWARF's line tables, with each one's symbol where it is inlined, unless
+    /// they have full DWARF. They move to a new compile unit, which has this name.
+    pub fn add_line_tables(&self, name: &str, functions: impl IntoIterator<Item = Scope<'c>>) {
+        let (language, kind, none) = (Language::C, Emission::LineTables, UNNAMED.cast());
+        // Only a unit that is for profiling has the symbols.
+        let unit = unsafe {
+            let builder = LLVMCreateDIBuilder(self.raw);
+            let file = LLVMDIBuilderCreateFile(builder, name.as_ptr(), name.len(), null(), 0);
+            let unit = LLVMDIBuilderCreateCompileUnit(
+                builder, language, file, none, 0, 1, none, 0, 0, none, 0, kind, 0, 0, 1, none, 0,
+                none, 0,
+            );
+            LLVMDisposeDIBuilder(builder);
+            unit
+        };
+        let mut are_full = HashMap::new();
+        for function in functions {
+            let is_full = *are_full
+                .entry(function.0.operand(UNIT))
+                .or_insert_with_key(|old| {
+                    unsafe { take_message(LLVMPrintValueToString(old.raw)) }
+                        .contains("emissionKind: FullDebug")
+                });
+            if !is_full || function.file_name() == name {
+                unsafe { LLVMReplaceMDNodeOperandWith(function.0.raw, UNIT as u32, unit) }
+            }
         }
     }
 

@@ -24,6 +24,14 @@ impl<'c> Value<'c> {
             && self.ordering() == Ordering::NotAtomic
     }
 
+    /// The address, if this is a load or a store that is volatile or atomic.
+    pub fn volatile_or_atomic_address(self) -> Option<Self> {
+        let index = [Opcode::Load, Opcode::Store].map(|it| self.has_opcode(it));
+        let index = index.iter().position(|&it| it)?;
+        let is_volatile = unsafe { LLVMGetVolatile(self.raw) } != 0;
+        (is_volatile || self.ordering() != Ordering::NotAtomic).then(|| self.operand(index))
+    }
+
     /// Makes an access atomic, with no ordering.
     pub fn make_relaxed(self) {
         unsafe { LLVMSetOrdering(self.raw, Ordering::Relaxed) }

@@ -81,7 +81,7 @@ pub fn lower(b: &mut Builder, it: &Instruction, what: Memory) -> Lowered {
                 space: Space::Generic,
                 base,
                 offset,
-                marks: take_marks(b, it),
+                marks: marks(b, it),
             };
             transfer(b, it, what, address, &inputs[1..2])
         }
@@ -89,8 +89,8 @@ pub fn lower(b: &mut Builder, it: &Instruction, what: Memory) -> Lowered {
 }
 
 /// The bit that streams past the caches has some of the others with it.
-fn take_marks(b: &mut Builder, it: &Instruction) -> Marks {
-    let ([first, streams, last], mut marks) = (it.modifiers.cache, std::mem::take(&mut b.marks));
+fn marks(b: &Builder, it: &Instruction) -> Marks {
+    let ([first, streams, last], mut marks) = (it.modifiers.cache, b.marks);
     marks.is_strong |= (first || last) && !streams;
     marks
 }
@@ -113,11 +113,7 @@ fn on_stack(b: &mut Builder, vector: &Operand, scalar: Scalar, offset: u64) -> L
 }
 
 fn in_lds(b: &mut Builder, it: &Instruction, what: Memory) -> Lowered {
-    let (register, marks, offset) = (
-        b.input(&it.inputs[0])?,
-        std::mem::take(&mut b.marks),
-        it.modifiers.offset as u32,
-    );
+    let (register, marks, offset) = (b.input(&it.inputs[0])?, b.marks, it.modifiers.offset as u32);
     let mut at = |offset: u32| {
         let base = b.map([register], move |[base]| {
             (base as u32).wrapping_add(offset).into()
@@ -219,7 +215,7 @@ fn in_buffer(b: &mut Builder, it: &Instruction, what: Memory) -> Lowered {
             space: Space::Generic,
             base,
             offset: 0,
-            marks: take_marks(b, it),
+            marks: marks(b, it),
         },
         b.mask,
     );

@@ -1,10 +1,11 @@
 //! Makes a module of a code object.
 //!
-//! `modes`, `across`, `scalar`, `vector`, `memory` and `control` each lower some instructions, `pending`
-//! follows loads that are not waited for, and `launch` starts a kernel.
+//! `modes`, `across`, `scalar`, `vector`, `memory` and `control` each lower some instructions, and
+//! `hint` the hints; `pending` follows loads that are not waited for, and `launch` starts a kernel.
 
 mod across;
 mod control;
+mod hint;
 mod launch;
 mod memory;
 mod modes;
@@ -14,14 +15,17 @@ mod vector;
 
 use gpuc_sim::front_end::{Action, Function, NO_OP, Op, Origin, Terms, WarpSize, WaveOp, Waves};
 use gpuc_sim::{Module, StopKind};
+use gpuc_sim_sources::Table;
 
 pub use control::CLOCK_RATE;
 pub use launch::Driver;
 
-use crate::builder::{Builder, Lowered, Setting, exec};
+use crate::builder::{Builder, Lowered, Marks, Setting, exec};
 use crate::decode::{self, Target};
+use crate::hints::Hints;
 use crate::instruction::Instruction;
 use crate::isa::{Control, Kind};
+use crate::lines::Lines;
 use crate::object::{CodeObject, Descriptor, LoadError, Piece, damaged};
 use crate::print;
 use pending::Pending;
@@ -75,17 +79,23 @@ pub fn module(object: &CodeObject, driver: &Driver) -> Result<Module, LoadError>
             .iter()
             .fold(0, |all, it| all | (it.mode() ^ modes::DEFAULT) & modes::ALL),
     };
+    let hints = Hints::read(object)?;
+    let mut table = Table::new(&hints.notes);
     let program = Program {
         object,
         descriptors: &descriptors,
         pieces: &pieces,
         target,
         driver,
+        hints,
+        lines: Lines::read(object, &mut table),
+        table: &table,
     };
     // Few modules change a mode, so it is quicker to start again for those.
     loop {
         let written = program.lower(Builder::new(&mut module, setting))?;
         if written & !setting.modes == 0 {
+            module.sources = table.finish();
             return Ok(module);
         }
         setting.modes |= written;
@@ -98,6 +108,9 @@ struct Program<'a> {
     pieces: &'a [Piece<'a>],
     target: Target,
     driver: &'a Driver,
+    hints: Hints<'a>,
+    lines: Lines,
+    table: &'a Table,
 }
 
 impl Program<'_> {
@@ -111,7 +124,7 @@ impl Program<'_> {
         for piece in self.pieces {
             self.start_function(&mut b, piece)?;
             let code = decode::all(self.target, piece.code, piece.address);
-            let starts = function(&mut b, &code);
+            let starts = function(&mut b, self, &code);
             (code.iter().zip(starts))
                 .for_each(|(it, op)| ops[(it.address - first) as usize / 4] = op);
         }
@@ -180,7 +193,7 @@ impl Program<'_> {
 }
 
 /// Returns the index of each instruction's first op.
-fn function(b: &mut Builder, code: &[Instruction]) -> Vec<u32> {
+fn function(b: &mut Builder, program: &Program, code: &[Instruction]) -> Vec<u32> {
     let (pending, loop_ends) = (Pending::of(b, code), loop_ends(code));
     let (mut starts, mut region, mut region_end) = (Vec::new(), 0, 0);
     for (index, it) in code.iter().enumerate() {
@@ -192,12 +205,20 @@ fn function(b: &mut Builder, code: &[Instruction]) -> Vec<u32> {
         region_end = region_end.max(loop_ends[index]);
         b.start_instruction(Origin {
             line: it.address,
-            source: None,
+            source: program.lines.at(it.address),
             region,
         });
+        b.marks = Marks {
+            is_strong: program.hints.is_strong(it.address),
+            overreads: program.hints.overreads(it.address),
+        };
         pending.before(b, code, index);
         let own = b.module.code.len();
-        match instruction(b, it) {
+        let lowered = match program.hints.statement_at(it.address) {
+            Some(text) => hint::lower(b, text, program.table),
+            None => instruction(b, it),
+        };
+        match lowered {
             Ok(()) => pending.after(b, code, index),
             Err(what) => {
                 b.module.code.truncate(own);
