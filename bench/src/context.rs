@@ -31,6 +31,8 @@ pub struct Context {
     scratch: tempfile::TempDir,
     /// Whether the kit's cubins and peers are for this GPU.
     pub prebuilt: bool,
+    /// The chip to simulate, if not the image's first.
+    pub chip: Option<String>,
     /// When whatever runs is stopped.
     pub deadline: Option<Instant>,
     log: Mutex<Log>,
@@ -69,6 +71,7 @@ impl Context {
             cuda: Cuda::find(),
             scratch: tempfile::tempdir()?,
             prebuilt: false,
+            chip: None,
             deadline: None,
             log: Mutex::default(),
         })
@@ -147,6 +150,7 @@ impl Context {
             ])
             .arg(&stats);
         loader
+            .args(self.chip.iter().flat_map(|chip| ["--chip", chip]))
             .args(options.split_whitespace())
             .arg(image)
             .args(arguments.split_whitespace());

@@ -8,14 +8,13 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 use gpuc_bench::succeed;
 use gpuc_toolchain::files::{self, copy};
-use gpuc_toolchain::{Cuda, Prefix};
+use gpuc_toolchain::{Cuda, Llvm, Prefix};
 
 use crate::check::{Check, run_captured};
 use crate::program::Program;
-use crate::{Kit, host_program, prebuild, workspace};
+use crate::{Kit, amd, host_program, prebuild, workspace};
 
 const NVIDIA_CHIPS: [&str; 2] = ["sm_75", "sm_90"];
-const AMD_CHIPS: [&str; 3] = ["gfx90a", "gfx1100", "gfx942"];
 /// What nvcc's programs link, and what the loader gives them in the simulator.
 const FOR_NVCC: [&str; 4] = [
     "include/gpuc",
@@ -28,11 +27,13 @@ pub struct Builder {
     pub prefix: Prefix,
     pub cuda: Cuda,
     pub chips: Chips,
+    /// Where `chips` is none, the AMD chips for which each image also gets code.
+    pub amd_chips: Vec<String>,
     /// The GPU for which everything is compiled and simulated ahead.
     pub arch: Option<String>,
 }
 
-/// Whether each test is also assembled for [`NVIDIA_CHIPS`], and linked for [`AMD_CHIPS`].
+/// Whether each test is also assembled for [`NVIDIA_CHIPS`], and linked for [`amd::CHIPS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Chips {
     #[default]
@@ -111,6 +112,8 @@ impl Builder {
             succeed(self.driver(program, flags).arg("-o").arg(&image))?;
             if self.chips != Chips::None && !program.cases.is_empty() {
                 self.build_for_other_chips(program, index, &image)?;
+            } else if !self.amd_chips.is_empty() {
+                self.add_amd_code(program, index, &image, &self.amd_chips.join(","))?;
             }
             if let Some(arch) = &self.arch {
                 prebuild::add_cubins(&self.cuda, &image, arch, &program.register_limits()?)?;
@@ -141,8 +144,8 @@ impl Builder {
     }
 
     fn build_for_other_chips(&self, program: &Program, build: usize, image: &Path) -> Result<()> {
-        let (scratch, image) = (tempfile::tempdir()?, fs::read(image)?);
-        let entries = gpuc_image::read(&image)?;
+        let (scratch, bytes) = (tempfile::tempdir()?, fs::read(image)?);
+        let entries = gpuc_image::read(&bytes)?;
         let entry = entries
             .iter()
             .find(|entry| entry.kind == gpuc_image::Kind::Ptx);
@@ -168,15 +171,25 @@ impl Builder {
                     .arg(&ptx),
             )?;
         }
-        if program.nvidia_only.is_none() {
-            let chips = format!("--offload-arch={}", chosen(AMD_CHIPS.into()).join(","));
-            succeed(
-                self.driver(program, &program.builds[build])
-                    .args([&chips, "-o"])
-                    .arg(scratch.path().join("amd.elf")),
-            )?;
+        self.add_amd_code(program, build, image, &chosen(amd::CHIPS.into()).join(","))
+    }
+
+    fn add_amd_code(
+        &self,
+        program: &Program,
+        build: usize,
+        image: &Path,
+        chips: &str,
+    ) -> Result<()> {
+        if program.nvidia_only.is_some() {
+            return Ok(());
         }
-        Ok(())
+        let (scratch, mut flags) = (tempfile::tempdir()?, program.builds[build].clone());
+        flags.retain(|it| !it.starts_with("--offload-arch="));
+        flags.push(format!("--offload-arch={chips}"));
+        let linked = scratch.path().join("amd.elf");
+        succeed(self.driver(program, &flags).arg("-o").arg(&linked))?;
+        amd::add_code(&Llvm::find(Some(&self.prefix.llvm_link()))?, image, &linked)
     }
 }
 

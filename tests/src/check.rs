@@ -4,14 +4,16 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use gpuc_chip::Vendor;
 use serde_json::Value;
 
 use crate::program::{Case, Program};
 use crate::witness::Lines;
-use crate::{Kit, hang, verify};
+use crate::{Kit, amd, hang, verify};
 
 pub const GPU_SECONDS: u32 = 10;
 const SIM_SECONDS: u32 = 300;
@@ -22,8 +24,11 @@ const START_UP_FROM_PTX_SECONDS: u32 = 180;
 const MOST_HANGS: u32 = 3;
 /// The values behind one line take about 100 kB.
 const MOST_DETAILED: usize = 100;
+/// More seeds serve to find weak behaviour.
+const MOST_AMD_SEEDS: u32 = 2;
 
-/// A case on one image, on one back end, under one schedule.
+/// A case on one image, on one back end or simulated chip, under one schedule.
+#[derive(Clone)]
 pub struct Check {
     pub name: String,
     /// Why it cannot run on this back end.
@@ -40,20 +45,34 @@ pub struct Check {
     loader: PathBuf,
     host_output: PathBuf,
     simulated_output: PathBuf,
+    /// What the case has printed as simulated PTX, in any of its checks.
+    ptx_output: Arc<OnceLock<Vec<u8>>>,
     case: Case,
     backend: String,
+    /// The simulated AMD chip, if it runs on one.
+    chip: Option<String>,
     /// What follows `--schedule`, if anything.
     schedule: String,
 }
 
-fn schedules(case: &Case, on_sim: bool) -> Vec<String> {
-    let plain: &[_] = if on_sim && case.all_schedules {
-        &["converged", "lockstep", "random"]
+fn schedules(case: &Case, on_sim: bool, vendor: Vendor) -> Vec<String> {
+    // A wave's lanes are always in lockstep, and its memory is not weak.
+    let (all, seeded, seeds): (&[_], _, _) = match vendor {
+        Vendor::Cuda => (
+            &["converged", "lockstep", "random"],
+            "random --race-check",
+            case.seeds,
+        ),
+        Vendor::Hip => (&["", "random"], "random", case.seeds.min(MOST_AMD_SEEDS)),
+    };
+    let plain = if on_sim && case.all_schedules {
+        all
     } else {
         &[""]
     };
-    let seeds = if on_sim { case.seeds } else { 0 };
-    let seeded = (1..=seeds).map(|seed| format!("random --race-check --seed {seed}"));
+    let seeded = (1..=seeds)
+        .filter(|_| on_sim)
+        .map(|seed| format!("{seeded} --seed {seed}"));
     plain
         .iter()
         .map(|&name| name.to_owned())
@@ -68,59 +87,98 @@ impl Check {
         Ok(checks.collect())
     }
 
+    /// In the simulator, each case runs on the PTX and then on each AMD chip that its image has.
     pub fn of(program: &Program, kit: &Kit, backend: &str) -> Vec<Self> {
         let (mut checks, on_sim) = (Vec::new(), backend == "sim");
         for (build, flags) in program.builds.iter().enumerate() {
+            let image = program.image(&kit.tests(), build);
+            let chips = if on_sim {
+                amd::chips_of(&image)
+            } else {
+                Vec::new()
+            };
             for (index, case) in program.cases.iter().enumerate() {
-                for schedule in schedules(case, on_sim) {
-                    let parts = [&program.name, &flags.join(" "), "::", &case.line, &schedule];
-                    checks.push(Self {
-                        name: parts
-                            .iter()
-                            .flat_map(|part| part.split_whitespace())
-                            .collect::<Vec<_>>()
-                            .join(" "),
-                        skipped: if on_sim {
-                            &case.gpu_only
-                        } else {
-                            &case.sim_only
-                        }
-                        .clone(),
-                        sim_seconds: SIM_SECONDS,
-                        gpu_seconds: GPU_SECONDS,
-                        prebuilt: false,
-                        results: kit.0.clone(),
-                        is_for_host: program.is_for_nvcc,
-                        loader: kit.loader(),
-                        image: program.image(&kit.tests(), build),
-                        host_output: program.host_output(&kit.tests(), index),
-                        simulated_output: program.simulated_output(&kit.tests(), build, index),
-                        case: case.clone(),
-                        backend: backend.to_owned(),
-                        schedule,
-                    });
-                }
+                let parts = [&program.name, &flags.join(" "), "::", &case.line];
+                let plain = Self {
+                    name: parts.join(" "),
+                    skipped: if on_sim {
+                        &case.gpu_only
+                    } else {
+                        &case.sim_only
+                    }
+                    .clone(),
+                    sim_seconds: SIM_SECONDS,
+                    gpu_seconds: GPU_SECONDS,
+                    prebuilt: false,
+                    results: kit.0.clone(),
+                    is_for_host: program.is_for_nvcc,
+                    loader: kit.loader(),
+                    image: image.clone(),
+                    host_output: program.host_output(&kit.tests(), index),
+                    simulated_output: program.simulated_output(&kit.tests(), build, index),
+                    ptx_output: Arc::default(),
+                    case: case.clone(),
+                    backend: backend.to_owned(),
+                    chip: None,
+                    schedule: String::new(),
+                };
+                checks.extend(plain.on(None));
+                checks.extend(chips.iter().flat_map(|chip| plain.on(Some(chip))));
             }
         }
         checks
+    }
+
+    /// One for each schedule.
+    fn on(&self, chip: Option<&String>) -> Vec<Self> {
+        let is_amd = chip.is_some() || self.backend == "hip";
+        let vendor = if is_amd { Vendor::Hip } else { Vendor::Cuda };
+        let case = self.case.for_vendor(vendor);
+        let place = chip.map_or(String::new(), |it| format!("on {it}"));
+        let with = |schedule: String| Self {
+            name: Vec::from_iter(format!("{} {schedule} {place}", self.name).split_whitespace())
+                .join(" "),
+            skipped: (self.skipped.clone()).or(case.nvidia_only.clone().filter(|_| is_amd)),
+            case: case.clone(),
+            chip: chip.cloned(),
+            schedule,
+            ..self.clone()
+        };
+        Vec::from_iter(
+            schedules(&case, self.backend == "sim", vendor)
+                .into_iter()
+                .map(with),
+        )
+    }
+
+    /// Whether a quick run has it. That runs each case on one AMD chip, under one schedule.
+    pub fn is_in_sample(&self) -> bool {
+        self.chip.as_ref().is_none_or(|chip| {
+            let (chips, turn) = (amd::chips_of(&self.image), &self.simulated_output);
+            let turn = turn.file_name().unwrap_or_default().as_encoded_bytes();
+            let turn: usize = turn.iter().map(|&it| usize::from(it)).sum();
+            self.schedule.is_empty() && *chip == chips[turn % chips.len()]
+        })
     }
 
     pub fn is_question(&self) -> bool {
         self.case.question.is_some()
     }
 
-    /// Whether the simulator's output is the only whole one that a GPU's can be compared with.
+    /// Whether the simulator's output is the only whole one that a GPU's or AMD's code's can be compared with.
     fn needs_simulator(&self) -> bool {
         let case = &self.case;
         let reasons = [
             &self.skipped,
-            &case.varies,
+            &case.varies.clone().filter(|_| self.chip.is_none()),
             &case.gpu_only,
             &case.question,
             &case.stdout,
             &case.expected,
         ];
-        self.backend != "sim" && !case.same_as_host && reasons.iter().all(|it| it.is_none())
+        (self.backend != "sim" || self.chip.is_some())
+            && !case.same_as_host
+            && reasons.iter().all(|it| it.is_none())
     }
 
     /// Keeps the simulator's output in the kit, if a run on a GPU will need it.
@@ -132,14 +190,21 @@ impl Check {
     }
 
     fn simulate(&self) -> Result<Vec<u8>> {
-        let (output, _) = self.load("sim", &self.case.arguments)?;
+        if let Some(known) = self.ptx_output.get() {
+            return Ok(known.clone());
+        }
+        let on_ptx = Self {
+            chip: None,
+            ..self.clone()
+        };
+        let (output, _) = on_ptx.load("sim", &self.case.arguments)?;
         ensure!(
             output.status.code() == Some(self.case.status),
             "in the simulator it ends with {}: {:.2000}",
             output.status,
             String::from_utf8_lossy(&output.stderr)
         );
-        Ok(output.stdout)
+        Ok(self.ptx_output.get_or_init(|| output.stdout).clone())
     }
 
     /// Returns remarks for the report. The first line of an error says the most.
@@ -167,6 +232,9 @@ impl Check {
             Err(error) => failures.push(error),
         }
         if failures.is_empty() {
+            if self.backend == "sim" && self.chip.is_none() {
+                self.ptx_output.get_or_init(|| output.stdout);
+            }
             return Ok(remarks);
         }
         let failures = failures.iter().map(|error| format!("{error:#}"));
@@ -184,8 +252,13 @@ impl Check {
             Ok(recorded) => (recorded, "as simulated"),
             Err(_) => (self.simulate()?, "as simulated on this machine"),
         };
-        self.same_text(&output.stdout, &expected)
-            .context("the simulator prints something else")?;
+        // A test image also prints times, addresses and the device's name.
+        let is_tests = String::from_utf8_lossy(&expected).contains("[==========]");
+        let only_verdicts = self.chip.is_some() && (is_tests || self.case.varies.is_some());
+        let [got, expected] = [output.stdout.clone(), expected]
+            .map(|text| if only_verdicts { verdicts(&text) } else { text });
+        self.same_text(&got, &expected)
+            .context("the simulated PTX prints something else")?;
         Ok(remark.to_owned())
     }
 
@@ -236,6 +309,7 @@ impl Check {
                 true => command.arg("--host"),
                 false => command.arg("--stats").arg(&stats),
             };
+            command.args(self.chip.iter().flat_map(|chip| ["--chip", chip]));
             if !self.schedule.is_empty() {
                 command.arg("--schedule").args(self.schedule.split(' '));
             }
@@ -315,6 +389,22 @@ impl Check {
         }
         bail!(report)
     }
+}
+
+/// The lines in which a test image says how each test has ended, without their times.
+fn verdicts(stdout: &[u8]) -> Vec<u8> {
+    let text = String::from_utf8_lossy(stdout);
+    let marks = [
+        "[       OK ]",
+        "[  FAILED  ]",
+        "[  SKIPPED ]",
+        "[  PASSED  ]",
+    ];
+    let lines = text
+        .lines()
+        .filter(|line| marks.iter().any(|it| line.starts_with(it)));
+    let untimed = lines.map(|line| line.split(" (").next().unwrap_or(line));
+    Vec::from_iter(untimed).join("\n").into_bytes()
 }
 
 /// What a run has printed, and how it has ended if not well. Only the loader's own failure is none.

@@ -2,9 +2,10 @@
 //!
 //! Each file in `programs/` says in its comments how it is built and run: see [`program`].
 //!
-//! From the bottom up: `program`, `disassembly`, `half_bits`, `math_bits`, `verify`, `hang`, `witness`, `check`,
+//! From the bottom up: `program`, `disassembly`, `amd`, `half_bits`, `math_bits`, `verify`, `hang`, `witness`, `check`,
 //! `prebuild`, `host_program`, `build`, `order`, `report`, `runner`, `fences`, `planted` and `generate`.
 
+mod amd;
 pub mod build;
 pub mod check;
 pub mod disassembly;

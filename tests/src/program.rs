@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use gpuc_chip::Vendor;
 use gpuc_toolchain::files;
 
 #[derive(Clone, Debug, Default)]
@@ -55,6 +56,10 @@ pub struct Case {
     pub varies: Option<String>,
     pub sim_only: Option<String>,
     pub gpu_only: Option<String>,
+    /// Why it does not run on AMD's code.
+    pub nvidia_only: Option<String>,
+    /// The directives that hold for one vendor alone.
+    pub by_vendor: Vec<(Vendor, String, String)>,
 }
 
 impl Program {
@@ -146,7 +151,7 @@ impl Program {
                 self.is_for_nvcc = true;
             }
             "host-build" => self.host_flags = words(value)?,
-            "nvidia-only" => self.nvidia_only = Some(value.to_owned()),
+            "nvidia-only" if self.cases.is_empty() => self.nvidia_only = Some(value.to_owned()),
             "one-chip" => self.one_chip = Some(value.to_owned()),
             "block" => self.blocks.push(value.parse()?),
             "run" => {
@@ -170,6 +175,16 @@ impl Program {
 }
 
 impl Case {
+    /// With the directives for this vendor.
+    pub fn for_vendor(&self, vendor: Vendor) -> Self {
+        let mut case = self.clone();
+        for (_, key, value) in self.by_vendor.iter().filter(|it| it.0 == vendor) {
+            case.apply(key, value)
+                .expect("it was tried when it was read");
+        }
+        case
+    }
+
     fn threads_per_block(&self) -> Result<u64> {
         let axes = self.options.windows(2);
         let axes = axes.filter(|pair| pair[0].starts_with("--threads"));
@@ -204,7 +219,16 @@ impl Case {
             ("varies", _) => self.varies = Some(text),
             ("sim-only", _) => self.sim_only = Some(text),
             ("gpu-only", _) => self.gpu_only = Some(text),
-            _ => bail!("unknown directive"),
+            ("nvidia-only", _) => self.nvidia_only = Some(text),
+            _ => {
+                let (vendor, key) = match key.split_once('-') {
+                    Some(("nvidia", key)) => (Vendor::Cuda, key),
+                    Some(("amd", key)) => (Vendor::Hip, key),
+                    _ => bail!("unknown directive"),
+                };
+                Self::default().apply(key, value)?;
+                self.by_vendor.push((vendor, key.to_owned(), text));
+            }
         }
         Ok(())
     }

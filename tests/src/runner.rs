@@ -27,6 +27,8 @@ pub struct Runner {
     pub machine: Machine,
     pub report: Report,
     pub limits: Limits,
+    /// Whether only some of the runs on simulated AMD chips are wanted.
+    pub is_sample: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +52,7 @@ impl Runner {
     /// Runs what has one of `filters` in its name. Returns whether all of that has run and passed.
     pub fn run(&self, filters: &[String]) -> Result<bool> {
         let mut checks = Check::all(&self.kit, &self.machine.backend)?;
+        checks.retain(|it| !self.is_sample || it.is_in_sample());
         for check in &mut checks {
             check.gpu_seconds = self.limits.test_seconds;
             check.prebuilt = self.machine.prebuilt;

@@ -55,10 +55,20 @@ pub fn pack(arch: &str, filters: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// The same with code for a list of AMD chips, if there is one.
+fn build_for(filter: &str, amd_chips: Option<&str>) -> Result<PathBuf> {
+    let mut arguments = vec![filter];
+    arguments.extend(amd_chips.into_iter().flat_map(|chips| ["--amd", chips]));
+    Ok(build_with(&arguments)?.join("gpuc-kit"))
+}
+
 /// Runs the test programs whose names contain `filter` in the simulator.
-pub fn test_programs(filter: &str, every_chip: bool) -> Result<()> {
-    let chips = if every_chip { "every" } else { "none" };
-    run(Command::new(build(&[filter], chips)?).args(["--backend", "sim", "tests/"]))
+pub fn test_programs(filter: &str, every_chip: bool, amd_chips: Option<&str>) -> Result<()> {
+    let kit = match every_chip {
+        true => build(&[filter], "every")?,
+        false => build_for(filter, amd_chips)?,
+    };
+    run(Command::new(kit).args(["--backend", "sim", "tests/"]))
 }
 
 /// Runs the crates' own tests, and then the kit's in the simulator.
@@ -66,7 +76,11 @@ pub fn test_all(every_chip: bool) -> Result<()> {
     let kit = build(&CHECKS, if every_chip { "every" } else { "shared" })?;
     crate::dist::pack()?;
     run(cargo("test").args(["--workspace", "--no-fail-fast"]))?;
-    run(Command::new(kit).args(["--backend", "sim"]).args(CHECKS))
+    let sample = (!every_chip).then_some("--sample");
+    run(Command::new(kit)
+        .args(["--backend", "sim"])
+        .args(sample)
+        .args(CHECKS))
 }
 
 pub fn bench(filter: &str) -> Result<()> {
@@ -77,9 +91,14 @@ pub fn bench(filter: &str) -> Result<()> {
 }
 
 pub fn soak(options: &[String]) -> Result<()> {
-    run(Command::new(build(&["bench/soak"], "none")?)
-        .arg("soak")
-        .args(options))
+    let mut words = options.iter().flat_map(|it| it.split('='));
+    let chip = words.find(|&it| it == "--chip").and(words.next());
+    run(Command::new(build_for(
+        "bench/soak",
+        chip.filter(|it| it.starts_with("gfx")),
+    )?)
+    .arg("soak")
+    .args(options))
 }
 
 pub fn plant_faults(filters: &[String]) -> Result<()> {

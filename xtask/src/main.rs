@@ -38,9 +38,12 @@ enum Task {
     Test {
         /// Run only the end-to-end programs that have this in their names
         filter: Option<String>,
-        /// Assemble each program with ptxas and link it for AMD, for all five chips
+        /// Assemble each program with ptxas for two chips, and run it on all three of AMD's
         #[arg(long)]
         every_chip: bool,
+        /// Run only the end-to-end programs, and also on these AMD chips, such as gfx942,gfx1100
+        #[arg(long, value_name = "LIST", conflicts_with = "every_chip")]
+        chip: Option<String>,
     },
     /// Run every benchmark that this machine can, each beside its peer
     Bench {
@@ -61,14 +64,14 @@ enum Task {
     /// Mix printing, allocation, files and host calls, on a GPU if there is one
     #[command(disable_help_flag = true)]
     Soak {
-        /// --count N, --seed N and --backend NAME
+        /// --count N, --seed N, --backend NAME and --chip NAME
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
     /// Build random programs with gpuc and with the host's compiler, and compare their output
     #[command(disable_help_flag = true)]
     Generate {
-        /// csmith or signatures, --count N, --seed N, --jobs N and --keep
+        /// csmith or signatures, --count N, --seed N, --jobs N, --keep and --every-chip
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
@@ -128,11 +131,17 @@ fn run(task: Task) -> Result<()> {
         Task::Test {
             filter: None,
             every_chip,
+            chip: None,
         } => kit::test_all(every_chip),
         Task::Test {
-            filter: Some(filter),
+            filter,
             every_chip,
-        } => kit::test_programs(&filter, every_chip),
+            chip,
+        } => kit::test_programs(
+            filter.as_deref().unwrap_or("tests/"),
+            every_chip,
+            chip.as_deref(),
+        ),
         Task::Bench { filter } => kit::bench(&filter),
         Task::Fences { filters } => fences::mutate(&filters),
         Task::Faults { filters } => kit::plant_faults(&filters),

@@ -16,12 +16,12 @@
 // run: -- --gtest_filter=Uninit.Shared
 // sim-only: a GPU does not know what has been written
 // status: 1
-// stdout-has: read from the shared variable `peak(float*, int)::s`
+// nvidia-stdout-has: read from the shared variable `peak(float*, int)::s`
 // stdout-has: uninit.cu:95:
 // run: -- --gtest_filter=Uninit.SharedFlag
 // sim-only: a GPU does not know what has been written
 // status: 1
-// stdout-has: ::found`, where nothing had written it
+// nvidia-stdout-has: ::found`, where nothing had written it
 // run: -- --gtest_filter=Heap.*
 // sim-only: a GPU does not know what has been written
 // status: 1

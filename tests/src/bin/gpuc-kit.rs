@@ -37,6 +37,9 @@ struct Options {
     /// On a GPU, start at this step, where a run with the same filters has stopped
     #[arg(long, value_name = "N", default_value_t = 1)]
     from: usize,
+    /// In the simulator, run each case on only one of its image's AMD chips, under one schedule
+    #[arg(long)]
+    sample: bool,
     #[command(subcommand)]
     task: Option<Task>,
 }
@@ -51,6 +54,9 @@ enum Task {
         /// That of the first run; each later run takes the next [default: a random one]
         #[arg(long)]
         seed: Option<u32>,
+        /// Simulate this chip, for which the kit must have code
+        #[arg(long, value_name = "NAME")]
+        chip: Option<String>,
     },
     /// Makes a kit. It needs gpuc's sources; `cargo xtask gpu-kit` calls it.
     #[command(hide = true)]
@@ -61,6 +67,9 @@ enum Task {
         filters: Vec<String>,
         #[arg(long, value_enum, default_value_t)]
         chips: Chips,
+        /// Add code for these AMD chips
+        #[arg(long, value_delimiter = ',', conflicts_with = "chips")]
+        amd: Vec<String>,
         /// Add cubins and peers for this GPU, and the outputs that it must give
         #[arg(long, value_name = "sm_NN")]
         arch: Option<String>,
@@ -95,6 +104,7 @@ fn builder(prefix: PathBuf, chips: Chips, arch: Option<String>) -> Result<Builde
         prefix: Prefix::new(std::path::absolute(prefix)?),
         cuda: Cuda::find_or_fetch()?,
         chips,
+        amd_chips: Vec::new(),
         arch,
     })
 }
@@ -106,9 +116,13 @@ fn run(options: Options) -> Result<bool> {
             kit,
             filters,
             chips,
+            amd,
             arch,
         }) => {
-            let builder = builder(prefix, chips, arch)?;
+            let builder = Builder {
+                amd_chips: amd,
+                ..builder(prefix, chips, arch)?
+            };
             return builder
                 .build_kit(&Kit(std::path::absolute(kit)?), &filters)
                 .map(|()| true);
@@ -136,11 +150,25 @@ fn run(options: Options) -> Result<bool> {
         .to_owned());
     let path = options.report.unwrap_or_else(|| kit.0.join("report.md"));
     let start = Instant::now();
-    let machine = Machine::probe(&kit, &options.backend)?;
-    if let Some(Task::Soak { count, seed }) = options.task {
+    let is_simulated =
+        matches!(options.task, Some(Task::Soak { chip: Some(_), .. })) && options.backend == "auto";
+    let machine = Machine::probe(
+        &kit,
+        if is_simulated {
+            "sim"
+        } else {
+            &options.backend
+        },
+    )?;
+    if let Some(Task::Soak { count, seed, chip }) = options.task {
         let seed = seed.unwrap_or_else(|| fastrand::u32(..1 << 30));
-        print!("{}", machine.heading);
-        let table = gpuc_bench::soak::run(&machine.context(&kit)?, seed, count)?;
+        let mut context = machine.context(&kit)?;
+        match &chip {
+            Some(chip) => println!("On a simulated {chip}:\n"),
+            None => print!("{}", machine.heading),
+        }
+        context.chip = chip;
+        let table = gpuc_bench::soak::run(&context, seed, count)?;
         print!("{table}");
         return Ok(true);
     }
@@ -152,6 +180,7 @@ fn run(options: Options) -> Result<bool> {
             test_seconds: options.timeout,
             first_step: options.from,
         },
+        is_sample: options.sample,
         kit,
         machine,
     };

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gpuc_toolchain::{Csmith, Cuda, Llvm, Prefix};
 
 use super::folder::{Folder, stdout_of};
-use super::{Kind, Language, Sources, amd_on_host, csmith, signatures};
+use super::{Kind, Language, Sources, csmith, signatures};
 
 // The lengths have no common factor with each other or with the two languages, where it matters, so
 // consecutive seeds go through every combination.
@@ -34,16 +34,20 @@ pub struct Tools {
 /// What varies with the seed, besides the program.
 pub struct Variant {
     pub level: &'static str,
-    pub amd_chip: &'static str,
+    pub amd_chips: Vec<&'static str>,
     nvidia_chip: &'static str,
 }
 
 impl Variant {
-    pub fn of(seed: u64) -> Self {
+    pub fn of(seed: u64, every_chip: bool) -> Self {
         let turn = |choices: &[&'static str], seed| choices[(seed % choices.len() as u64) as usize];
         Self {
             level: turn(&LEVELS, seed),
-            amd_chip: turn(&AMD_CHIPS, seed),
+            amd_chips: if every_chip {
+                AMD_CHIPS.into()
+            } else {
+                vec![turn(&AMD_CHIPS, seed)]
+            },
             // The seed's lowest bit chooses the language.
             nvidia_chip: turn(&NVIDIA_CHIPS, seed / 2),
         }
@@ -65,7 +69,7 @@ impl Tools {
     }
 
     /// An error starts with the name of the stage that failed.
-    pub fn compare(&self, seed: u64, folder: &Folder) -> Result<Verdict> {
+    pub fn compare(&self, seed: u64, variant: &Variant, folder: &Folder) -> Result<Verdict> {
         let sources = match &self.csmith {
             Some(tool) => csmith::write(tool, seed, folder),
             None => signatures::write(seed, &folder.0),
@@ -89,11 +93,12 @@ impl Tools {
             ensure_same(&expected, &output)
         };
 
-        let variant = Variant::of(seed);
-        let objects = self.build(&sources, &variant, folder)?;
-        let mut loader = folder.command(self.prefix.tool("gpu-loader"));
-        loader.args(["--backend", "sim", "a.elf"]);
-        let simulated = folder.succeed(&mut loader);
+        self.build(&sources, variant, folder)?;
+        let simulate = |chip| {
+            let mut loader = folder.command(self.prefix.tool("gpu-loader"));
+            folder.succeed(loader.args(["--backend", "sim", "--chip", chip, "a.elf"]))
+        };
+        let simulated = simulate("sm_70");
         // gcc 12 misplaces what follows an over-aligned empty class in `...`.
         if let Some(other) = simulated.as_ref().ok().filter(|&it| *it != expected)
             && self
@@ -106,11 +111,10 @@ impl Tools {
         }
         let mut stages = vec![
             same("simulator.txt", simulated).context("simulator"),
-            self.assemble(&variant, folder).context("ptxas"),
+            self.assemble(variant, folder).context("ptxas"),
         ];
-        if self.csmith.is_none() {
-            let output = amd_on_host::run(&self.llvm, folder, sources.language, &objects);
-            stages.push(same("amd-on-host.txt", output).context("AMD code on the host"));
+        for &chip in &variant.amd_chips {
+            stages.push(same(&format!("{chip}.txt"), simulate(chip)).context(chip));
         }
         let errors = stages.into_iter().filter_map(Result::err);
         let errors: Vec<_> = errors.map(|error| format!("{error:#}")).collect();
@@ -135,14 +139,14 @@ impl Tools {
         folder.succeed(&mut folder.command("./host-clang"))
     }
 
-    /// Makes `a.elf`, for both vendors, and returns the names of its objects.
-    fn build(&self, sources: &Sources, variant: &Variant, folder: &Folder) -> Result<Vec<String>> {
+    /// Makes `a.elf`, for both vendors.
+    fn build(&self, sources: &Sources, variant: &Variant, folder: &Folder) -> Result<()> {
         let driver = || {
             let mut driver = folder.command(self.prefix.tool(match sources.language {
                 Language::C => "gpuc-cc",
                 Language::Cxx => "gpuc-c++",
             }));
-            let chips = format!("--offload-arch=sm_70,{}", variant.amd_chip);
+            let chips = format!("--offload-arch=sm_70,{}", variant.amd_chips.join(","));
             driver.args([variant.level, &chips]);
             driver
         };
@@ -154,7 +158,7 @@ impl Tools {
         let stems = sources.files.iter().flat_map(|file| file.split('.').next());
         let objects: Vec<_> = stems.map(|stem| format!("{stem}.o")).collect();
         folder.succeed(driver().args(&objects)).context("link")?;
-        Ok(objects)
+        Ok(())
     }
 
     fn assemble(&self, variant: &Variant, folder: &Folder) -> Result<()> {

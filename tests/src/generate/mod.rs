@@ -1,9 +1,8 @@
 //! Builds seeded random programs with gpuc and with the host's compiler, and compares their output.
 //!
 //! From the bottom up: `folder` runs commands, `csmith` and `signatures` write programs,
-//! `amd_on_host` and `compare` check one, and this module shares the seeds out.
+//! `compare` checks one, and this module shares the seeds out.
 
-mod amd_on_host;
 mod compare;
 mod csmith;
 mod folder;
@@ -46,6 +45,9 @@ pub struct Settings {
     /// Keep every program, and not only those that fail
     #[arg(long)]
     pub keep: bool,
+    /// Run each program on all three AMD chips, and not on one that its seed chooses
+    #[arg(long)]
+    pub every_chip: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,11 +103,15 @@ pub fn run(prefix: &Prefix, work: &Path, kind: Kind, settings: Settings) -> Resu
                 fs::remove_dir_all(&folder.0)?;
             }
             fs::create_dir_all(&folder.0)?;
-            let verdict = tools.compare(seed, &folder);
+            let variant = Variant::of(seed, settings.every_chip);
+            let verdict = tools.compare(seed, &variant, &folder);
             if verdict.is_ok() && !settings.keep {
                 fs::remove_dir_all(&folder.0)?;
             }
-            summary.lock().unwrap().record(kind, seed, &folder, verdict);
+            summary
+                .lock()
+                .unwrap()
+                .record(kind, seed, &variant, &folder, verdict);
         }
         Ok(())
     };
@@ -124,14 +130,20 @@ impl Summary {
         self.skipped.values().sum()
     }
 
-    fn record(&mut self, kind: Kind, seed: u64, folder: &Folder, verdict: Result<Verdict>) {
+    fn record(
+        &mut self,
+        kind: Kind,
+        seed: u64,
+        variant: &Variant,
+        folder: &Folder,
+        verdict: Result<Verdict>,
+    ) {
         match verdict {
             Ok(Verdict::Agreed) => self.agreed += 1,
             Ok(Verdict::Skipped(reason)) => return *self.skipped.entry(reason).or_default() += 1,
             Err(error) => {
-                let (variant, kept) = (Variant::of(seed), folder.0.display());
-                let (level, chip) = (variant.level, variant.amd_chip);
-                println!("{kind} seed {seed} ({level}, {chip}): {error:#}\n    kept in {kept}");
+                let (level, kept) = (variant.level, folder.0.display());
+                println!("{kind} seed {seed} ({level}): {error:#}\n    kept in {kept}");
                 self.failed.insert(seed, format!("{error:#}"));
             }
         }

@@ -30,13 +30,39 @@ fn sources(package: &str, folder: &str) -> PathBuf {
     Path::new(found.unwrap()["manifest_path"].as_str().unwrap()).with_file_name(folder)
 }
 
-/// With the checks that a test gets, none of which may raise an alarm.
-fn run_checked(folder: &Path) -> String {
-    stdout(simulator(folder).args(["--heap-check", "program"]))
+/// The chips for a program that is too slow to link for more in CI, for one that is not, and for the rest.
+const NVIDIA: &[&str] = &["sm_70"];
+const BOTH_VENDORS: &[&str] = &["sm_70", "gfx942"];
+const AMD: &[&str] = &["gfx942", "gfx1100"];
+
+/// `build` makes the file `program` in a folder, for a chip or for the host. That runs there, with the
+/// checks that a test gets, none of which may raise an alarm. Each chip must give what the host does:
+/// the output and the file `output`, which this returns.
+fn same_everywhere(
+    chips: &[&str],
+    build: impl Fn(&Path, Option<&str>),
+) -> (String, Option<Vec<u8>>) {
+    let run = |chip: Option<&str>| {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        build(folder, chip);
+        let printed = match chip {
+            Some(chip) => {
+                stdout(simulator(folder).args(["--heap-check", "--chip", chip, "program"]))
+            }
+            None => stdout(Command::new(folder.join("program")).current_dir(folder)),
+        };
+        (printed, fs::read(folder.join("output")).ok())
+    };
+    let host = run(None);
+    for chip in chips {
+        assert_eq!(run(Some(chip)), host, "on {chip}");
+    }
+    host
 }
 
-/// `build` makes the file `program` in a folder, on the device or on the host.
-fn assert_same_as_host(build: impl Fn(&Path, bool)) {
+/// For a program that compresses the file `input`.
+fn assert_compresses_as_on_the_host(chips: &[&str], build: impl Fn(&Path, Option<&str>)) {
     let text = fs::read(source("tests/programs/libc/streams.c")).unwrap();
     let noise = std::iter::repeat_with({
         let mut rng = fastrand::Rng::with_seed(1);
@@ -47,28 +73,16 @@ fn assert_same_as_host(build: impl Fn(&Path, bool)) {
         .take(12_000)
         .chain(noise.take(500))
         .collect();
-    let [ours, host] = [true, false].map(|on_device| {
-        let folder = tempfile::tempdir().unwrap();
-        let folder = folder.path();
+    let (_, output) = same_everywhere(chips, |folder, chip| {
         fs::write(folder.join("input"), &input).unwrap();
-        build(folder, on_device);
-        let printed = if on_device {
-            run_checked(folder)
-        } else {
-            stdout(Command::new(folder.join("program")).current_dir(folder))
-        };
-        (printed, fs::read(folder.join("output")).unwrap())
+        build(folder, chip);
     });
-    assert!(ours.1.len() > 1000 && ours.1.len() < input.len());
-    assert_eq!(ours, host);
+    assert!((1000..input.len()).contains(&output.unwrap().len()));
 }
 
-fn compiler(folder: &Path, on_device: bool) -> Command {
-    let mut compiler = if on_device {
-        driver()
-    } else {
-        Command::new("cc")
-    };
+fn compiler(folder: &Path, chip: Option<&str>) -> Command {
+    let mut compiler = chip.map_or_else(|| Command::new("cc"), |_| driver());
+    compiler.args(chip.map(|chip| format!("--offload-arch={chip}")));
     compiler.current_dir(folder).args(["-o", "program"]);
     compiler
 }
@@ -106,12 +120,11 @@ fn zlibs_coverage_agrees_with_gcov() {
     assert_genhtml_accepts(&folder, "lcov.info");
 }
 
-#[test]
-fn zlib_compresses_and_writes_gzip_files_as_on_the_host() {
+fn zlib_works_on(chips: &[&str]) {
     let (zlib, files) = zlib_and_its_test();
-    assert_same_as_host(|folder, on_device| {
+    assert_compresses_as_on_the_host(chips, |folder, chip| {
         stdout(
-            compiler(folder, on_device)
+            compiler(folder, chip)
                 .args(["-DHAVE_UNISTD_H", "-I"])
                 .arg(&zlib)
                 .args(&files),
@@ -120,13 +133,24 @@ fn zlib_compresses_and_writes_gzip_files_as_on_the_host() {
 }
 
 #[test]
+fn zlib_compresses_and_writes_gzip_files_as_on_the_host() {
+    zlib_works_on(BOTH_VENDORS);
+}
+
+#[test]
+#[ignore = "CI has time for one AMD chip"]
+fn zlib_works_on_amd() {
+    zlib_works_on(AMD);
+}
+
+#[test]
 fn bzip2_builds_with_its_own_makefile_and_compresses_as_on_the_host() {
     let bzip2 = sources("bzip2-sys", "bzip2-1.0.8");
-    assert_same_as_host(|folder, on_device| {
+    assert_compresses_as_on_the_host(NVIDIA, |folder, chip| {
         for file in files::below(&bzip2).unwrap() {
             fs::copy(&file, folder.join(file.file_name().unwrap())).unwrap();
         }
-        let choice = if on_device {
+        let choice = if chip.is_some() {
             format!("CC={}", prefix().tool("gpuc-cc").display())
         } else {
             "CFLAGS=".to_owned()
@@ -137,41 +161,30 @@ fn bzip2_builds_with_its_own_makefile_and_compresses_as_on_the_host() {
                 .args([&choice, "libbz2.a"]),
         );
         stdout(
-            compiler(folder, on_device)
+            compiler(folder, chip)
                 .arg(source("tests/third_party/bzip2.c"))
                 .args(["-I.", "-L.", "-lbz2"]),
         );
     });
 }
 
-/// The output of `files`, built with `flags` and otherwise at the defaults, on the device and on the host.
-fn outputs(files: &[PathBuf], flags: &[&str]) -> [String; 2] {
-    [true, false].map(|on_device| {
-        let folder = tempfile::tempdir().unwrap();
-        let folder = folder.path();
-        stdout(
-            compiler(folder, on_device)
-                .args(flags)
-                .args(files)
-                .arg("-lm"),
-        );
-        if on_device {
-            run_checked(folder)
-        } else {
-            stdout(Command::new(folder.join("program")).current_dir(folder))
-        }
-    })
+/// The output of `files`, built with `flags` and otherwise at the defaults, on the chips as on the host.
+fn common_output(chips: &[&str], files: &[PathBuf], flags: &[&str]) -> String {
+    let build = |folder: &Path, chip: Option<&str>| {
+        stdout(compiler(folder, chip).args(flags).args(files).arg("-lm"));
+    };
+    same_everywhere(chips, build).0
 }
 
-#[test]
-fn sqlite_answers_queries_in_memory_as_on_the_host() {
+fn sqlite_works_on(chips: &[&str]) {
     let sqlite = sources("libsqlite3-sys", "sqlite3");
     let files = [
         sqlite.join("sqlite3.c"),
         source("tests/third_party/sqlite.c"),
     ];
     let include = sqlite.to_str().unwrap();
-    let [ours, host] = outputs(
+    let ours = common_output(
+        chips,
         &files,
         &[
             "-DSQLITE_OS_OTHER",
@@ -182,18 +195,28 @@ fn sqlite_answers_queries_in_memory_as_on_the_host() {
         ],
     );
     assert!(ours.ends_with("integrity_check=ok\n"), "{ours}");
-    assert_eq!(ours, host);
+}
+
+#[test]
+fn sqlite_answers_queries_in_memory_as_on_the_host() {
+    sqlite_works_on(NVIDIA);
+}
+
+#[test]
+#[ignore = "it takes minutes to link for AMD"]
+fn sqlite_works_on_amd() {
+    sqlite_works_on(AMD);
 }
 
 #[test]
 fn stb_writes_and_reads_images_as_on_the_host() {
     let include = fetch_from_debian(&["libstb-dev"]).unwrap().join("include");
-    let [ours, host] = outputs(
+    let ours = common_output(
+        NVIDIA,
         &[source("tests/third_party/stb.c")],
         &["-I", include.to_str().unwrap()],
     );
     assert_eq!(ours.matches(": 1, ").count(), 5, "{ours}");
-    assert_eq!(ours, host);
 }
 
 #[test]
