@@ -155,6 +155,7 @@ impl Clang<'_> {
                 if job.is_for_module {
                     dialect::make_kernels(&module, &marks, job.target.vendor)?;
                 }
+                gpuc_link::thread_fallback::take(&module);
                 mend::front_end_output(&mut module, job.target, is_cxx)?;
                 let is_kernel_code = Dialect::of(job.source).is_some();
                 lines::record(&module, self.options, self.prefix, is_kernel_code);

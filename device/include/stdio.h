@@ -18,6 +18,9 @@
 #define FOPEN_MAX 16
 #define L_tmpnam 32
 #define TMP_MAX 2147483647
+#ifdef __GPUC_POSIX_NAMES
+#define P_tmpdir "/tmp"
+#endif
 
 #define _IOFBF 0
 #define _IOLBF 1
@@ -108,6 +111,9 @@ void clearerr(FILE *);
 
 int remove(const char *);
 int rename(const char *, const char *);
+#ifdef __GPUC_POSIX_NAMES
+int renameat(int, const char *, int, const char *);
+#endif
 char *tmpnam(char *);
 
 __GPUC_END

@@ -57,6 +57,14 @@ char *getenv(const char *);
 int system(const char *);
 size_t memalignment(const void *);
 
+#ifdef __GPUC_POSIX_NAMES
+char *realpath(const char *__restrict, char *__restrict);
+int mkstemp(char *);
+int mkostemp(char *, int);
+int mkstemps(char *, int);
+char *mkdtemp(char *);
+#endif
+
 int mblen(const char *, size_t);
 int mbtowc(wchar_t *__restrict, const char *__restrict, size_t);
 int wctomb(char *, wchar_t);

@@ -3,6 +3,7 @@
 
 #include <gpuc/defs.h>
 #include <gpuc/locale_t.h>
+#include <gpuc/timespec.h>
 #include <gpuc/types.h>
 
 #define __need_size_t
@@ -18,11 +19,6 @@ __GPUC_BEGIN
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
 #define CLOCK_THREAD_CPUTIME_ID 3
-
-struct timespec {
-    time_t tv_sec;
-    long tv_nsec;
-};
 
 clock_t clock(void);
 time_t time(time_t *);

@@ -4,7 +4,7 @@
 //! - `arch`, the only code that knows the target, and the `link_time` questions to the linker;
 //! - code with no state: `allocator`, `varargs`, `string`, `convert`, `random`, `sort` and `math`;
 //! - the `rpc` client, and over it `exit`, the `sanitizer`, the `heap`, `per_thread` storage and `errno`;
-//! - `utf8`, `time`, `thread_state`, `locale`, `file`, `stdio` and `scan`;
+//! - `utf8`, `time`, `thread_state`, `locale`, `file`, `stdio`, `scan` and the calls to the host's `os`;
 //! - the kernels of `start`, the thin C functions of `exports`, and the runner in `testing`.
 //!
 //! On the host the exports are plain Rust functions, for tests.
@@ -35,6 +35,7 @@ pub mod heap;
 pub mod link_time;
 pub mod locale;
 pub mod math;
+pub mod os;
 #[cfg(gpu)]
 mod per_thread;
 pub mod random;

@@ -50,6 +50,8 @@ state! {
     mbstate: [State; 5] = MBSTATE_TABLE;
     /// What `tmpnam` returns when it is given no buffer.
     tmpnam: [u8; 32] = TMPNAM_TABLE;
+    /// Whether `dlerror` has a failure to report.
+    dlerror: u32 = DLERROR_TABLE;
 }
 
 /// Whether the generator behind `rand` ends with the calling thread, and not with the program.

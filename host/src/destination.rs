@@ -1,8 +1,8 @@
 //! A program's two streams, and where their text goes.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gpuc_proto::message::{STDERR, STDOUT};
 use rustix::event::{PollFd, PollFlags, poll};
@@ -26,9 +26,10 @@ pub trait Destination: Send + 'static {
 
     fn write_all(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
 
-    /// Sets the stream's file position, and returns it.
-    fn seek(&mut self, _: Stream, _: SeekFrom) -> io::Result<u64> {
-        Err(Errno::SPIPE.into())
+    /// Whether the text goes unchanged to this process's `stdout` and `stderr`. Only then can a
+    /// program seek in those, or ask what they are.
+    fn is_standard(&self) -> bool {
+        false
     }
 }
 
@@ -43,13 +44,15 @@ impl Destination for StandardStreams {
         }
     }
 
-    fn seek(&mut self, stream: Stream, to: SeekFrom) -> io::Result<u64> {
-        let descriptor = match stream {
-            Stream::Stdout => io::stdout().as_fd().try_clone_to_owned(),
-            Stream::Stderr => io::stderr().as_fd().try_clone_to_owned(),
-        };
-        File::from(descriptor?).seek(to)
+    fn is_standard(&self) -> bool {
+        true
     }
+}
+
+/// A destination may be a user's code, and its panic must not leave anyone waiting for ever.
+pub(crate) fn deliver(to: &mut impl Destination, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+    catch_unwind(AssertUnwindSafe(|| to.write_all(stream, bytes)))
+        .unwrap_or_else(|_| Err(io::Error::other("the function that takes it has panicked")))
 }
 
 /// Unlike the standard library's, it also works on a non-blocking descriptor.

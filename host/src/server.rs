@@ -57,14 +57,11 @@ impl Server {
     ) -> io::Result<Self> {
         let (lines, mut destination) = (Lines::new(&settings.print), settings.print.target);
         destination.open()?;
-        let handles = Handles::new();
         // With a prefix or a filter, the bytes that are written are not the program's.
-        let seekable = lines.is_none().then(|| destination.clone());
-        let system = System::new(mailbox.clone(), handles.clone(), settings.access, seekable);
-        let destination = Reopenable {
-            destination,
-            handles: Arc::clone(&handles),
-        };
+        let is_direct = lines.is_none() && destination.is_standard();
+        let handles = Handles::new(&destination, is_direct);
+        let system = System::new(mailbox.clone(), handles.clone(), settings.access);
+        let destination = Reopenable(Arc::clone(&handles));
         let state = StateSender::default();
         let (watcher, writer_state) = (state.0.subscribe(), state.clone());
         let output = Output::start(destination, lines, threads, move |it| writer_state.fail(it));

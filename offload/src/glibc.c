@@ -1,9 +1,12 @@
 /* The names that glibc's headers put into an OpenMP target region. */
+#include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int __gpuc_vprintf(const char *, va_list);
 
@@ -119,6 +122,39 @@ CHECKED(char *, strncat, (char *to, const char *from, size_t size, size_t room),
 CHECKED(char *, fgets, (char *to, size_t room, int size, FILE *file), size < 0 ? 0 : (size_t)size, (to, size, file))
 CHECKED(size_t, fread, (void *to, size_t room, size_t size, size_t count, FILE *file),
         size != 0 && count > SIZE_MAX / size ? SIZE_MAX : size * count, (to, size, count, file))
+CHECKED(ssize_t, read, (int file, void *to, size_t size, size_t room), size, (file, to, size))
+CHECKED(ssize_t, pread, (int file, void *to, size_t size, off_t at, size_t room), size, (file, to, size, at))
+CHECKED(ssize_t, readlink, (const char *path, char *to, size_t size, size_t room), size, (path, to, size))
+CHECKED(ssize_t, readlinkat, (int folder, const char *path, char *to, size_t size, size_t room), size,
+        (folder, path, to, size))
+CHECKED(char *, getcwd, (char *to, size_t size, size_t room), size, (to, size))
+CHECKED(char *, realpath, (const char *path, char *to, size_t room), PATH_MAX, (path, to))
+CHECKED(int, gethostname, (char *to, size_t size, size_t room), size, (to, size))
+
+ssize_t __pread64_chk(int file, void *to, size_t size, off_t at, size_t room) {
+    return __pread_chk(file, to, size, at, room);
+}
+
+/* A call with no permissions, whose flags are not constant. */
+int __openat_2(int folder, const char *path, int flags) {
+    if (flags & O_CREAT) {
+        fputs("invalid open call: O_CREAT without permissions\n", stderr);
+        abort();
+    }
+    return openat(folder, path, flags, 0);
+}
+
+int __openat64_2(int folder, const char *path, int flags) {
+    return __openat_2(folder, path, flags);
+}
+
+int __open_2(const char *path, int flags) {
+    return __openat_2(AT_FDCWD, path, flags);
+}
+
+int __open64_2(const char *path, int flags) {
+    return __openat_2(AT_FDCWD, path, flags);
+}
 
 /* glibc's name for the POSIX form, which is the library's `strerror_r`. */
 int __xpg_strerror_r(int number, char *to, size_t size) {

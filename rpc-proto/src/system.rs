@@ -6,6 +6,13 @@
 //!
 //! File data does not go through the ring. Each reply slot has a *staging area* in host memory,
 //! which belongs to the slot's owner, and to the host while a request is open.
+//!
+//! Many requests share two kinds of argument:
+//!
+//! - A *subject* is the first two numbers and the first text: a [`Folder`](crate::posix::Folder),
+//!   [flags](crate::posix::at) and a path. One flag makes it an open file instead.
+//! - A *buffer* is the third number, a [`Buffer`](crate::posix::Buffer). A request that fills it
+//!   gives the number of bytes that it has filled.
 
 use crate::ring::REPLY_SLOTS;
 
@@ -37,8 +44,18 @@ pub mod open {
     pub const READ_WRITE: u32 = 2;
     pub const CREATE: u32 = 0o100;
     pub const EXCLUSIVE: u32 = 0o200;
+    pub const NO_TERMINAL: u32 = 0o400;
     pub const TRUNCATE: u32 = 0o1000;
     pub const APPEND: u32 = 0o2000;
+    pub const NON_BLOCKING: u32 = 0o4000;
+    pub const SYNC_DATA: u32 = 0o10000;
+    pub const FOLDER: u32 = 0o200000;
+    pub const NO_FOLLOW: u32 = 0o400000;
+    pub const NO_ACCESS_TIME: u32 = 0o1000000;
+    pub const CLOSE_ON_EXEC: u32 = 0o2000000;
+    pub const SYNC: u32 = 0o4000000 | SYNC_DATA;
+    pub const PATH_ONLY: u32 = 0o10000000;
+    pub const UNNAMED: u32 = 0o20000000 | FOLDER;
     /// Start at the end of the file.
     pub const AT_END: u32 = 1 << 30;
     /// The handle is for `open`, and gets no `FILE` yet.
@@ -49,7 +66,7 @@ pub mod open {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(u8)]
 pub enum Request {
-    /// Flags and permissions; a path. Gives a handle, perhaps with [`REGULAR`].
+    /// Flags, permissions and a folder; a path. Gives a handle, perhaps with [`REGULAR`].
     Open = 1,
     /// Gives the handle of a new file that has no name, with [`REGULAR`].
     OpenTemporary = 2,
@@ -67,7 +84,7 @@ pub enum Request {
     Replace = 7,
     /// A path, of a file or an empty folder.
     Remove = 8,
-    /// Two paths.
+    /// Two folders, and two paths.
     Rename = 9,
     /// A command for the shell, which runs once earlier output is written. Gives its wait status.
     /// Without one, gives whether commands are allowed.
@@ -78,7 +95,7 @@ pub enum Request {
     IsTerminal = 12,
     /// Gives the nanoseconds since 1970.
     Now = 13,
-    /// A path, which must not be a folder's.
+    /// A subject.
     Unlink = 14,
     /// A standard stream's handle, and whether its `FILE` ends too. Once earlier output is written,
     /// the handle is closed, and is free for the next file. Text that is posted while it is closed,
@@ -102,4 +119,73 @@ pub enum Request {
     Zone = 21,
     /// A [name's number](crate::zone), and the index of a word. Gives those 8 bytes of the name.
     ZoneName = 22,
+
+    /// A subject. Fills the buffer with its [`Status`](crate::posix::Status).
+    Status = 33,
+    /// The same for a [`FileSystemStatus`](crate::posix::FileSystemStatus).
+    FileSystemStatus = 34,
+    /// A subject, and the mode of `access`.
+    CheckAccess = 35,
+    /// A subject, and permissions.
+    SetMode = 36,
+    /// A subject, and a user above a group's 32 bits.
+    SetOwner = 37,
+    /// A subject, and a buffer with two [`Time`](crate::posix::Time)s.
+    SetTimes = 38,
+    /// A subject, and a length.
+    SetLength = 39,
+    /// A subject, which becomes the working folder.
+    ChangeFolder = 40,
+    /// A subject, and permissions.
+    MakeFolder = 41,
+    /// The same.
+    MakeFifo = 42,
+    /// Two folders and the flags of `linkat`, and two paths.
+    Link = 43,
+    /// A subject, which is the new link, and its text.
+    SymbolicLink = 44,
+    /// A subject. Fills the buffer with as much of the link's text as fits.
+    ReadLink = 45,
+    /// A subject. Fills the buffer with its canonical path and a NUL, or fails with `ERANGE`.
+    RealPath = 46,
+    /// A handle. Fills the buffer with the folder's next entries, as `getdents64` does.
+    ReadFolder = 47,
+    /// A handle and a position. Fills the buffer from there.
+    ReadAt = 48,
+    /// A handle, a position and a buffer. Gives how many bytes were written.
+    WriteAt = 49,
+    /// A handle, and whether its data is enough. Waits until the storage has the file.
+    Sync = 50,
+    /// A handle, a position and a length, for `posix_fallocate`.
+    Allocate = 51,
+    /// A handle, a [command](crate::posix::control) that is not for locks, and its argument.
+    Control = 52,
+    /// A handle, a command for locks, and a buffer with a [`Lock`](crate::posix::Lock), which
+    /// `GET_LOCK` fills.
+    Lock = 53,
+    /// Two handles and flags. Once earlier output is written, the second is a copy of the first.
+    Duplicate = 54,
+    /// Flags. Gives the handle of the end to write above the 32 bits of the end to read.
+    Pipe = 55,
+    /// A handle and a [code](crate::posix::query). Fills the buffer.
+    Query = 56,
+    /// The new `umask`. Gives the old one.
+    SetMask = 57,
+    /// An [`Identity`](crate::posix::Identity). Gives that number.
+    Identity = 58,
+    /// Fills the buffer with a [`SystemName`](crate::posix::SystemName).
+    SystemName = 59,
+    /// Fills the buffer with random bytes.
+    Random = 60,
+    /// A handle. Fails unless a private mapping can be made of its file.
+    CheckMappable = 61,
+    /// The address and length of a block of the heap, and [flags](crate::posix::map). The host
+    /// notes that those pages are mapped.
+    Map = 62,
+    /// An address and a length. Unmaps pages until a block has none left, and gives that block's
+    /// address. Gives zero once none of the pages is mapped.
+    Unmap = 63,
+    /// An address and a length. Fails unless all the pages are mapped, and gives whether all are
+    /// anonymous.
+    CheckMapped = 64,
 }

@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 
 /// Calls a macro with the one list of [`ThreadTable`]s: each one's constant, its symbol, and the
 /// bytes of an entry. The library defines its tables from this list, and the host fills them in
-/// from it. The test runner's is last, so that other linkers' programs can leave it out.
+/// from it. The test runner's is last, so that other linkers' programs can leave it out. A new
+/// one goes just before it, because built programs know the others by their place in a [`Pool`].
 #[macro_export]
 macro_rules! with_thread_tables {
     ($then:ident) => {
@@ -22,6 +23,7 @@ macro_rules! with_thread_tables {
             STRERROR_TABLE = "__gpuc_strerror_table", 32;
             STRTOK_TABLE = "__gpuc_strtok_table", 8;
             TMPNAM_TABLE = "__gpuc_tmpnam_table", 32;
+            DLERROR_TABLE = "__gpuc_dlerror_table", 4;
             TEST_TABLE = "__gpuc_test_table", 24;
         }
     };

@@ -120,13 +120,18 @@ fn bare_ptx_runs_and_another_protocol_is_refused_by_name() {
     .unwrap();
     assert_eq!(folder.succeed("gpu-loader windows.ptx"), "hello\n");
 
-    for version in [2, 9] {
+    let write_with = |version| {
         let changed = format!("__gpuc_protocol[4] = {{{version}}}");
-        let other = ptx.replace("__gpuc_protocol[4] = {3}", &changed);
+        let other = ptx.replace("__gpuc_protocol[4] = {4}", &changed);
         assert_ne!(other, ptx);
         fs::write(folder.path("other.ptx"), other).unwrap();
+    };
+    write_with(3);
+    assert_eq!(folder.succeed("gpu-loader other.ptx"), "hello\n");
+    for version in [2, 9] {
+        write_with(version);
         let theirs = format!("protocol version {version}");
-        let words = [&theirs, "speaks version 3", "rebuild it"];
+        let words = [&theirs, "speaks version 4", "rebuild it"];
         folder.fail("gpu-loader other.ptx", 125, &words);
     }
 }

@@ -2,7 +2,7 @@
 #
 #     gpuc::host, gpuc::host_static   the server and the headers
 #     gpuc::nvcc                      those, and the device library for nvcc with -rdc=true
-#     gpuc::nvcc_math, gpuc::nvcc_libc   gpuc::nvcc, and the rest of the library
+#     gpuc::nvcc_math, gpuc::nvcc_libc, gpuc::nvcc_posix   gpuc::nvcc, and the rest of the library
 #     gpuc::gpuc                      those, and the device library for clang
 #     gpuc::cc, gpuc::cxx, gpuc::loader   the tools
 
@@ -24,6 +24,7 @@ gpuc_import(host_static STATIC libgpuc_host.a "dl;pthread")
 gpuc_import(nvcc STATIC libgpuc_nvcc.a gpuc::host_static)
 gpuc_import(nvcc_math STATIC libgpuc_nvcc_math.a gpuc::nvcc)
 gpuc_import(nvcc_libc STATIC libgpuc_nvcc_libc.a gpuc::nvcc)
+gpuc_import(nvcc_posix STATIC libgpuc_nvcc_posix.a gpuc::nvcc_libc)
 gpuc_import(gpuc STATIC libgpuc.a gpuc::host_static)
 set_target_properties(gpuc::host PROPERTIES IMPORTED_SONAME libgpuc_host.so)
 

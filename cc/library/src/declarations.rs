@@ -14,19 +14,27 @@ pub enum Origin {
     Gpuc,
     Math,
     Libc,
+    /// Only a program that asks for these gets their names, which many have other uses for.
+    Posix,
 }
 
-const HEADERS: [(Origin, &str); 3] = [
+const HEADERS: [(Origin, &str); 4] = [
     (Origin::Gpuc, "gpuc.h"),
     (Origin::Math, "math.h"),
     (
         Origin::Libc,
         "ctype.h errno.h stdio.h stdlib.h string.h time.h",
     ),
+    (
+        Origin::Posix,
+        "dirent.h fcntl.h sys/ioctl.h sys/mman.h sys/stat.h sys/statvfs.h sys/time.h sys/uio.h \
+         sys/utsname.h unistd.h utime.h",
+    ),
 ];
 /// The words of the types that mean the same with the host's headers. `FILE` is only pointed to.
 const SHARED_TYPES: &str = "void char short int long signed unsigned float double const __restrict \
-    struct tm timespec FILE size_t ssize_t off_t time_t clock_t clockid_t";
+    struct tm timespec FILE size_t ssize_t off_t time_t clock_t clockid_t \
+    DIR dirent gid_t iovec mode_t pid_t stat statvfs timeval uid_t useconds_t utimbuf utsname";
 /// What CUDA or HIP declare for the device themselves, besides math.
 const BUILT_IN: &str = "__errno_location abort abs clock free labs llabs malloc memcpy memset";
 
@@ -42,6 +50,10 @@ pub struct Function {
 impl Function {
     pub fn is_variadic(&self) -> bool {
         self.parameters.ends_with("...)")
+    }
+
+    pub fn is_posix(&self) -> bool {
+        self.origin == Origin::Posix
     }
 
     pub fn is_math(&self) -> bool {
@@ -124,7 +136,7 @@ pub fn read(build: &Build) -> Result<Vec<Function>> {
 }
 
 /// A macro's call for each function. `gpuc/detail/nvcc.h` and `clang.h` define the macros.
-pub fn header(functions: &[Function]) -> String {
+pub fn header<'a>(functions: impl Iterator<Item = &'a Function>) -> String {
     let mut text = "/* Generated from the device library's headers. */\n".to_owned();
     for function in functions {
         let Function {
@@ -137,8 +149,8 @@ pub fn header(functions: &[Function]) -> String {
             Origin::Gpuc => "OWN",
             Origin::Math => "BUILT_IN",
             Origin::Libc if has_word(BUILT_IN, name) => "BUILT_IN",
-            Origin::Libc if function.is_variadic() => "VARIADIC",
-            Origin::Libc => "FUNCTION",
+            _ if function.is_variadic() => "VARIADIC",
+            _ => "FUNCTION",
         };
         let attribute = if function.is_const {
             "__attribute__((const)) "

@@ -101,8 +101,11 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
 
     build.write("include/gpuc/detail/wire.h", wire::header())?;
     let functions = declarations::read(&build)?;
-    let header = declarations::header(&functions);
-    build.write("include/gpuc/detail/functions.h", header)?;
+    for (name, is_posix) in [("functions.h", false), ("posix_functions.h", true)] {
+        let own = functions.iter().filter(|it| it.is_posix() == is_posix);
+        let header = declarations::header(own);
+        build.write(&format!("include/gpuc/detail/{name}"), header)?;
+    }
     nvcc::write_archives(&build, &nvidia, &functions)?;
     let streams = declarations::stream_parameters(&build)?;
     let for_clang = [

@@ -1,6 +1,6 @@
 //! The archives for `nvcc -rdc=true`, which hold PTX. Making them needs no CUDA toolkit.
 //!
-//! nvlink assembles every member of an archive in every link, used or not. So there are three
+//! nvlink assembles every member of an archive in every link, used or not. So there are four
 //! archives, and a program that only prints and allocates waits only for the first.
 
 use std::fs;
@@ -31,6 +31,8 @@ const DECLARED_BY_HAND: &[&str] = &[
     "gpuc_vsnprintf",
     "gpuc_vsscanf",
 ];
+/// What `gpuc/posix.h` does.
+const POSIX_BY_HAND: &[&str] = &["__gpuc_fcntl", "__gpuc_ioctl", "__gpuc_openat"];
 /// A kernel gets as many registers as the callee that uses most, and nvlink rejects one whose limit
 /// is lower. Any kernel may have these, so printing spills and does not lower its occupancy.
 const FEWEST_REGISTERS: u32 = 32;
@@ -50,10 +52,16 @@ pub fn write_archives(build: &Build, bitcode: &[u8], functions: &[Function]) -> 
         }
     }
     add_sources(build, Vendor::Cuda, &mut library, &["nvcc.c"])?;
+    // Their headers also declare what fails to link, such as `fork`.
+    let is_defined = |it: &&Function| library.symbol(&it.prefixed_name()).is_some();
+    let posix = functions
+        .iter()
+        .filter(|it| it.is_posix() && !it.is_variadic());
+    let posix: Vec<_> = posix.filter(is_defined).collect();
     let library = library.bitcode();
 
     let (math, rest): (Vec<_>, Vec<_>) = (functions.iter())
-        .filter(|function| !function.is_variadic())
+        .filter(|function| !function.is_variadic() && !function.is_posix())
         .partition(|function| function.is_math());
     let owned = |names: &[&str]| -> Vec<_> { names.iter().map(|&name| name.to_owned()).collect() };
     let named =
@@ -75,7 +83,9 @@ pub fn write_archives(build: &Build, bitcode: &[u8], functions: &[Function]) -> 
     let both = first_part(&[printing, allocating].concat())?;
     write("gpuc_nvcc", &both, &members)?;
     let libc = part(&[named(rest), owned(DECLARED_BY_HAND)].concat(), false)?;
+    let posix = part(&[named(posix), owned(POSIX_BY_HAND)].concat(), false)?;
     for (name, code) in [
+        ("gpuc_nvcc_posix", posix),
         ("gpuc_nvcc_math", part(&named(math), false)?),
         ("gpuc_nvcc_libc", with_libc_flag(libc, true)),
     ] {

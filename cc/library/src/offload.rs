@@ -75,7 +75,7 @@ pub fn for_clang(
         vprintf.rename(symbols::VPRINTF);
     }
     accept_host_streams(&library, stream_parameters)?;
-    let sources = ["printf.c", "glibc.c", "math.c", "openmp.c"];
+    let sources = ["printf.c", "glibc.c", "large_files.c", "math.c", "openmp.c"];
     add_sources(build, vendor, &mut library, &sources)?;
     define_thread_pool(build, vendor, &mut library)?;
     match vendor {

@@ -1,8 +1,8 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 //!
 //! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `hints`, `kernels`,
-//! `lines`, `opaque`, `refusals`, `unset_locals` and `mend` also serve the compiler and the library's
-//! builder; `program` is the state of one
+//! `lines`, `opaque`, `refusals`, `thread_fallback`, `unset_locals` and `mend` also serve the compiler and
+//! the library's builder; `program` is the state of one
 //! link; `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
 //! `checks`, `host_code`, `facts`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
 //! steps; and `linker` runs those in order.
@@ -32,6 +32,7 @@ mod shared;
 mod startup;
 mod test_arguments;
 mod test_image;
+pub mod thread_fallback;
 mod thread_state;
 pub mod unset_locals;
 mod wave_size;

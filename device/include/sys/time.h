@@ -13,6 +13,10 @@ struct timeval {
 
 int gettimeofday(struct timeval *__restrict, void *__restrict);
 
+int utimes(const char *, const struct timeval[2]);
+int lutimes(const char *, const struct timeval[2]);
+int futimes(int, const struct timeval[2]);
+
 __GPUC_END
 
 #endif

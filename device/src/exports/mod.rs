@@ -37,6 +37,7 @@ pub mod memory;
 pub mod multibyte;
 pub mod new;
 pub mod number;
+pub mod os;
 pub mod printf;
 pub mod random;
 pub mod scanf;

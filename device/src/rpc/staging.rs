@@ -4,12 +4,14 @@
 //! warp that copies together has 32 times as many, and they coalesce.
 
 use gpuc_proto::errno::{EIO, ENOSYS};
+use gpuc_proto::posix::Buffer;
 use gpuc_proto::system::{AREA_BYTES, Request};
 
 use super::Client;
 use super::answered::ReplySlot;
 use super::system::ask;
 use crate::arch::{self, Group, HostVisible};
+use crate::string::Str;
 use crate::string::copy::copy_staged;
 
 /// Where the device sees the staging areas. The host maps them only for programs that have this.
@@ -111,10 +113,15 @@ pub fn transfer(group: Group, job: &mut Job) {
 /// Collective.
 #[inline(never)]
 fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
-    let (offset, len) = share_area(group, job.next(), job.left.min(AREA_BYTES as usize) as u32);
+    let (own, writes) = (job.next(), job.direction == Direction::Write);
+    let wanted = job.left.min(AREA_BYTES as usize) as u32;
+    let (offset, mut len) = share_area(group, own, wanted);
+    // It waits for an area that it fits in, so that no other thread can append in the middle of it.
+    if writes && len < wanted && offset >= LINE_BYTES {
+        len = 0;
+    }
     let offset = slot.index() * AREA_BYTES + offset;
     let staged = || (*STAGING.get() + u64::from(offset)) as *mut u8;
-    let (own, writes) = (job.next(), job.direction == Direction::Write);
     // SAFETY: the job's range is valid, and `share_area` has aligned this lane's part like it.
     unsafe { copy_together(group, staged(), own, if writes { len } else { 0 }) };
 
@@ -131,6 +138,63 @@ fn round_trip(slot: &ReplySlot, group: Group, job: &mut Job) {
     // The requesters have acquired the host's data with its answer, and the copy starts with a
     // sync. SAFETY: as above.
     unsafe { copy_together(group, own, staged(), if writes { 0 } else { moved }) };
+}
+
+/// Which way the bytes of a request's buffer go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    ToHost,
+    /// The answer says how many come.
+    FromHost,
+    Both,
+}
+
+/// The largest buffer of an [`exchange`]. It fits in an area however it is aligned.
+pub const MAX_EXCHANGE_BYTES: u32 = AREA_BYTES - LINE_BYTES;
+
+/// Makes a request that has a buffer, together with whichever lanes are here. The error is an `errno`.
+///
+/// # Safety
+/// The range is valid, and writable if anything comes from the host. It is at most
+/// [`MAX_EXCHANGE_BYTES`] long.
+#[inline(never)]
+pub unsafe fn exchange(
+    request: Request,
+    [first, second]: [u64; 2],
+    path: Option<Str>,
+    (own, len): (*mut u8, u32),
+    flow: Flow,
+) -> Result<u64, i32> {
+    if *STAGING.get() == 0 {
+        return Err(ENOSYS);
+    }
+    let group = Group::active();
+    let slot = ReplySlot::claim(Client::attached(), group);
+    let (mut answer, mut is_pending) = (Ok(0), true);
+    while group.any(is_pending) {
+        let (offset, room) = share_area(group, own, if is_pending { len } else { 0 });
+        let (asks, offset) = (
+            is_pending && room == len,
+            slot.index() * AREA_BYTES + offset,
+        );
+        let staged = (*STAGING.get() + u64::from(offset)) as *mut u8;
+        let sends = asks && flow != Flow::FromHost;
+        // SAFETY: the caller's promise, and `share_area` has aligned this lane's part like its range.
+        unsafe { copy_together(group, staged, own, if sends { len } else { 0 }) };
+
+        let (requesters, mut received) = (group.ballot(asks), 0);
+        if asks {
+            let numbers = [first, second, Buffer::new(offset, len).0];
+            answer = ask(&slot, requesters, request, numbers, [path, None]);
+            is_pending = false;
+            if flow != Flow::ToHost {
+                received = answer.unwrap_or(0).min(len.into()) as u32;
+            }
+        }
+        // SAFETY: as above.
+        unsafe { copy_together(group, own, staged, received) };
+    }
+    answer
 }
 
 /// Collective: this lane's offset and length in the area. Lower lanes are served first. Each part

@@ -67,13 +67,21 @@ pub fn note_opened(handle: u32) {
     clear(handle, NO_DESCRIPTOR);
 }
 
+/// `dup2` has put another file in this number's place.
+#[inline]
+pub fn note_replaced(handle: u32) {
+    link_time::closing::mark();
+    set(handle, WAS_CLOSED);
+    note_opened(handle);
+}
+
 /// `freopen` has given the stream a new file.
 #[inline]
 pub fn note_reopened(stream: u32) {
     clear(stream, NO_DESCRIPTOR | NO_STREAM | FAILED);
 }
 
-/// Whether this is descriptor 1 or 2, and has never been closed.
+/// Whether this is descriptor 1 or 2, and has never been closed or replaced.
 #[inline]
 pub fn is_original_output(handle: u32) -> bool {
     matches!(handle, STDOUT | STDERR) && !has(handle, WAS_CLOSED)

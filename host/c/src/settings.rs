@@ -96,6 +96,10 @@ impl Destination for AfterStdio {
         unsafe { libc::fflush(stdout) };
         StandardStreams.write_all(stream, bytes)
     }
+
+    fn is_standard(&self) -> bool {
+        true
+    }
 }
 
 /// Gives a setting such as "GPUC_HEAP" a value, in place of that environment variable's.

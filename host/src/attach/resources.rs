@@ -120,8 +120,8 @@ impl DeviceResources {
         let pool = self.pools.entry(kind).or_insert(bytemuck::zeroed());
         state_pool::complete(pool, kind, memory, module, &mut self.allocations)
             .context("cannot allocate the threads' errno and other state")?;
-        let pool = *pool;
-        self.set(memory, variable, &pool)
+        let known = state_pool::part_for(pool, module).to_vec();
+        self.set_bytes(memory, variable, &known)
     }
 
     /// Gives the first `threads` of a grid state that lasts between launches, unless they have it.
@@ -244,8 +244,12 @@ impl DeviceResources {
     }
 
     fn set<T: bytemuck::Pod>(&mut self, memory: &mut dyn Memory, at: u64, value: &T) -> Result<()> {
-        self.written.insert(at, bytemuck::bytes_of(value).into());
-        memory.write_value(at, value)
+        self.set_bytes(memory, at, bytemuck::bytes_of(value))
+    }
+
+    fn set_bytes(&mut self, memory: &mut dyn Memory, at: u64, value: &[u8]) -> Result<()> {
+        self.written.insert(at, value.into());
+        memory.write(at, value)
     }
 }
 

@@ -2,9 +2,11 @@
 //!
 //! [`gpuc_proto::thread_state`] has the layout.
 
+use std::mem::offset_of;
+
 use anyhow::Result;
 use gpuc_proto::symbols;
-use gpuc_proto::thread_state::{NVIDIA_WARP_SLOTS, Pool, Record, TABLES, WarpSlot};
+use gpuc_proto::thread_state::{NVIDIA_WARP_SLOTS, Pool, Record, TABLES, TEST_TABLE, WarpSlot};
 
 use super::{Memory, Variables};
 
@@ -63,4 +65,12 @@ pub fn complete(
         }
     }
     Ok(())
+}
+
+/// The bytes of `pool` as far as the last table that `module` has. Its variable may end there, if it
+/// was built before later tables were added.
+pub fn part_for<'a>(pool: &'a Pool, module: &Variables) -> &'a [u8] {
+    let is_used = |&(name, _): &(&str, usize)| name != TEST_TABLE && module.get(name).is_some();
+    let tables = TABLES.iter().rposition(is_used).map_or(0, |last| last + 1);
+    &bytemuck::bytes_of(pool)[..offset_of!(Pool, entries) + size_of_val(&pool.entries[..tables])]
 }

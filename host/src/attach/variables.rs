@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use gpuc_proto::{VERSION, symbols};
+use gpuc_proto::{OLDEST_VERSION, VERSION, symbols};
 
 use super::Memory;
 
@@ -29,7 +29,7 @@ impl Variables {
         )?;
         let version: u32 = memory.read_value(version)?;
         ensure!(
-            version == VERSION,
+            (OLDEST_VERSION..=VERSION).contains(&version),
             "the program uses RPC protocol version {version}, and this server speaks version \
              {VERSION}; rebuild it with this gpuc, or run it with the one that built it"
         );

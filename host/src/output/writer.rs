@@ -1,7 +1,5 @@
 //! The blocking task that writes batches, in the order of their records.
 
-use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::Receiver;
@@ -9,8 +7,8 @@ use std::sync::mpsc::Receiver;
 use tokio::sync::mpsc;
 
 use super::batch::{Batch, Feedback};
-use crate::destination::errno;
-use crate::{Destination, Failure, Stream};
+use crate::destination::{deliver, errno};
+use crate::{Destination, Failure};
 
 /// How many parts may wait. It also bounds the jobs, so it is more than there are threads for them.
 const QUEUED_PARTS: usize = 12;
@@ -109,10 +107,4 @@ fn write(
         start = end;
     }
     Ok(())
-}
-
-/// A destination may be a user's code, and its panic must not leave a drain waiting for ever.
-fn deliver(destination: &mut impl Destination, stream: Stream, bytes: &[u8]) -> io::Result<()> {
-    catch_unwind(AssertUnwindSafe(|| destination.write_all(stream, bytes)))
-        .unwrap_or_else(|_| Err(io::Error::other("the function that takes it has panicked")))
 }

@@ -79,8 +79,8 @@ impl Destination for Target {
         self.lock().write_all(stream, bytes)
     }
 
-    fn seek(&mut self, stream: Stream, to: io::SeekFrom) -> io::Result<u64> {
-        self.lock().seek(stream, to)
+    fn is_standard(&self) -> bool {
+        self.lock().is_standard()
     }
 }
 

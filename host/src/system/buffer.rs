@@ -1,15 +1,12 @@
 //! The buffered output of an offload program's file, which is kept on the host.
 
-use std::fs::{self, File};
-use std::os::fd::{AsFd, AsRawFd};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{io, mem};
 
 use gpuc_proto::system::MAX_BUFFER_BYTES;
 use rustix::io::Errno;
 
-use crate::Failure;
-use crate::destination::{errno, write_all};
+use crate::destination::errno;
 
 /// Which files a flush writes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +32,7 @@ struct Pending {
     has_overflowed: bool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -49,29 +46,25 @@ impl WriteBuffer {
     }
 
     /// Serves the device's request. It may block.
-    pub fn write_for_device(&self, file: &File) -> io::Result<()> {
+    pub fn write_for_device(&self, write: impl FnOnce(&[u8]) -> io::Result<()>) -> io::Result<()> {
         let mut unreported = lock(&self.writing);
-        let written = self.write(file);
+        let written = self.write(write);
         unreported.take().map_or(written, |errno| Err(errno.into()))
     }
 
     /// Writes without being asked by the device. It may block.
-    pub fn write_for_host(&self, file: &File) -> Result<(), Failure> {
+    pub fn write_for_host(&self, write: impl FnOnce(&[u8]) -> io::Result<()>) -> io::Result<()> {
         if lock(&self.pending).bytes.is_empty() {
             return Ok(());
         }
         let mut unreported = lock(&self.writing);
-        self.write(file).map_err(|error| {
-            *unreported = Some(errno(&error));
-            let path = fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()));
-            Failure::File(path.unwrap_or_else(|_| "a file".into()), error.into())
-        })
+        (self.write(write)).inspect_err(|error| *unreported = Some(errno(error)))
     }
 
     /// After an error the bytes are lost, as in glibc.
-    fn write(&self, file: &File) -> io::Result<()> {
+    fn write(&self, write: impl FnOnce(&[u8]) -> io::Result<()>) -> io::Result<()> {
         let pending = mem::take(&mut *lock(&self.pending));
-        write_all(file.as_fd(), &pending.bytes)?;
+        write(&pending.bytes)?;
         if pending.has_overflowed {
             return Err(Errno::NOBUFS.into());
         }

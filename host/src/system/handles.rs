@@ -1,41 +1,29 @@
 //! The files that a program has open, by their descriptors on the device.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use gpuc_proto::message::{STDERR, STDOUT};
 use gpuc_proto::system::{MAX_HANDLES, REGULAR};
 use rustix::io::Errno;
 
-use super::buffer::{Files, WriteBuffer};
-use crate::Failure;
-use crate::destination::{Destination, Stream, write_all};
-
-pub(super) struct OpenFile {
-    pub file: File,
-    pub regular: bool,
-    pub buffer: WriteBuffer,
-    /// Whether the device has a `FILE` for it.
-    pub has_stream: AtomicBool,
-}
+use super::buffer::Files;
+use super::open_file::{OpenFile, Output};
+use crate::destination::{Destination, Stream};
+use crate::{Failure, Target};
 
 /// What has happened to a standard stream.
 #[derive(Clone, Copy, Default)]
 struct StandardStream {
-    /// The program has closed the descriptor that it started with, so the number is like any other.
-    closed: bool,
-    /// It has closed the `FILE` too, whose text must not reach the next file with that number.
+    /// The program has closed the `FILE`, whose text must not reach the next file with that number.
     ended: bool,
     /// Text has been dropped, and the program has not been told.
     dropped: bool,
 }
 
+/// To close a file can take long, so each is dropped only once the table has been unlocked.
 struct Table {
-    /// `stdout` and `stderr` are empty until the program reopens them.
     files: Vec<Option<Arc<OpenFile>>>,
     /// The lowest free number is used first, which keeps the device's table dense.
     free: BTreeSet<usize>,
@@ -43,36 +31,32 @@ struct Table {
 }
 
 impl Table {
-    /// Whether this is the `stdout` or `stderr` that the program started with.
-    fn is_original_output(&self, handle: u64) -> bool {
-        let index = handle as usize;
-        (handle == STDOUT.into() || handle == STDERR.into())
-            && self.files[index].is_none()
-            && !self.standard[index].closed
+    /// Returns the file that had the number, which is below [`MAX_HANDLES`].
+    fn put(&mut self, index: usize, open: Arc<OpenFile>) -> Option<Arc<OpenFile>> {
+        if index >= self.files.len() {
+            self.free.extend(self.files.len()..index);
+            self.files.resize(index + 1, None);
+        }
+        self.free.remove(&index);
+        self.files[index].replace(open)
     }
 }
 
 pub(crate) struct Handles(Mutex<Table>);
 
-impl OpenFile {
-    fn new(file: File, has_stream: bool) -> io::Result<Arc<Self>> {
-        let regular = file.metadata()?.is_file();
-        Ok(Arc::new(Self {
-            file,
-            regular,
-            has_stream: has_stream.into(),
-            buffer: WriteBuffer::default(),
-        }))
-    }
-}
-
 impl Handles {
-    /// With this process's `stdin`, if that is open.
-    pub fn new() -> Arc<Self> {
-        let stdin = io::stdin().as_fd().try_clone_to_owned();
-        let stdin = stdin.and_then(|stdin| OpenFile::new(stdin.into(), true));
+    /// With this process's `stdin`, if that is open, and with output that goes to `target`.
+    pub fn new(target: &Target, is_direct: bool) -> Arc<Self> {
+        let output = |stream| {
+            Some(Arc::new(OpenFile::standard_output(Output {
+                stream,
+                target: target.clone(),
+                is_direct,
+            })))
+        };
+        let input = OpenFile::standard_input().ok().map(Arc::new);
         Arc::new(Self(Mutex::new(Table {
-            files: vec![stdin.ok(), None, None],
+            files: vec![input, output(Stream::Stdout), output(Stream::Stderr)],
             free: BTreeSet::new(),
             standard: Default::default(),
         })))
@@ -82,108 +66,120 @@ impl Handles {
         self.0.lock().expect("no holder of the table panics")
     }
 
-    /// The answer to a request that has opened `file`.
-    pub(super) fn add(&self, file: File, has_stream: bool) -> io::Result<u64> {
-        let open = OpenFile::new(file, has_stream)?;
+    /// The answer to a request that has opened a file.
+    pub(super) fn add(&self, open: OpenFile) -> Result<u64, Errno> {
         let kind = if open.regular { REGULAR } else { 0 };
-        let mut table = self.table();
-        let handle = table.free.pop_first().unwrap_or(table.files.len());
-        if handle == MAX_HANDLES as usize {
-            return Err(Errno::MFILE.into());
-        }
-        if handle == table.files.len() {
-            table.files.push(None);
-        }
-        table.files[handle] = Some(open);
-        Ok(handle as u64 | kind)
+        Ok(self.add_from(0, open)? | kind)
     }
 
-    pub(super) fn get(&self, handle: u64) -> io::Result<Arc<OpenFile>> {
+    /// Gives a file the first free handle from `lowest` on.
+    pub(super) fn add_from(&self, lowest: u64, open: OpenFile) -> Result<u64, Errno> {
+        if lowest >= MAX_HANDLES.into() {
+            return Err(Errno::INVAL);
+        }
+        let (mut table, lowest) = (self.table(), lowest as usize);
+        let free = table.free.range(lowest..).next().copied();
+        let index = free.unwrap_or(table.files.len().max(lowest));
+        if index == MAX_HANDLES as usize {
+            return Err(Errno::MFILE);
+        }
+        table.put(index, Arc::new(open));
+        Ok(index as u64)
+    }
+
+    pub(super) fn get(&self, handle: u64) -> Result<Arc<OpenFile>, Errno> {
         let open = self.table().files.get(handle as usize).cloned().flatten();
-        Ok(open.ok_or(Errno::BADF)?)
+        open.ok_or(Errno::BADF)
     }
 
     /// Writes these files' buffers, and returns a failure for each that could not be written.
     pub fn write_buffers(&self, files: Files) -> Vec<Failure> {
         let mut chosen: Vec<_> = self.table().files.iter().flatten().cloned().collect();
         chosen.retain(|open| open.regular || files == Files::All);
-        let written = chosen
-            .iter()
-            .map(|open| open.buffer.write_for_host(&open.file));
+        let written = chosen.iter().map(|open| open.write_buffer());
         written.filter_map(Result::err).collect()
     }
 
-    pub(super) fn take(&self, handle: u64) -> io::Result<Arc<OpenFile>> {
+    pub(super) fn take(&self, handle: u64) -> Result<Arc<OpenFile>, Errno> {
         let mut table = self.table();
         let open = table.files.get_mut(handle as usize).and_then(Option::take);
-        let standard = table.standard.get(handle as usize);
-        if open.is_some() && standard.is_none_or(|standard| standard.closed) {
-            table.free.insert(handle as usize);
-        }
-        Ok(open.ok_or(Errno::BADF)?)
+        let open = open.ok_or(Errno::BADF)?;
+        table.free.insert(handle as usize);
+        Ok(open)
     }
 
     /// Moves the file of `source` to `handle`, which is open or a standard stream.
-    pub(super) fn replace(&self, handle: u64, source: u64) -> io::Result<()> {
+    pub(super) fn replace(&self, handle: u64, source: u64) -> Result<(), Errno> {
         let open = self.take(source)?;
         let mut table = self.table();
-        let slot = table.files.get_mut(handle as usize);
-        *slot
-            .filter(|slot| slot.is_some() || handle <= STDERR.into())
-            .ok_or(Errno::BADF)? = Some(open);
-        table.free.remove(&(handle as usize));
+        let slot = table.files.get(handle as usize);
+        if !slot.is_some_and(|slot| slot.is_some() || handle <= STDERR.into()) {
+            return Err(Errno::BADF);
+        }
         if let Some(standard) = table.standard.get_mut(handle as usize) {
-            (standard.ended, standard.dropped) = (false, false);
+            *standard = StandardStream::default();
+        }
+        let _old = table.put(handle as usize, open);
+        drop(table);
+        Ok(())
+    }
+
+    /// Makes `handle` a copy of `source`.
+    pub(super) fn duplicate(&self, source: u64, handle: u64, flags: u32) -> io::Result<()> {
+        let source_file = self.get(source)?;
+        if handle >= MAX_HANDLES.into() {
+            return Err(Errno::BADF.into());
+        }
+        if handle != source {
+            let mut copy = source_file.duplicate(flags)?;
+            let mut table = self.table();
+            if let Some(Some(old)) = table.files.get(handle as usize) {
+                copy.take_over_stream(old);
+            }
+            let _old = table.put(handle as usize, Arc::new(copy));
+            drop(table);
         }
         Ok(())
     }
 
-    /// The stream of `handle`, if its text still goes to the server's destination.
-    pub(super) fn original_output(&self, handle: u64) -> Option<Stream> {
-        Stream::from_repr(handle as u32).filter(|_| self.table().is_original_output(handle))
+    /// Whether posted text goes to a regular file, which the program may also reach in other ways.
+    pub(super) fn has_output_in_a_file(&self) -> bool {
+        let outputs = &self.table().files[STDOUT as usize..=STDERR as usize];
+        outputs.iter().flatten().any(|open| open.regular)
     }
 
     /// This process's own descriptor stays open, since it is not the program's alone.
-    pub(super) fn close_standard(&self, handle: u64, ends_stream: bool) -> io::Result<()> {
-        let (mut table, index) = (self.table(), handle as usize);
-        let was_original = table.is_original_output(handle);
-        let standard = table.standard.get_mut(index).ok_or(Errno::BADF)?;
-        standard.closed = true;
-        standard.ended |= ends_stream;
-        table.free.insert(index);
-        let was_open = table.files[index].take().is_some() || was_original;
-        Ok(was_open.then_some(()).ok_or(Errno::BADF)?)
-    }
-
-    pub(super) fn check_dropped(&self, handle: u64) -> io::Result<()> {
+    pub(super) fn close_standard(&self, handle: u64, ends_stream: bool) -> Result<(), Errno> {
         let mut table = self.table();
         let standard = table.standard.get_mut(handle as usize).ok_or(Errno::BADF)?;
-        if std::mem::take(&mut standard.dropped) {
-            return Err(Errno::BADF.into());
+        standard.ended |= ends_stream;
+        drop(table);
+        self.take(handle).map(drop)
+    }
+
+    pub(super) fn check_dropped(&self, handle: u64) -> Result<(), Errno> {
+        let mut table = self.table();
+        let standard = table.standard.get_mut(handle as usize).ok_or(Errno::BADF)?;
+        match std::mem::take(&mut standard.dropped) {
+            true => Err(Errno::BADF),
+            false => Ok(()),
         }
-        Ok(())
     }
 }
 
-/// Output that goes to a file once the program has reopened its stream, and nowhere once it has
-/// closed it.
-pub(crate) struct Reopenable<D> {
-    pub destination: D,
-    pub handles: Arc<Handles>,
-}
+/// Posted text, which goes to whatever its stream's descriptor refers to, and nowhere once the
+/// program has closed that.
+pub(crate) struct Reopenable(pub Arc<Handles>);
 
-impl<D: Destination> Destination for Reopenable<D> {
+impl Destination for Reopenable {
     fn write_all(&mut self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        let (mut table, index) = (self.handles.table(), stream as usize);
+        let (mut table, index) = (self.0.table(), stream as usize);
         let (open, standard) = (table.files[index].clone(), &mut table.standard[index]);
-        if standard.ended || (standard.closed && open.is_none()) {
+        let Some(open) = open.filter(|_| !standard.ended) else {
             standard.dropped |= !standard.ended;
             return Ok(());
-        }
+        };
         drop(table);
-        match open {
-            Some(open) => write_all(open.file.as_fd(), bytes),
-            None => self.destination.write_all(stream, bytes),
-        }
+        open.write_all(bytes)
     }
 }

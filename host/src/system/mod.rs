@@ -2,17 +2,30 @@
 //!
 //! Nothing that can block runs on the polling thread. A record's requests for regular files share
 //! one blocking task, and each request that may wait for another process has its own.
+//!
+//! From the bottom up: an `open_file` has `flags` and a `buffer`, and `handles` numbers those. A
+//! `place` is a path. `attributes`, `control`, `mappings`, `process`, `command` and `zone` make the
+//! system calls. `service` gives each `call` to one of them, if the `sandbox` allows it.
 
+mod attributes;
 mod buffer;
 mod call;
+mod command;
+mod control;
+mod flags;
 mod handles;
+mod mappings;
+mod open_file;
+mod place;
+mod process;
+mod sandbox;
+mod service;
 mod zone;
 
 use std::io;
 use std::sync::Arc;
 
 use gpuc_proto::system::Request;
-use rustix::io::Errno;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
@@ -20,35 +33,15 @@ use crate::destination::errno;
 use crate::failure::BadRecord;
 use crate::output::Output;
 use crate::record::{Body, Message};
-use crate::{Layout, Mailbox, Target};
+use crate::{Layout, Mailbox};
 pub(crate) use buffer::Files;
 use call::Call;
 pub(crate) use handles::{Handles, Reopenable};
-
-/// What a program may do on the host.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Access {
-    #[default]
-    Full,
-    /// It has the three standard streams. Files and commands fail with `EACCES`.
-    Sandbox,
-}
-
-impl Access {
-    fn check(self) -> io::Result<()> {
-        match self {
-            Self::Full => Ok(()),
-            Self::Sandbox => Err(Errno::ACCESS.into()),
-        }
-    }
-}
+pub use sandbox::Access;
+use service::Service;
 
 struct Shared {
-    mailbox: Arc<Mailbox>,
-    handles: Arc<Handles>,
-    access: Access,
-    /// Where `stdout` and `stderr` go, if the program may seek there.
-    seekable: Option<Target>,
+    service: Service,
     /// Each open request holds a reply cell, so more requests than cells mean a damaged ring.
     cells: Semaphore,
 }
@@ -57,11 +50,12 @@ impl Shared {
     fn answer(&self, call: &Call, result: io::Result<u64>) {
         let negated = |error| -i64::from(errno(&error).raw_os_error());
         self.cells.add_permits(1);
-        (self.mailbox).answer(call.cell, result.map_or_else(negated, u64::cast_signed));
+        let answer = result.map_or_else(negated, u64::cast_signed);
+        self.service.mailbox.answer(call.cell, answer);
     }
 
     fn serve(&self, call: &Call) {
-        self.answer(call, call.serve(self));
+        self.answer(call, self.service.serve(call));
     }
 }
 
@@ -75,19 +69,11 @@ pub(crate) struct System {
 impl System {
     /// # Panics
     /// Outside a tokio runtime.
-    pub fn new(
-        mailbox: Arc<Mailbox>,
-        handles: Arc<Handles>,
-        access: Access,
-        seekable: Option<Target>,
-    ) -> Self {
+    pub fn new(mailbox: Arc<Mailbox>, handles: Arc<Handles>, access: Access) -> Self {
         let cells = Semaphore::new(Layout::REPLY_CELLS);
         Self {
             shared: Arc::new(Shared {
-                mailbox,
-                handles,
-                access,
-                seekable,
+                service: Service::new(mailbox, handles, access),
                 cells,
             }),
             runtime: Handle::current(),
@@ -104,7 +90,8 @@ impl System {
 
     /// Buffers a file's output. If the file has been closed, the later request to write it fails.
     pub fn buffer(&self, mut message: Message) {
-        if let Ok(open) = self.shared.handles.get(message.head.detail().into()) {
+        let handles = &self.shared.service.handles;
+        if let Ok(open) = handles.get(message.head.detail().into()) {
             open.buffer.add(message.body.bytes());
         }
     }
@@ -115,31 +102,36 @@ impl System {
         if self.calls.is_empty() {
             return false;
         }
-        let mut quick = Vec::new();
+        let (mut quick, handles) = (Vec::new(), &self.shared.service.handles);
         for call in self.calls.drain(..) {
             let (shared, runtime) = (Arc::clone(&self.shared), self.runtime.clone());
             match call.request {
                 Request::Now => shared.serve(&call),
                 // On the writer's thread, so that later output goes to the new file.
-                Request::Replace | Request::CloseStandard | Request::CheckDropped => {
-                    output.after_writing(move |_| shared.serve(&call))
-                }
+                _ if call.redirects_output() => output.after_writing(move |_| shared.serve(&call)),
                 Request::Run => output.after_writing(move |_| {
-                    runtime.spawn(async move { shared.answer(&call, call.run(&shared).await) });
+                    runtime.spawn(
+                        async move { shared.answer(&call, shared.service.run(&call).await) },
+                    );
                 }),
-                _ if call.follows_output() => output.after_writing(move |_| {
+                _ if call.follows_output(handles) => output.after_writing(move |_| {
                     runtime.spawn_blocking(move || shared.serve(&call));
                 }),
-                _ if call.may_wait(&shared) => {
+                _ if call.may_wait(handles) => {
                     drop(runtime.spawn_blocking(move || shared.serve(&call)))
                 }
                 _ => quick.push(call),
             }
         }
         if !quick.is_empty() {
-            let shared = Arc::clone(&self.shared);
-            self.runtime
-                .spawn_blocking(move || quick.iter().for_each(|call| shared.serve(call)));
+            let (shared, runtime) = (Arc::clone(&self.shared), self.runtime.clone());
+            let serve_all = move || quick.iter().for_each(|call| shared.serve(call));
+            // C does not buffer `stderr`, so a program may expect to find its text in that file.
+            if handles.has_output_in_a_file() {
+                output.after_writing(move |_| drop(runtime.spawn_blocking(serve_all)));
+            } else {
+                runtime.spawn_blocking(serve_all);
+            }
         }
         true
     }

@@ -10,8 +10,10 @@ use gpuc_toolchain::Llvm;
 use super::{driver, prefix, source, stdout};
 
 /// A header comes after those that it includes, so that each function is listed under its own.
-const HEADERS: &str = "assert.h ctype.h errno.h fcntl.h fenv.h inttypes.h locale.h stdbit.h stdio.h \
-    stdlib.h malloc.h strings.h string.h time.h sys/time.h uchar.h unistd.h wchar.h wctype.h math.h \
+const HEADERS: &str = "assert.h ctype.h dirent.h dlfcn.h errno.h fcntl.h fenv.h inttypes.h locale.h stdbit.h stdio.h \
+    stdlib.h malloc.h strings.h string.h time.h sys/time.h \
+    sys/ioctl.h sys/mman.h sys/stat.h sys/statvfs.h sys/uio.h sys/utsname.h uchar.h unistd.h utime.h \
+    wchar.h wctype.h math.h \
     complex.h gpuc.h";
 const STANDARD_HEADERS: &str = "complex.h ctype.h fenv.h inttypes.h locale.h math.h setjmp.h signal.h \
     stdio.h stdlib.h string.h threads.h time.h uchar.h wchar.h wctype.h";

@@ -56,6 +56,14 @@ extern "C" __device__ int printf(const char *, ...) __asm__("__gpuc_variadic_pri
 #pragma redefine_extname strerror_r __gpuc_gnu_strerror_r
 #endif
 
+/* The library would write past the end of another host's struct. Nothing defines these names. */
+#if !defined(__x86_64__) && !defined(__CUDACC__) && !defined(__HIP__)
+#pragma redefine_extname stat __gpuc_stat_needs_an_x86_64_host
+#pragma redefine_extname lstat __gpuc_lstat_needs_an_x86_64_host
+#pragma redefine_extname fstat __gpuc_fstat_needs_an_x86_64_host
+#pragma redefine_extname fstatat __gpuc_fstatat_needs_an_x86_64_host
+#endif
+
 #ifndef GPUC_VENDOR_MATH
 #include <gpuc/detail/math_names.h>
 #endif
