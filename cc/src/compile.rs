@@ -12,7 +12,7 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use gpuc_chip::Vendor;
-use gpuc_link::{is_program, kernels, mend, reject_unsupported, sanitizer, unset_locals};
+use gpuc_link::{is_program, kernels, language, mend, preload, sanitizer, unset_locals};
 use gpuc_llvm::{Context, Target, isolate};
 use gpuc_toolchain::{Llvm, Prefix};
 
@@ -125,7 +125,7 @@ impl Clang<'_> {
         let is_cxx = is_cxx(job.source, self.options.cxx);
         let to_bitcode = |command: &mut Command| {
             if is_cxx && job.target.vendor == Vendor::Hip {
-                mend::coroutines::preload_into(command, self.prefix);
+                preload::for_amd_cxx(command, self.prefix);
             }
             command
                 .args(FRONT_END_FLAGS.split(' '))
@@ -156,6 +156,7 @@ impl Clang<'_> {
                     dialect::make_kernels(&module, &marks, job.target.vendor)?;
                 }
                 gpuc_link::thread_fallback::take(&module);
+                language::front_end_output(&module);
                 mend::front_end_output(&mut module, job.target, is_cxx)?;
                 let is_kernel_code = Dialect::of(job.source).is_some();
                 lines::record(&module, self.options, self.prefix, is_kernel_code);
@@ -170,8 +171,7 @@ impl Clang<'_> {
             }
             lines::remove_unused(&mut module, self.options, job.target)?;
             unset_locals::mark(&module, job.target.vendor);
-            // For AMD, clang makes invalid IR of a thread-local variable.
-            (module.verify()).or_else(|error| reject_unsupported(&module).and(Err(error)))?;
+            module.verify()?;
             Ok((module.bitcode(), may_be_module))
         });
         let source = job.source.path.display();
@@ -272,6 +272,9 @@ impl Clang<'_> {
         let mut command = Command::new(self.llvm.clang());
         if self.options.cxx {
             command.arg("--driver-mode=g++");
+        }
+        if target.vendor == Vendor::Cuda {
+            preload::for_nvidia(&mut command, self.prefix);
         }
         // A distribution's configuration file adds the host's folders.
         command.arg("--no-default-config");

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #endif
 #ifdef __GPUC_MISC_NAMES
+#include <alloca.h>
 #include <gpuc/posix_types.h>
 #endif
 

@@ -4,6 +4,7 @@
 //! - `arch`, the only code that knows the target, and the `link_time` questions to the linker;
 //! - code with no state: `allocator`, `varargs`, `string`, `convert`, `random`, `sort` and `math`;
 //! - the `rpc` client, and over it `exit`, the `sanitizer`, the `heap`, `per_thread` storage and `errno`;
+//! - what the language needs: `arena`, `thread_local` and `signal`;
 //! - `utf8`, `time`, `thread_state`, `locale`, `file`, `stdio`, `scan` and the calls to the host's `os`;
 //! - the kernels of `start`, the thin C functions of `exports`, and the runner in `testing`.
 //!
@@ -12,7 +13,13 @@
 #![no_std]
 #![cfg_attr(
     gpu,
-    feature(abi_gpu_kernel, c_variadic, link_llvm_intrinsics, linkage)
+    feature(
+        abi_gpu_kernel,
+        c_variadic,
+        link_llvm_intrinsics,
+        linkage,
+        thread_local
+    )
 )]
 #![cfg_attr(
     gpu,
@@ -26,6 +33,8 @@ extern crate std;
 
 pub mod allocator;
 pub mod arch;
+#[cfg(gpu)]
+mod arena;
 pub mod convert;
 pub mod errno;
 pub mod exit;
@@ -43,6 +52,8 @@ pub mod rpc;
 #[cfg(gpu)]
 mod sanitizer;
 pub mod scan;
+#[cfg(gpu)]
+mod signal;
 pub mod sort;
 #[cfg(gpu)]
 mod start;
@@ -50,6 +61,8 @@ pub mod stdio;
 pub mod string;
 #[cfg(gpu)]
 mod testing;
+#[cfg(gpu)]
+mod thread_local;
 pub mod thread_state;
 pub mod time;
 pub mod utf8;

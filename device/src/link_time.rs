@@ -70,6 +70,16 @@ feature! {
 }
 
 feature! {
+    /// The program registers functions for the end of a thread.
+    thread_exit_handlers
+}
+
+feature! {
+    /// The program handles, blocks or raises signals.
+    signals
+}
+
+feature! {
     /// The program allocates or frees.
     heap
 }

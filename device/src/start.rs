@@ -5,7 +5,7 @@
 use crate::arch::{Atomic32, Rmw};
 use crate::exit::AT_EXIT;
 use crate::heap::Heap;
-use crate::link_time;
+use crate::{link_time, thread_local};
 
 pub type Strings = *const *const u8;
 
@@ -48,6 +48,7 @@ extern "gpu-kernel" fn __gpuc_fini(_: i32, _: Strings, _: Strings, _: *mut u32) 
 /// One thread calls this once, before anything else, with the program's arguments and environment.
 #[inline(always)]
 pub unsafe fn set_up(argc: i32, argv: Strings, envp: Strings) {
+    thread_local::start_first_thread();
     // SAFETY: the caller's promise.
     unsafe {
         environ = envp;
@@ -60,7 +61,7 @@ pub unsafe fn set_up(argc: i32, argv: Strings, envp: Strings) {
 #[inline(always)]
 pub unsafe fn run_main(argc: i32, argv: Strings, envp: Strings, status: *mut u32) {
     // SAFETY: the caller's promise.
-    let result = unsafe { __gpuc_call_main(argc, argv, envp) };
+    let result = thread_local::as_thread(|| unsafe { __gpuc_call_main(argc, argv, envp) });
     if result != 0 {
         // SAFETY: the same.
         unsafe { Atomic32::at(status as u64) }.fetch(Rmw::Or, result as u32);
@@ -71,6 +72,7 @@ pub unsafe fn run_main(argc: i32, argv: Strings, envp: Strings, status: *mut u32
 pub fn clean_up() {
     static DESTRUCTORS_STARTED: Atomic32 = Atomic32::new(0);
 
+    thread_local::run_exit_handlers();
     if link_time::exit_handlers::is_used() {
         AT_EXIT.run();
     }

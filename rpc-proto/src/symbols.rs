@@ -19,6 +19,9 @@ pub const THREAD_POOL: &str = "__gpuc_thread_pool";
 /// A `u32` in programs that nvcc or NVRTC has built: whether they link the part of the library
 /// that can read per-thread state. Their threads lease the records of the pool.
 pub const LIBC_IS_LINKED: &str = "__gpuc_libc_is_linked";
+/// A [`LocalTable`](crate::thread_state::LocalTable), which `gpuc-cc` adds to programs that have
+/// thread-local variables.
+pub const LOCAL_TABLE: &str = "__gpuc_local_table";
 
 /// Every variable that the host looks up.
 pub fn variables() -> impl Iterator<Item = &'static str> {
@@ -30,6 +33,7 @@ pub fn variables() -> impl Iterator<Item = &'static str> {
         ATTACHMENT,
         THREAD_POOL,
         LIBC_IS_LINKED,
+        LOCAL_TABLE,
         crate::heap::SYMBOL,
     ];
     single.into_iter().chain(TABLES.map(|(name, _)| name))
@@ -100,6 +104,21 @@ names! {
         /// Every use of that state calls this.
         THREAD_RECORD = "__gpuc_thread_record";
 
+        /// It gives the calling thread's block of thread-local variables.
+        LOCALS_FIND = "__gpuc_locals_find";
+        /// The linker replaces each call by one of [`LOCALS_FILL`], or removes it.
+        LOCALS_START = "__gpuc_locals_start";
+        LOCALS_FILL = "__gpuc_locals_fill";
+
+        // What a function calls for its variable-length arrays and `alloca`.
+        ARENA_OPEN = "__gpuc_arena_open";
+        ARENA_ALLOCATE = "__gpuc_arena_allocate";
+        ARENA_MARK = "__gpuc_arena_mark";
+        ARENA_RELEASE = "__gpuc_arena_release";
+
+        /// What `longjmp` ends with. Its own body runs only if no caller takes the jump.
+        UNWIND = "__gpuc_unwind";
+
         /// What a failed check of `-fsanitize=undefined` calls.
         CHECK_FAILED = "__gpuc_check_failed";
 
@@ -124,6 +143,9 @@ names! {
         CALL_DESTRUCTORS = "__gpuc_call_destructors";
     }
 }
+
+/// The size and the alignment of the variable that a function gives to [`ARENA_OPEN`].
+pub const ARENA_LAYOUT: (usize, usize) = (272, 16);
 
 /// What [`MARK_HEAP`] is called under other linkers, where it checks that there is a heap.
 pub const REQUIRE_HEAP: &str = "__gpuc_require_heap";

@@ -59,6 +59,16 @@ pub struct ThreadTable {
     pub entries: u64,
 }
 
+/// The table of a program's thread-local variables, whose entries have a size that the linker chooses.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct LocalTable {
+    /// The host fills this in.
+    pub table: ThreadTable,
+    /// The bytes of one entry.
+    pub entry_bytes: u64,
+}
+
 /// The state of the threads that are running. Each address is of zeroed device memory.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -14,8 +14,13 @@ fn what_a_back_end_cannot_compile_is_named_with_its_function_and_line() {
             "namespace deep {\n\nlong *context(int n) {\n  return (long *)__builtin_dwarf_cfa() + n;\n}\n}",
         ),
         (
-            "grow.c",
-            "void use(char *p) { *(volatile char *)p = 0; }\nint main(int n, char **v) {\n  use(__builtin_alloca(n));\n}",
+            "grow.ll",
+            "target triple = \"nvptx64-nvidia-cuda\"
+            define i32 @main(i32 %n) {
+              %array = alloca i8, i32 %n
+              store volatile i8 0, ptr %array
+              ret i32 0
+            }",
         ),
     ]);
     let line = "gpuc-c++ main.cpp deep.cpp --offload-arch=gfx942";
@@ -29,7 +34,7 @@ fn what_a_back_end_cannot_compile_is_named_with_its_function_and_line() {
         1,
         &["`deep::context(int)` (", "deep.cpp:3"],
     );
-    folder.fail("gpuc-cc -g grow.c", 1, &["`main`", "grow.c:3", "alloca"]);
+    folder.fail("gpuc-cc grow.ll", 1, &["`main`", "alloca"]);
     assert!(!folder.path("a.elf").exists());
 }
 

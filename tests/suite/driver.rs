@@ -87,26 +87,6 @@ fn bad_command_lines_say_what_is_wrong() {
 }
 
 #[test]
-fn what_a_gpu_cannot_do_is_explained() {
-    let goto = "int main(int n, char **v) { static void *to[] = {&&a, &&b}; goto *to[n]; a: return 1; b: return !v; }";
-    let folder = Folder::with(&[
-        ("goto.c", goto),
-        (
-            "vla.c",
-            "int main(int n, char **v) { volatile int a[n]; return a[0] = !v; }",
-        ),
-        (
-            "tls.c",
-            "_Thread_local int count; int main(void) { return ++count; }",
-        ),
-    ]);
-    folder.fail("gpuc-cc goto.c", 1, &["computed goto"]);
-    folder.fail("gpuc-cc vla.c", 1, &["variable length arrays"]);
-    folder.fail("gpuc-cc tls.c", 1, &["thread-local"]);
-    folder.fail("gpuc-cc --offload-arch=gfx942 tls.c", 1, &["thread-local"]);
-}
-
-#[test]
 fn aliases_weak_symbols_and_overrides_link_as_on_a_host() {
     let source = "#include <stdio.h>\n\
         int absent(void) __attribute__((weak));\n\

@@ -36,6 +36,11 @@ fn signature_programs_agree_with_the_host() {
     sample_agrees(Kind::Signatures, 1, 20);
 }
 
+#[test]
+fn control_programs_agree_with_the_host() {
+    sample_agrees(Kind::Control, 1, 5);
+}
+
 /// A widened load at a variable's end, a struct that is one `bool` bit-field, and a union that AMD
 /// passes as a struct with padding.
 #[test]

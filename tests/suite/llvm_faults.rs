@@ -170,6 +170,13 @@ fn large_programs() {
     assert!(is_inlined(NVIDIA) && !is_inlined("--target=x86_64-linux-gnu"));
 }
 
+/// For `preload/nvidia_target.c`.
+#[test]
+fn nvidia_target() {
+    assert_stops(NVIDIA, "", "__thread int a;", "not supported");
+    assert_stops(NVIDIA, "", "void f(int n) { int a[n]; }", "not supported");
+}
+
 #[test]
 fn odd_integers() {
     assert_stops(

@@ -16,6 +16,7 @@ mod hangs;
 mod heap;
 mod host;
 mod host_call_cost;
+mod language;
 mod lean;
 mod link_flags;
 mod llvm_faults;

@@ -9,9 +9,10 @@ use gpuc_proto::{symbols, testing};
 
 const LIST: &str = "rpc-proto's symbols.rs";
 
-/// The variables that the library defines itself. The archives for nvcc add the other.
+/// The variables that the library defines itself. The archives for nvcc and the linker add the others.
 fn variables() -> impl Iterator<Item = &'static str> {
-    symbols::variables().filter(|&name| name != symbols::LIBC_IS_LINKED)
+    let added = [symbols::LIBC_IS_LINKED, symbols::LOCAL_TABLE];
+    symbols::variables().filter(move |name| !added.contains(name))
 }
 
 fn definitions() -> impl Iterator<Item = &'static str> {

@@ -26,7 +26,7 @@ use anyhow::Result;
 use gpuc_chip::Vendor;
 use gpuc_image::{Entry, Kind};
 use gpuc_link::inputs::LIBRARY_ARCH;
-use gpuc_link::mend::coroutines::install_preload;
+use gpuc_link::preload;
 use gpuc_toolchain::{Llvm, Prefix, Rust, files, install_libcxx};
 
 pub use crates::{cargo_messages, device_cargo};
@@ -56,7 +56,7 @@ pub fn install(workspace: &Path, build_folder: &Path, prefix: &Prefix) -> Result
     let math = generated(build_folder).join("include/gpuc/math");
     files::copy(&math, &prefix.include().join("gpuc/math"))?;
     install_libcxx(&llvm, prefix)?;
-    install_preload(&llvm, prefix)?;
+    preload::install(&llvm, prefix)?;
     files::copy(&workspace.join("cc/cmake"), &prefix.cmake())?;
     files::link(Path::new("gpuc-cc"), &prefix.tool("gpuc-c++"))?;
     files::link(llvm.root(), &prefix.llvm_link())

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, ensure};
 use gpuc_chip::Vendor;
 use gpuc_link::attributes::adapt_rust_functions;
 use gpuc_link::{assume_any_program, hints, lower_in_library};
-use gpuc_llvm::{Builder, Context, Linkage, Machine, Module, Target, Value};
+use gpuc_llvm::{Builder, Context, Linkage, Machine, Module, Target, Value, reachable};
 use gpuc_proto::symbols;
 
 use crate::steps::{Build, oldest_chip};
@@ -27,6 +27,17 @@ const NEEDS_OUR_LINKER: &[&str] = &[
     symbols::CONVERSIONS,
     symbols::FORMAT_SHAPE,
     symbols::SCAN_FORMAT,
+    "__gpuc_arena_",
+    "__gpuc_locals_",
+    symbols::UNWIND,
+    "_longjmp",
+    "_setjmp",
+    "longjmp",
+    "setjmp",
+    "sigaction",
+    "siglongjmp",
+    "signal",
+    "sigsetjmp",
 ];
 /// These must override HIP's and OpenMP's weak definitions. The rest are weak, so a program's own win.
 const STRONG: &[&str] = &["__assert_fail", "free", "malloc", "printf"];
@@ -58,7 +69,13 @@ pub fn standalone<'c>(
         }
     }
     let passes = "globaldce,function(instsimplify,simplifycfg),globaldce";
-    Machine::generic(vendor)?.run(&mut library, passes)?;
+    let machine = Machine::generic(vendor)?;
+    machine.run(&mut library, passes)?;
+    // All threads would share such a variable, so a program that needs one must not link.
+    for variable in library.symbols_where(|it| it.is_variable() && it.is_thread_local()) {
+        (reachable(variable, Value::referrers).into_iter()).for_each(Value::internalise);
+    }
+    machine.run(&mut library, "globaldce")?;
     Ok(library)
 }
 

@@ -14,7 +14,8 @@ const FOR_NVCC: [&str; 2] = [symbols::THREAD_POOL, symbols::LIBC_IS_LINKED];
 
 /// The variables that the host fills in, in a program that `gpuc-cc` has not linked.
 pub fn variables() -> impl Iterator<Item = &'static str> {
-    symbols::variables().filter(|name| !name.starts_with(symbols::TEST_PREFIX))
+    symbols::variables()
+        .filter(|&name| !name.starts_with(symbols::TEST_PREFIX) && name != symbols::LOCAL_TABLE)
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! Link errors, found while they can still be explained in the program's terms.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use gpuc_llvm::names::readable;
 use gpuc_llvm::{Module, SHARED_SPACE, Target, Value};
 
@@ -34,26 +34,6 @@ pub fn reject_undefined(module: &Module, units: &[Unit], target: &Target) -> Res
     };
     let lines: Vec<String> = missing.into_iter().map(describe).collect();
     ensure!(lines.is_empty(), lines.join("\n  and "));
-    Ok(())
-}
-
-/// Rejects what a back end would crash on, or would silently get wrong.
-pub fn reject_unsupported(module: &Module) -> Result<()> {
-    let mut functions = module.functions().into_iter();
-    if let Some(function) = functions.find(|it| it.takes_label_address()) {
-        bail!(
-            "`{}` takes the address of a label, and a GPU has no computed goto; use a switch",
-            readable(function)
-        );
-    }
-    let mut variables = module.variables().into_iter();
-    if let Some(variable) = variables.find(|it| it.is_thread_local()) {
-        bail!(
-            "`{}` is thread-local, and on a GPU all threads would share it; \
-             use a local variable, or an array with an element for each thread",
-            readable(variable)
-        );
-    }
     Ok(())
 }
 

@@ -1,10 +1,10 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 //!
 //! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `hints`, `kernels`,
-//! `lines`, `opaque`, `refusals`, `thread_fallback`, `unset_locals` and `mend` also serve the compiler and
+//! `lines`, `opaque`, `preload`, `refusals`, `thread_fallback`, `unset_locals` and `mend` also serve the compiler and
 //! the library's builder; `program` is the state of one
 //! link; `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
-//! `checks`, `host_code`, `facts`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
+//! `checks`, `host_code`, `facts`, `language`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
 //! steps; and `linker` runs those in order.
 
 pub mod attributes;
@@ -16,12 +16,14 @@ pub mod hints;
 mod host_code;
 pub mod inputs;
 pub mod kernels;
+pub mod language;
 pub mod lines;
 mod linker;
 mod math;
 mod memory;
 pub mod mend;
 pub mod opaque;
+pub mod preload;
 mod program;
 mod redirect;
 pub mod refusals;
@@ -37,7 +39,6 @@ mod thread_state;
 pub mod unset_locals;
 mod wave_size;
 
-pub use checks::reject_unsupported;
 pub use facts::assume_any_program;
 pub use linker::Linker;
 pub use math::lower_in_library;

@@ -83,7 +83,7 @@ pub fn gather(module: &Module) -> Result<()> {
              put pointers to the functions there"
         );
         let parts = defined_in(module.variables(), &section);
-        // A copy of a thread-local variable would hide it from the check that refuses it.
+        // Thread-local variables have no one place, so their section stays undefined.
         if parts.is_empty() || parts.iter().any(|part| part.is_thread_local()) {
             continue;
         }

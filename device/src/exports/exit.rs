@@ -39,6 +39,18 @@ pub extern "C" fn __cxa_atexit(
     0
 }
 
+/// Registers the destructor of a thread-local object.
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+pub extern "C" fn __cxa_thread_atexit(
+    handler: Handler,
+    argument: *mut c_void,
+    _: *mut c_void,
+) -> i32 {
+    crate::thread_local::at_exit(handler, argument);
+    0
+}
+
 /// Names the module in calls of `__cxa_atexit`. There is only one.
 #[cfg(gpu)]
 #[unsafe(no_mangle)]
@@ -74,6 +86,8 @@ pub extern "C" fn _Exit(status: i32) -> ! {
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn abort() -> ! {
+    #[cfg(gpu)]
+    crate::signal::before_abort();
     exit::abort()
 }
 
@@ -84,6 +98,12 @@ pub unsafe extern "C" fn __assert_fail(
     line: u32,
     function: *const u8,
 ) -> ! {
+    #[cfg(gpu)]
+    if crate::signal::abort_is_handled() {
+        // SAFETY: `assert` passes C strings.
+        unsafe { super::signal::print_assertion(expression, file, line, function) };
+        abort();
+    }
     // SAFETY: `assert` passes C strings.
     unsafe { exit::assertion_failed(expression, file, line, function) }
 }

@@ -31,6 +31,8 @@ pub mod heap;
 pub mod host_call;
 pub mod host_streams;
 pub mod input;
+#[cfg(gpu)]
+pub mod jump;
 pub mod locale;
 pub mod math;
 pub mod memory;
@@ -41,6 +43,8 @@ pub mod os;
 pub mod printf;
 pub mod random;
 pub mod scanf;
+#[cfg(gpu)]
+pub mod signal;
 pub mod sort;
 pub mod sprintf;
 mod status;

@@ -65,7 +65,7 @@ pub(super) fn wrap(outer: u64, bytes: u64, alignment: u64) -> u64 {
 
 impl Heap<'_> {
     #[inline]
-    pub(super) fn is_checked(self) -> bool {
+    pub fn is_checked(self) -> bool {
         self.0.checked != 0
     }
 

@@ -61,7 +61,8 @@ unsafe extern "gpu-kernel" fn __gpuc_test(
         (*thread).argument = argument;
         (*thread).trace = core::ptr::null();
         (*thread).results = 0;
-        core::mem::transmute::<u64, unsafe extern "C" fn(*mut u8)>(function)(argument);
+        let function = core::mem::transmute::<u64, unsafe extern "C" fn(*mut u8)>(function);
+        crate::thread_local::as_thread(|| function(argument));
     }
 }
 

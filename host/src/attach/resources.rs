@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use gpuc_proto::heap::{self, Descriptor};
 use gpuc_proto::ring::{Counters, MailboxDescriptor};
 use gpuc_proto::symbols;
-use gpuc_proto::thread_state::{Pool, TABLES, ThreadTable};
+use gpuc_proto::thread_state::{LocalTable, Pool, TABLES, ThreadTable};
 
 use super::relay::Relay;
 use super::state_pool::{self, PoolKind};
@@ -132,7 +132,12 @@ impl DeviceResources {
         threads: u64,
     ) -> Result<()> {
         let present = |(name, bytes)| Some((module.get(name)?, bytes as u64));
-        for (variable, entry_bytes) in TABLES.into_iter().filter_map(present) {
+        let mut tables = Vec::from_iter(TABLES.into_iter().filter_map(present));
+        if let Some(variable) = module.get(symbols::LOCAL_TABLE) {
+            let locals: LocalTable = memory.read_value(variable)?;
+            tables.push((variable, locals.entry_bytes));
+        }
+        for (variable, entry_bytes) in tables {
             let old: ThreadTable = memory.read_value(variable)?;
             if old.entries >= threads {
                 continue;

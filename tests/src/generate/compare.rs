@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gpuc_toolchain::{Csmith, Cuda, Llvm, Prefix};
 
 use super::folder::{Folder, stdout_of};
-use super::{Kind, Language, Sources, csmith, signatures};
+use super::{Kind, Language, Sources, control, csmith, signatures};
 
 // The lengths have no common factor with each other or with the two languages, where it matters, so
 // consecutive seeds go through every combination.
@@ -27,7 +27,8 @@ pub struct Tools {
     prefix: Prefix,
     llvm: Llvm,
     cuda: Cuda,
-    /// None for signatures.
+    kind: Kind,
+    /// Only for its own kind.
     csmith: Option<Csmith>,
 }
 
@@ -61,6 +62,7 @@ impl Tools {
         Ok(Self {
             llvm: Llvm::find(Some(&prefix.llvm_link()))?,
             prefix,
+            kind,
             cuda: Cuda::find_or_fetch()?,
             csmith: (kind == Kind::Csmith)
                 .then(Csmith::find_or_fetch)
@@ -72,6 +74,7 @@ impl Tools {
     pub fn compare(&self, seed: u64, variant: &Variant, folder: &Folder) -> Result<Verdict> {
         let sources = match &self.csmith {
             Some(tool) => csmith::write(tool, seed, folder),
+            None if self.kind == Kind::Control => control::write(seed, &folder.0),
             None => signatures::write(seed, &folder.0),
         };
         let sources = sources.context("generating")?;
@@ -96,6 +99,7 @@ impl Tools {
         self.build(&sources, variant, folder)?;
         let simulate = |chip| {
             let mut loader = folder.command(self.prefix.tool("gpu-loader"));
+            loader.args(["--threads", &sources.threads.to_string()]);
             folder.succeed(loader.args(["--backend", "sim", "--chip", chip, "a.elf"]))
         };
         let simulated = simulate("sm_70");

@@ -36,5 +36,6 @@ pub fn write(csmith: &Csmith, seed: u64, folder: &Folder) -> Result<Sources> {
         language: Language::C,
         files: vec!["main.c".into()],
         flags: vec![include],
+        threads: 1,
     })
 }

@@ -1,9 +1,10 @@
 //! Builds seeded random programs with gpuc and with the host's compiler, and compares their output.
 //!
-//! From the bottom up: `folder` runs commands, `csmith` and `signatures` write programs,
+//! From the bottom up: `folder` runs commands, `control`, `csmith` and `signatures` write programs,
 //! `compare` checks one, and this module shares the seeds out.
 
 mod compare;
+mod control;
 mod csmith;
 mod folder;
 mod signatures;
@@ -29,6 +30,8 @@ pub enum Kind {
     Csmith,
     /// C and C++ programs that pass and return random types
     Signatures,
+    /// C programs whose threads each take their own path through jumps, arrays and tail calls
+    Control,
 }
 
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -62,6 +65,7 @@ struct Sources {
     files: Vec<String>,
     /// For every compiler.
     flags: Vec<OsString>,
+    threads: u32,
 }
 
 #[derive(Debug, Default)]
@@ -158,6 +162,7 @@ impl fmt::Display for Kind {
         formatter.write_str(match self {
             Self::Csmith => "csmith",
             Self::Signatures => "signatures",
+            Self::Control => "control",
         })
     }
 }

@@ -9,7 +9,7 @@ use crate::tools::{Folder, prefix};
 
 /// How the names of CUDA's headers start. They are C++.
 const CUDA_HEADERS: [&str; 6] = ["cooperative_", "cuda", "device_", "math_", "mma", "vector_"];
-const UNSUPPORTED: [&str; 3] = ["setjmp.h", "signal.h", "threads.h"];
+const UNSUPPORTED: [&str; 1] = ["threads.h"];
 
 #[test]
 fn each_header_compiles_alone_and_twice_in_each_language() {
@@ -54,7 +54,7 @@ fn the_cxx_headers_compile_together() {
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap())
         .filter(|name| library.join(name).is_file() && !name.contains(['.']))
-        .filter(|name| !name.starts_with('_') && !["csetjmp", "csignal"].contains(&name.as_str()))
+        .filter(|name| !name.starts_with('_'))
         .map(|name| format!("#include <{name}>\n"))
         .collect();
     assert!(names.len() > 100);

@@ -13,7 +13,7 @@ use super::{driver, prefix, source, stdout};
 const HEADERS: &str = "assert.h ctype.h dirent.h dlfcn.h errno.h fcntl.h fenv.h inttypes.h locale.h stdbit.h stdio.h \
     stdlib.h malloc.h strings.h string.h time.h sys/time.h \
     sys/ioctl.h sys/mman.h sys/stat.h sys/statvfs.h sys/uio.h sys/utsname.h uchar.h unistd.h utime.h \
-    wchar.h wctype.h math.h \
+    setjmp.h signal.h wchar.h wctype.h math.h \
     complex.h gpuc.h";
 const STANDARD_HEADERS: &str = "complex.h ctype.h fenv.h inttypes.h locale.h math.h setjmp.h signal.h \
     stdio.h stdlib.h string.h threads.h time.h uchar.h wchar.h wctype.h";
@@ -202,11 +202,7 @@ fn the_headers_the_exports_and_the_page_agree() {
             .filter(|name| !name.starts_with('_')),
     );
     page += "\n## What is missing\n\nOf the functions that the host's headers declare for C17, these fail at build time. They belong to\n";
-    writeln!(
-        page,
-        "`setjmp`, signals, `<threads.h>` and wide streams.\n\n{missing}"
-    )
-    .unwrap();
+    writeln!(page, "`<threads.h>` and wide streams.\n\n{missing}").unwrap();
 
     let path = source("docs/functions.md");
     if std::env::var_os("GPUC_UPDATE_DOCS").is_some() {

@@ -208,15 +208,84 @@ fn sqlite_works_on_amd() {
     sqlite_works_on(AMD);
 }
 
-#[test]
-fn stb_writes_and_reads_images_as_on_the_host() {
+fn stb_works_on(chips: &[&str]) {
     let include = fetch_from_debian(&["libstb-dev"]).unwrap().join("include");
     let ours = common_output(
-        NVIDIA,
+        chips,
         &[source("tests/third_party/stb.c")],
         &["-I", include.to_str().unwrap()],
     );
     assert_eq!(ours.matches(": 1, ").count(), 5, "{ours}");
+}
+
+#[test]
+fn stb_writes_and_reads_images_as_on_the_host() {
+    stb_works_on(NVIDIA);
+}
+
+#[test]
+#[ignore = "it takes a minute to link for AMD"]
+fn stb_works_on_amd() {
+    stb_works_on(AMD);
+}
+
+/// Each thread has an interpreter of its own, and writes its lines at once.
+fn lua_works_on(chips: &[&str]) {
+    let lua = sources("lua-src", "lua-5.4.9");
+    let mut files = files::below(&lua).unwrap();
+    files.retain(|file| file.extension().is_some_and(|it| it == "c"));
+    files.push(source("tests/third_party/lua.c"));
+    let outputs = |chip: Option<&str>| {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        stdout(
+            compiler(folder, chip)
+                .arg("-I")
+                .arg(&lua)
+                .args(&files)
+                .arg("-lm"),
+        );
+        ["1", "64"].map(|threads| {
+            let mut run = Command::new(folder.join("program"));
+            if let Some(chip) = chip {
+                run = simulator(folder);
+                run.args(["--chip", chip, "--threads", threads, "program"]);
+            }
+            run.current_dir(folder)
+                .arg(source("tests/third_party/script.lua"));
+            let printed = stdout(run.arg(threads));
+            let mut lines = Vec::from_iter(printed.lines().map(str::to_owned));
+            lines.sort();
+            lines
+        })
+    };
+    let host = outputs(None);
+    let ends = host
+        .iter()
+        .map(|lines| lines.iter().filter(|it| it.ends_with(" done")).count());
+    assert_eq!(Vec::from_iter(ends), [1, 64]);
+    for chip in chips {
+        assert_eq!(outputs(Some(chip)), host, "on {chip}");
+    }
+}
+
+#[test]
+fn lua_runs_errors_coroutines_and_files_as_on_the_host() {
+    lua_works_on(NVIDIA);
+}
+
+#[test]
+#[ignore = "it takes minutes to link for AMD"]
+fn lua_works_on_amd() {
+    lua_works_on(AMD);
+}
+
+#[test]
+fn unity_reports_its_tests_as_on_the_host() {
+    let unity = sources("zeromq-src", "vendor/external/unity");
+    let files = [unity.join("unity.c"), source("tests/third_party/unity.c")];
+    let ours = common_output(BOTH_VENDORS, &files, &["-I", unity.to_str().unwrap()]);
+    assert!(ours.contains("5 Tests 3 Failures 1 Ignored"), "{ours}");
 }
 
 #[test]

@@ -15,8 +15,8 @@ use crate::inputs::Unit;
 use crate::program::Program;
 use crate::resolve::{self, Symbols};
 use crate::{
-    checks, convention, facts, guards, hints, host_code, kernels, lines, math, memory, mend,
-    opaque, refusals, sanitizer, shared, startup, test_arguments, test_image, thread_state,
+    checks, convention, facts, guards, hints, host_code, kernels, language, lines, math, memory,
+    mend, opaque, refusals, sanitizer, shared, startup, test_arguments, test_image, thread_state,
     unset_locals, wave_size,
 };
 
@@ -107,7 +107,7 @@ impl Linker<'_> {
         startup::define(&program.module)?;
         resolve::bind_aliases_and_weak_references(&program.module);
         program.internalise_and_prune()?;
-        checks::reject_unsupported(&program.module)?;
+        language::linked(&mut program)?;
         host_code::reject(&program.module)?;
         refusals::reject(&program.module)?;
         checks::reject_undefined(&program.module, self.units, target)?;
@@ -119,6 +119,7 @@ impl Linker<'_> {
         }
         facts::answer(&mut program)?;
         thread_state::remove_needless_calls(&program.module);
+        language::answered(&mut program)?;
         math::defer_inlining(&program.module, &pure_math);
         program.run(&format!("default<O{}>", self.level))?;
         opaque::reveal(&program.module);

@@ -1,55 +1,14 @@
 //! Coroutines on AMD, where a stack has an address space of its own, which neither clang nor
-//! LLVM's passes for coroutines expect.
+//! LLVM's passes for coroutines expect. `preload/coroutines.c` gets clang through them.
 
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::{env, fs};
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gpuc_llvm::{
     Builder, GENERIC_SPACE, GLOBAL_SPACE, Machine, Module, Opcode, PRIVATE_SPACE, Value,
 };
-use gpuc_toolchain::{Llvm, Prefix, files, output_of};
 
 use super::private_pointers::replace_pointer;
 
-/// At the end of a coroutine, clang's front end hands `llvm::PromoteMemToReg` a cast in place of a
-/// variable, and crashes. It has no other use for that function, so it is given one that does
-/// nothing, and [`split`] promotes the variable.
-const PRELOAD_SOURCE: &str = "void _ZN4llvm15PromoteMemToRegENS_8ArrayRefIPNS_10AllocaInstEEERNS_13\
-    DominatorTreeEPNS_15AssumptionCacheE(void) {}\n";
-const PRELOAD: &str = "libgpuc_coroutines.so";
-
 const LIFETIME_MARKERS: [&str; 2] = ["llvm.lifetime.start", "llvm.lifetime.end"];
-
-fn preload_folder(prefix: &Prefix) -> PathBuf {
-    prefix.root().join("lib/gpuc/preload")
-}
-
-pub fn install_preload(llvm: &Llvm, prefix: &Prefix) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    fs::write(scratch.path().join("preload.c"), PRELOAD_SOURCE)?;
-    let mut clang = Command::new(llvm.clang());
-    clang.current_dir(&scratch).stderr(Stdio::inherit());
-    clang.args(["--no-default-config", "-shared", "-nostdlib", "preload.c"]);
-    clang.arg(format!("--ld-path={}", llvm.tool("ld.lld").display()));
-    output_of(clang.args(["-o", PRELOAD])).with_context(|| format!("{PRELOAD} does not build"))?;
-    let built = scratch.path().join(PRELOAD);
-    files::copy(&built, &preload_folder(prefix).join(PRELOAD))
-}
-
-/// Only for a clang that runs no pass. `LD_PRELOAD` cannot hold a space, so it gets only the name.
-pub fn preload_into(front_end: &mut Command, prefix: &Prefix) {
-    for (name, mut value) in [
-        ("LD_LIBRARY_PATH", preload_folder(prefix).into_os_string()),
-        ("LD_PRELOAD", PRELOAD.into()),
-    ] {
-        if let Some(old) = env::var_os(name).filter(|old| !old.is_empty()) {
-            value.extend([":".into(), old]);
-        }
-        front_end.env(name, value);
-    }
-}
 
 /// Splits each coroutine into its parts while its variables have generic addresses, since those
 /// that outlive a suspension move to the heap.

@@ -242,6 +242,8 @@ functions! {
     // Blocks.
     fn LLVMAppendBasicBlockInContext(context: ContextRef, function: ValueRef, name: Text) -> BlockRef;
     fn LLVMAppendExistingBasicBlock(function: ValueRef, block: BlockRef);
+    fn LLVMInsertBasicBlockInContext(context: ContextRef, before: BlockRef, name: Text) -> BlockRef;
+    fn LLVMDeleteBasicBlock(block: BlockRef);
     fn LLVMRemoveBasicBlockFromParent(block: BlockRef);
     fn LLVMGetFirstBasicBlock(function: ValueRef) -> BlockRef;
     fn LLVMGetNextBasicBlock(block: BlockRef) -> BlockRef;
@@ -261,6 +263,11 @@ functions! {
     fn LLVMInsertIntoBuilder(builder: BuilderRef, instruction: ValueRef);
     fn LLVMBuildBr(builder: BuilderRef, to: BlockRef) -> ValueRef;
     fn LLVMBuildCondBr(builder: BuilderRef, condition: ValueRef, then: BlockRef, otherwise: BlockRef) -> ValueRef;
+    fn LLVMBuildSwitch(builder: BuilderRef, value: ValueRef, otherwise: BlockRef, cases: c_uint) -> ValueRef;
+    fn LLVMAddCase(switch: ValueRef, value: ValueRef, block: BlockRef);
+    fn LLVMBuildICmp(builder: BuilderRef, predicate: Predicate, left: ValueRef, right: ValueRef, name: Text) -> ValueRef;
+    fn LLVMBuildSelect(builder: BuilderRef, condition: ValueRef, then: ValueRef, otherwise: ValueRef, name: Text) -> ValueRef;
+    fn LLVMBuildBinOp(builder: BuilderRef, opcode: Opcode, left: ValueRef, right: ValueRef, name: Text) -> ValueRef;
     fn LLVMBuildRet(builder: BuilderRef, value: ValueRef) -> ValueRef;
     fn LLVMBuildRetVoid(builder: BuilderRef) -> ValueRef;
     fn LLVMBuildCall2(builder: BuilderRef, signature: TypeRef, callee: ValueRef, arguments: *const ValueRef, count: c_uint, name: Text) -> ValueRef;

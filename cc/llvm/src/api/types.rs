@@ -65,6 +65,7 @@ enums! {
     Opcode: LLVMOpcode {
         Return: LLVMRet = 1,
         Branch: LLVMBr = 2,
+        IndirectBranch: LLVMIndirectBr = 4,
         Unreachable: LLVMUnreachable = 7,
         FDiv: LLVMFDiv = 16,
         FRem: LLVMFRem = 19,

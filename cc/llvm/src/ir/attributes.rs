@@ -75,7 +75,7 @@ impl<'c> Value<'c> {
         self.remove_attribute("memory");
         self.remove_attribute("speculatable");
         if !self.is_function() {
-            unsafe { LLVMSetTailCall(self.raw, 0) }
+            self.make_ordinary_call();
         }
     }
 

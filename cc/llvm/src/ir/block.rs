@@ -14,7 +14,7 @@ pub struct Block<'c> {
 }
 
 impl<'c> Block<'c> {
-    fn of(raw: BlockRef) -> Self {
+    pub(super) fn of(raw: BlockRef) -> Self {
         assert!(!raw.is_null(), "LLVM gives a block");
         let context = PhantomData;
         Self { raw, context }
@@ -74,12 +74,5 @@ impl<'c> Value<'c> {
     pub fn instructions_with(self, opcode: Opcode) -> Vec<Self> {
         let instructions = self.blocks().flat_map(Block::instructions);
         instructions.filter(|it| it.has_opcode(opcode)).collect()
-    }
-
-    /// Whether it uses a label as a value.
-    pub fn takes_label_address(self) -> bool {
-        let label = |block: Block| Self::of(unsafe { LLVMBasicBlockAsValue(block.raw) });
-        let mut users = self.blocks().map(label).flat_map(Self::users);
-        users.any(|user| user.is(LLVMIsABlockAddress))
     }
 }

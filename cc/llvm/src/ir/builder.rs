@@ -62,8 +62,7 @@ impl<'c> Builder<'c> {
         let (head, tail) = (Block::holding(first), Block::append_to(first.function()));
         let builder = Self::at_end(tail);
         for instruction in Vec::from_iter(head.instructions().skip_while(|&it| it != first)) {
-            unsafe { LLVMInstructionRemoveFromParent(instruction.raw) };
-            unsafe { LLVMInsertIntoBuilder(builder.raw, instruction.raw) };
+            builder.take(instruction);
         }
         Self::at_end(head).jump(tail);
         tail
@@ -158,7 +157,7 @@ impl<'c> Builder<'c> {
     }
 
     /// One field of a struct, or one lane of a vector.
-    pub(super) fn extract(&self, whole: Value<'c>, index: u32) -> Value<'c> {
+    pub fn extract(&self, whole: Value<'c>, index: u32) -> Value<'c> {
         let lane = self.integer(32, index.into()).raw;
         Value::of(match whole.is_vector() {
             true => unsafe { LLVMBuildExtractElement(self.raw, whole.raw, lane, UNNAMED) },

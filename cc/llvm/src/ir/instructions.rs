@@ -105,6 +105,10 @@ impl Value<'_> {
     pub fn must_be_tail_call(self) -> bool {
         unsafe { LLVMGetTailCallKind(self.raw) == TailCall::Must }
     }
+
+    pub fn make_ordinary_call(self) {
+        unsafe { LLVMSetTailCall(self.raw, 0) }
+    }
 }
 
 /// Functions and calls alike.

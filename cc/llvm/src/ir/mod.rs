@@ -16,6 +16,7 @@ mod builder;
 mod call_graph;
 mod constants;
 mod context;
+mod control;
 mod debug;
 mod instructions;
 mod lanes;

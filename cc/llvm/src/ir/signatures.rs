@@ -21,6 +21,28 @@ impl<'c> Builder<'c> {
         }
         new
     }
+
+    /// A call with `function`'s own calling convention and attributes.
+    pub fn forward(&self, function: Value<'c>, arguments: &[Value<'c>]) -> Value<'c> {
+        let call = self.call(function, arguments);
+        call.inherit_attributes(function, &Vec::from_iter((0..arguments.len()).map(Some)));
+        unsafe { LLVMSetInstructionCallConv(call.raw, function.convention()) };
+        call
+    }
+}
+
+impl<'c> Value<'c> {
+    /// Moves another function's blocks here, with its place in the source.
+    pub fn take_body(self, from: Value<'c>) {
+        for block in Vec::from_iter(from.blocks()) {
+            unsafe { LLVMRemoveBasicBlockFromParent(block.raw) };
+            unsafe { LLVMAppendExistingBasicBlock(self.raw, block.raw) };
+        }
+        unsafe {
+            LLVMSetSubprogram(self.raw, LLVMGetSubprogram(from.raw));
+            LLVMSetSubprogram(from.raw, std::ptr::null_mut());
+        }
+    }
 }
 
 impl<'c> Module<'c> {
@@ -45,6 +67,20 @@ impl<'c> Module<'c> {
         old.erase_instruction();
     }
 
+    /// Declares a function with the calling convention and the attributes of `model`. `origins` has,
+    /// for each parameter, the one of the model's whose attributes it takes.
+    pub fn declare_variant(
+        &self,
+        model: Value<'c>,
+        signature: Type<'c>,
+        origins: &[Option<usize>],
+    ) -> Value<'c> {
+        let new = self.declare_function("", signature);
+        new.inherit_attributes(model, origins);
+        unsafe { LLVMSetFunctionCallConv(new.raw, model.convention()) };
+        new
+    }
+
     /// Replaces a function by one with its body and another signature, and leaves its calls as they
     /// are. `origins` has, for each new parameter, the old one whose attributes it takes, and also
     /// its uses if the types agree. `connect` must replace the uses of the other old parameters.
@@ -55,13 +91,11 @@ impl<'c> Module<'c> {
         origins: &[Option<usize>],
         connect: impl FnOnce(Value<'c>, &[Value<'c>]),
     ) -> Value<'c> {
-        let (new, old_parameters) = (self.declare_function("", signature), old.parameters());
-        new.inherit_attributes(old, origins);
-        unsafe { LLVMSetFunctionCallConv(new.raw, old.convention()) };
-        for block in Vec::from_iter(old.blocks()) {
-            unsafe { LLVMRemoveBasicBlockFromParent(block.raw) };
-            unsafe { LLVMAppendExistingBasicBlock(new.raw, block.raw) };
-        }
+        let (new, old_parameters) = (
+            self.declare_variant(old, signature, origins),
+            old.parameters(),
+        );
+        new.take_body(old);
         for (parameter, origin) in new.parameters().into_iter().zip(origins) {
             let origin = origin.map(|index| old_parameters[index]);
             if let Some(origin) = origin.filter(|origin| origin.ty() == parameter.ty()) {

@@ -61,5 +61,6 @@ pub fn write(seed: u64, folder: &Path) -> Result<Sources> {
         files,
         // clang wants C++98's plain data in `va_arg`, though any trivial class may be passed.
         flags: vec![standard.into(), "-Wno-non-pod-varargs".into()],
+        threads: 1,
     })
 }
