@@ -12,7 +12,7 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use gpuc_chip::Vendor;
-use gpuc_link::{is_program, kernels, language, mend, preload, sanitizer, unset_locals};
+use gpuc_link::{cxx, is_program, kernels, language, mend, preload, sanitizer, unset_locals};
 use gpuc_llvm::{Context, Target, isolate};
 use gpuc_toolchain::{Llvm, Prefix};
 
@@ -31,7 +31,7 @@ const DEFAULT_FLAGS: &[&str] = &[
     "-fno-builtin-printf",
     "-fno-math-errno",
     "-fno-exceptions",
-    // Where the user turns them on, nothing can be thrown all the same.
+    // Where the user turns them on, nothing can be caught all the same.
     "-fignore-exceptions",
     "-fno-rtti",
     "-fconvergent-functions",
@@ -41,8 +41,9 @@ const DEFAULT_FLAGS: &[&str] = &[
     "-D__GPUC__=1",
 ];
 
-/// The workarounds rely on the names that clang gives to values, and on `noundef`.
-const FRONT_END_FLAGS: &str = "-c -emit-llvm -o - -fno-discard-value-names -Xclang -disable-llvm-passes -Xclang -enable-noundef-analysis";
+/// `try` and `throw` compile, but a library that asks is still told to do without them.
+const THROW_FLAGS: &str =
+    "-Xclang -fcxx-exceptions -U__cpp_exceptions -Wno-builtin-macro-redefined";
 
 /// clang has already said what is wrong.
 #[derive(Debug)]
@@ -128,7 +129,7 @@ impl Clang<'_> {
                 preload::for_amd_cxx(command, self.prefix);
             }
             command
-                .args(FRONT_END_FLAGS.split(' '))
+                .args(mend::FRONT_END_FLAGS.split(' '))
                 .stdout(Stdio::piped());
         };
         let (bitcode, depends_on_side) = self.front_end(job, &to_bitcode)?;
@@ -156,6 +157,7 @@ impl Clang<'_> {
                     dialect::make_kernels(&module, &marks, job.target.vendor)?;
                 }
                 gpuc_link::thread_fallback::take(&module);
+                cxx::front_end_output(&module);
                 language::front_end_output(&module);
                 mend::front_end_output(&mut module, job.target, is_cxx)?;
                 let is_kernel_code = Dialect::of(job.source).is_some();
@@ -281,6 +283,13 @@ impl Clang<'_> {
         command
             .args(targets::clang_flags(target))
             .args(DEFAULT_FLAGS);
+        let has = |flag| self.options.has_flag(flag);
+        let is_on = has("-fexceptions") || has("-fcxx-exceptions");
+        // The vendors' compilers give that flag to the host's, and a header may throw in host code.
+        let is_off = has("-fno-exceptions") && dialect.is_none();
+        if !is_on && !is_off {
+            command.args(THROW_FLAGS.split(' '));
+        }
         command.args(
             dialect
                 .iter()

@@ -157,6 +157,7 @@ fn link(clang: &Clang) -> Result<()> {
         library: library
             .first()
             .context("libgpuc.a is empty; install gpuc again")?,
+        cxx_library: &clang.prefix.cxx_library(),
     };
     let code = linker.link_all(&targets)?;
     if options.emit_ptx {

@@ -68,7 +68,7 @@ impl Services {
     fn serve_message(&mut self, record: &Record, mut message: Message) -> Result<(), BadRecord> {
         let (opcode, state) = (Opcode::from_repr(message.head.opcode_byte()), &self.state);
         match opcode.ok_or(BadRecord::Unknown("opcode"))? {
-            Opcode::Printf | Opcode::PrintfErrno | Opcode::Write => {
+            Opcode::Printf | Opcode::PrintfErrno | Opcode::Write | Opcode::WritePart => {
                 self.output.print(record, message)?;
             }
             Opcode::Count => {

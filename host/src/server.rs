@@ -58,7 +58,7 @@ impl Server {
         let (lines, mut destination) = (Lines::new(&settings.print), settings.print.target);
         destination.open()?;
         // With a prefix or a filter, the bytes that are written are not the program's.
-        let is_direct = lines.is_none() && destination.is_standard();
+        let is_direct = lines.is_idle() && destination.is_standard();
         let handles = Handles::new(&destination, is_direct);
         let system = System::new(mailbox.clone(), handles.clone(), settings.access);
         let destination = Reopenable(Arc::clone(&handles));

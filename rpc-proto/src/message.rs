@@ -32,6 +32,9 @@ pub enum Opcode {
     Count = 11,
     /// Writes *bytes* to the stream in the detail.
     Write = 2,
+    /// The same for a part of a line. The host holds the sender's text for that stream until its
+    /// newline comes, or a part with no bytes.
+    WritePart = 40,
     /// Answered, once all earlier output has been written.
     Flush = 3,
     /// Ends the program with the status in the detail.

@@ -157,7 +157,5 @@ pub const RUST_TEST: &str = "__gpuc_declare ";
 // Nothing defines these, and the linker explains any use of them.
 /// What a `<<<...>>>` becomes a call of. `gpuc/cuda/prelude.h` declares it.
 pub const LAUNCH: &str = "__gpuc_kernel_launch";
-/// What that header makes a `throw` call.
-pub const THROW: &str = "__gpuc_throw";
 /// What replaces a kernel wherever device code calls it or takes its address.
 pub const USE_OF_KERNEL: &str = "__gpuc_use_of_kernel";

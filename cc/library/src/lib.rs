@@ -2,12 +2,13 @@
 //! come the archives and headers for other compilers.
 //!
 //! The modules, from the bottom up: `steps` has what the others share; `crates` runs cargo, and
-//! `merge` joins its output; `agreement` checks the names in that; `wire`, `math` and
+//! `merge` joins its output; `agreement` checks the names in that; `cxx` builds libc++; `wire`, `math` and
 //! `declarations` write headers; and `register_limit`, `offload`, `fatbin` and `nvcc` make the
 //! forms for other linkers.
 
 mod agreement;
 mod crates;
+mod cxx;
 mod declarations;
 mod fatbin;
 mod math;
@@ -24,13 +25,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gpuc_chip::Vendor;
-use gpuc_image::{Entry, Kind};
 use gpuc_link::inputs::LIBRARY_ARCH;
 use gpuc_link::preload;
-use gpuc_toolchain::{Llvm, Prefix, Rust, files, install_libcxx};
+use gpuc_toolchain::{Libcxx, Llvm, Prefix, Rust, files};
 
 pub use crates::{cargo_messages, device_cargo};
-use steps::{Build, write_archive};
+use steps::{Build, member, write_archive};
 
 /// The functions that pass a `_Complex` or a 16-bit float, which Rust cannot spell.
 const C_SOURCES: [&str; 2] = [
@@ -55,8 +55,11 @@ pub fn install(workspace: &Path, build_folder: &Path, prefix: &Prefix) -> Result
     files::copy(&workspace.join("device/include"), &prefix.include())?;
     let math = generated(build_folder).join("include/gpuc/math");
     files::copy(&math, &prefix.include().join("gpuc/math"))?;
-    install_libcxx(&llvm, prefix)?;
     preload::install(&llvm, prefix)?;
+    let libcxx = Libcxx::find_or_fetch(&llvm)?;
+    libcxx.install_headers(prefix)?;
+    let cxx_library = cxx::build(&llvm, &libcxx, workspace, build_folder, prefix)?;
+    files::copy(&cxx_library, &prefix.cxx_library())?;
     files::copy(&workspace.join("cc/cmake"), &prefix.cmake())?;
     files::link(Path::new("gpuc-cc"), &prefix.tool("gpuc-c++"))?;
     files::link(llvm.root(), &prefix.llvm_link())
@@ -124,15 +127,4 @@ pub fn build(rust: &Rust, llvm: &Llvm, workspace: &Path, build_folder: &Path) ->
 /// Where [`build`] puts the other archives and the generated headers, laid out as in a prefix.
 pub fn generated(build_folder: &Path) -> PathBuf {
     build_folder.join("generated")
-}
-
-/// An object that holds the bitcode of each of [`Vendor::ALL`].
-fn member(arch: &str, [nvidia, amd]: &[Vec<u8>; 2]) -> Vec<u8> {
-    let entries = [(Vendor::Cuda, nvidia), (Vendor::Hip, amd)].map(|(vendor, code)| Entry {
-        kind: Kind::Bitcode,
-        triple: vendor.triple(),
-        arch,
-        code,
-    });
-    gpuc_image::write(&entries)
 }

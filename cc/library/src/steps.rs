@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use gpuc_chip::{Sm, Vendor};
+use gpuc_image::{Entry, Kind};
 use gpuc_toolchain::{Llvm, files, output_of};
 
 /// The code object's version is left for the program to choose.
@@ -54,6 +55,17 @@ impl Build<'_> {
 pub fn compile_with(clang: &mut Command, source: &Path) -> Result<Vec<u8>> {
     let output = output_of(clang.arg(source).stderr(Stdio::inherit()));
     output.with_context(|| format!("{} does not compile", source.display()))
+}
+
+/// An object that holds the bitcode of each of [`Vendor::ALL`].
+pub fn member(arch: &str, [nvidia, amd]: &[Vec<u8>; 2]) -> Vec<u8> {
+    let entries = [(Vendor::Cuda, nvidia), (Vendor::Hip, amd)].map(|(vendor, code)| Entry {
+        kind: Kind::Bitcode,
+        triple: vendor.triple(),
+        arch,
+        code,
+    });
+    gpuc_image::write(&entries)
 }
 
 pub fn write_archive(archive: &Path, members: &[(&str, Vec<u8>)]) -> Result<()> {

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use gpuc_llvm::names::readable;
 use gpuc_llvm::{Module, Value};
-use gpuc_proto::symbols::{LAUNCH, THROW, USE_OF_KERNEL};
+use gpuc_proto::symbols::{LAUNCH, USE_OF_KERNEL};
 
 /// What to do instead of the runtime's functions, by what follows `cuda` or `hip` in their names.
 const ADVICE: &[(&[&str], &str)] = &[
@@ -61,7 +61,6 @@ fn explain(symbol: &str) -> Option<(String, &'static str)> {
             "a call of a kernel, or its address".into(),
             "only a host program can launch one",
         )),
-        THROW => Some(("`throw`".into(), "a GPU has no exceptions, so assert")),
         _ => {
             let name = symbol.strip_prefix("cuda").or(symbol.strip_prefix("hip"))?;
             let is_the_runtimes = name.starts_with(|first: char| first.is_ascii_uppercase());

@@ -3,13 +3,14 @@
 //! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `hints`, `kernels`,
 //! `lines`, `opaque`, `preload`, `refusals`, `thread_fallback`, `unset_locals` and `mend` also serve the compiler and
 //! the library's builder; `program` is the state of one
-//! link; `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
+//! link; `cxx`, `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
 //! `checks`, `host_code`, `facts`, `language`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
 //! steps; and `linker` runs those in order.
 
 pub mod attributes;
 mod checks;
 mod convention;
+pub mod cxx;
 mod facts;
 mod guards;
 pub mod hints;

@@ -52,6 +52,11 @@ impl Prefix {
         self.0.join("lib/libgpuc.a")
     }
 
+    /// libc++'s binary library, which only `gpuc-cc` can link.
+    pub fn cxx_library(&self) -> PathBuf {
+        self.0.join("lib/gpuc/libc++.o")
+    }
+
     /// The folder of the toolchain file.
     pub fn cmake(&self) -> PathBuf {
         self.0.join("lib/cmake/gpuc")

@@ -34,7 +34,7 @@ pub use target::{
 };
 #[cfg(gpu)]
 pub use target::{WARP_SLOTS, launch_id, warp_slot};
-pub use thread::{block_index, global_thread_index, thread_index, wide_warp_index};
+pub use thread::{block_index, global_thread_index, thread_count, thread_index, wide_warp_index};
 
 /// Copies a value, and keeps the compiler from holding it in registers until now.
 #[inline(always)]

@@ -23,6 +23,13 @@ pub fn global_thread_index() -> u64 {
     block_index() * u64::from(threads_per_block()) + u64::from(thread_index())
 }
 
+/// How many threads the grid has.
+#[inline]
+pub fn thread_count() -> u64 {
+    let [x, y, z] = block_count();
+    u64::from(x) * u64::from(y) * u64::from(z) * u64::from(threads_per_block())
+}
+
 /// This warp's index within the grid.
 #[inline]
 pub fn wide_warp_index() -> u64 {

@@ -93,6 +93,22 @@ pub unsafe extern "C" fn fwrite(from: *const u8, size: usize, count: usize, file
     }
 }
 
+/// For `std::cout` and its kin: writes a part of a line, or with no bytes flushes. Returns whether it could.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn __gpuc_write_part(file: &File, from: *const u8, length: usize) -> bool {
+    // SAFETY: the caller has that many bytes.
+    let bytes = unsafe { range(from, length) };
+    hints::output(bytes);
+    if file.is_posted() {
+        let post = |()| stream::write_part(Client::attached(), file.number, bytes);
+        return closed::check(file.number).map(post).is_some();
+    }
+    match length {
+        0 => buffered(|| table::with(file.number, Stream::sync)).is_some(),
+        _ => write(file, bytes) == length,
+    }
+}
+
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn fflush(file: Option<&File>) -> i32 {
     let posted = || {

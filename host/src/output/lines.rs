@@ -1,8 +1,9 @@
-//! Keeps the chosen threads' text, and marks each line with its thread.
+//! Keeps the chosen threads' text, joins the parts of each line, and marks it with its thread.
 //!
 //! The lanes of a warp take turns call by call, so a line that is built from several calls is
-//! buffered until its newline comes. One that has to be written sooner stays *open*: its thread can
-//! still add to it, unless another thread's line comes first.
+//! buffered until its newline comes. That is done for every line if there is a prefix, and otherwise
+//! for those that C++'s streams have started. A line with a prefix that has to be written sooner stays
+//! *open*: its thread can still add to it, unless another thread's line comes first.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -31,6 +32,8 @@ struct BufferedLine {
 
 #[derive(Default)]
 pub(crate) struct Lines {
+    /// Whether there is neither a prefix nor a choice of threads.
+    is_plain: bool,
     prefix: bool,
     threads: Selection,
     blocks: Selection,
@@ -43,29 +46,35 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    /// `None` if the text passes unchanged.
-    pub fn new(settings: &PrintSettings) -> Option<Self> {
-        let is_plain = !settings.prefix && settings.threads.is_all() && settings.blocks.is_all();
-        (!is_plain).then(|| Self {
+    pub fn new(settings: &PrintSettings) -> Self {
+        Self {
+            is_plain: !settings.prefix && settings.threads.is_all() && settings.blocks.is_all(),
             prefix: settings.prefix,
             threads: settings.threads.clone(),
             blocks: settings.blocks.clone(),
             room: vec![0; ROOM_BYTES],
             ..Self::default()
-        })
+        }
     }
 
-    /// Where a thread's text for `stream` goes, if it is kept.
+    /// Whether any text but a part of a line would pass unchanged.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.is_plain && self.buffered.is_empty()
+    }
+
+    /// Where a thread's text for a stream goes, if it is kept.
     pub(super) fn sink<'a>(
         &'a mut self,
-        thread: ThreadId,
-        stream: Stream,
+        source @ (thread, _): Source,
+        is_part: bool,
         output: &'a mut Batcher,
     ) -> Option<impl Buffer + 'a> {
         let is_kept = self.threads.contains(thread.thread) && self.blocks.contains(thread.block);
         is_kept.then_some(ThreadSink {
+            joins: self.prefix || is_part || self.buffered.contains_key(&source),
             lines: self,
-            source: (thread, stream),
+            source,
             output,
         })
     }
@@ -73,9 +82,13 @@ impl Lines {
     /// For `fflush`: sends this thread's buffered text.
     pub(super) fn release(&mut self, thread: ThreadId, output: &mut Batcher) {
         for source in [(thread, Stream::Stdout), (thread, Stream::Stderr)] {
-            if let Some(text) = self.take(source) {
-                self.send(source, &text, output);
-            }
+            self.release_one(source, output);
+        }
+    }
+
+    pub(super) fn release_one(&mut self, source: Source, output: &mut Batcher) {
+        if let Some(text) = self.take(source) {
+            self.send(source, &text, output);
         }
     }
 
@@ -97,9 +110,7 @@ impl Lines {
     fn add(&mut self, source: Source, text: &[u8], output: &mut Batcher) {
         for piece in text.split_inclusive(|&byte| byte == b'\n') {
             if piece.ends_with(b"\n") {
-                if let Some(start) = self.take(source) {
-                    self.send(source, &start, output);
-                }
+                self.release_one(source, output);
                 self.send(source, piece, output);
             } else {
                 self.buffer(source, piece, output);
@@ -131,6 +142,10 @@ impl Lines {
 
     /// Writes a line, or a part of one.
     fn send(&mut self, source @ (thread, stream): Source, text: &[u8], output: &mut Batcher) {
+        if !self.prefix {
+            output.select(stream);
+            return output.write(text);
+        }
         if self.open != Some(source) {
             self.close(output);
             self.label.clear();
@@ -153,12 +168,14 @@ impl Lines {
 struct ThreadSink<'a> {
     lines: &'a mut Lines,
     source: Source,
+    /// Whether the end of the text waits for a newline.
+    joins: bool,
     output: &'a mut Batcher,
 }
 
 impl Sink for ThreadSink<'_> {
     fn write(&mut self, bytes: &[u8]) {
-        if self.lines.prefix {
+        if self.joins {
             self.lines.add(self.source, bytes, self.output);
         } else {
             self.output.select(self.source.1);

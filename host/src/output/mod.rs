@@ -27,6 +27,7 @@ use std::sync::atomic::AtomicUsize;
 use std::time::{Duration, Instant};
 
 use gpuc_proto::format::Sink;
+use gpuc_proto::message::Opcode;
 
 use crate::failure::BadRecord;
 use crate::printf::Formatter;
@@ -48,8 +49,8 @@ pub(crate) struct Output {
     job: Job,
     formatter: Formatter,
     batcher: Batcher,
-    /// A prefix depends on all earlier text, so with these settings there are no jobs.
-    lines: Option<Lines>,
+    /// While text depends on earlier text, there are no jobs.
+    lines: Lines,
     pool: Pool,
     writer: Writer,
     last_submitted: Instant,
@@ -59,7 +60,7 @@ impl Output {
     /// Starts the writer on the current tokio runtime, and later up to `threads` that format.
     pub fn start(
         destination: impl Destination,
-        lines: Option<Lines>,
+        lines: Lines,
         threads: usize,
         on_failure: impl Fn(Failure) + Send + 'static,
     ) -> Self {
@@ -85,7 +86,7 @@ impl Output {
     /// Takes a whole record, if it can be formatted later.
     #[inline]
     pub fn defer(&mut self, record: &Record) -> bool {
-        let is_taken = self.lines.is_none() && self.job.add(record);
+        let is_taken = self.lines.is_idle() && self.job.add(record);
         if self.job.is_full() {
             self.start_job();
         }
@@ -97,12 +98,16 @@ impl Output {
         let stream = job::stream(message.head).ok_or(BadRecord::Unknown("stream"))?;
         self.format_job();
         self.formatter.start_record(record.shared_text());
-        let unsupported = if let Some(lines) = &mut self.lines {
-            let sink = lines.sink(message.sender(), stream, &mut self.batcher);
-            sink.and_then(|mut sink| self.formatter.print(&message, &mut sink))
-        } else {
+        let is_part = message.head.opcode_byte() == Opcode::WritePart as u8;
+        let unsupported = if !is_part && self.lines.is_idle() {
             self.batcher.select(stream);
             self.formatter.print(&message, &mut self.batcher)
+        } else if is_part && { message.body }.bytes().is_empty() {
+            (self.lines).release_one((message.sender(), stream), &mut self.batcher);
+            None
+        } else {
+            let sink = (self.lines).sink((message.sender(), stream), is_part, &mut self.batcher);
+            sink.and_then(|mut sink| self.formatter.print(&message, &mut sink))
         };
         self.batcher.end_message(&message, unsupported);
         Ok(())
@@ -117,16 +122,12 @@ impl Output {
 
     /// For `fflush`: writes its sender's unfinished lines.
     pub fn release_lines(&mut self, message: &Message) {
-        if let Some(lines) = &mut self.lines {
-            lines.release(message.sender(), &mut self.batcher);
-        }
+        self.lines.release(message.sender(), &mut self.batcher);
     }
 
     /// For a drain: writes all unfinished lines.
     pub fn finish_lines(&mut self) {
-        if let Some(lines) = &mut self.lines {
-            lines.finish(&mut self.batcher);
-        }
+        self.lines.finish(&mut self.batcher);
     }
 
     /// Whether everything so far has been written.

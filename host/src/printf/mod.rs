@@ -48,7 +48,7 @@ impl Formatter {
     #[inline(always)]
     pub fn print(&mut self, message: &Message, sink: &mut impl Buffer) -> Option<Unsupported> {
         let (opcode, mut body) = (message.head.opcode_byte(), message.body);
-        if opcode == Opcode::Write as u8 {
+        if opcode == Opcode::Write as u8 || opcode == Opcode::WritePart as u8 {
             sink.write(body.bytes());
             return None;
         }

@@ -96,7 +96,6 @@ fn host_code_is_named_where_a_program_uses_it() {
         "a launch with `<<<...>>>` at a.cu:3, reached from `main`: call the kernel as a function",
         "`cudaMalloc` at a.cu:6, reached from `main`: use a global array",
         "`cudaSetDevice`",
-        "`throw` at a.cu:6",
     ];
     assert_has(&message, &expected);
     assert!(!message.contains("cudaFree") && !folder.path("a.elf").exists());

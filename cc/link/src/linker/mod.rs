@@ -4,6 +4,7 @@ mod crash;
 
 use std::collections::HashSet;
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
@@ -15,9 +16,9 @@ use crate::inputs::Unit;
 use crate::program::Program;
 use crate::resolve::{self, Symbols};
 use crate::{
-    checks, convention, facts, guards, hints, host_code, kernels, language, lines, math, memory,
-    mend, opaque, refusals, sanitizer, shared, startup, test_arguments, test_image, thread_state,
-    unset_locals, wave_size,
+    checks, convention, cxx, facts, guards, hints, host_code, kernels, language, lines, math,
+    memory, mend, opaque, refusals, sanitizer, shared, startup, test_arguments, test_image,
+    thread_state, unset_locals, wave_size,
 };
 
 pub struct Linker<'a> {
@@ -28,6 +29,8 @@ pub struct Linker<'a> {
     pub units: &'a [Unit],
     /// The first member of `libgpuc.a`.
     pub library: &'a Unit,
+    /// It is read only if the program needs it.
+    pub cxx_library: &'a Path,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +94,7 @@ impl Linker<'_> {
                 }
             }
         }
+        cxx::link_library(&mut program, self.cxx_library)?;
         sanitizer::lower(&program.module)?;
         mend::before_library(&program.module, &program.machine)?;
 

@@ -33,6 +33,10 @@ use anyhow::Result;
 use gpuc_chip::Vendor;
 use gpuc_llvm::{Machine, Module, Target};
 
+pub use large_programs::inline_as_on_a_host;
+
+/// The workarounds rely on the names that clang gives to values, and on `noundef`.
+pub const FRONT_END_FLAGS: &str = "-c -emit-llvm -o - -fno-discard-value-names -Xclang -disable-llvm-passes -Xclang -enable-noundef-analysis";
 /// On a module that [`front_end_output`] has been through.
 const MENDED: &str = "gpuc.mended";
 

@@ -46,29 +46,3 @@ fn end_of_grid(tokens: &[Token], start: usize) -> Option<usize> {
     }
     None
 }
-
-/// A statement that throws becomes an assignment, which binds as loosely, to a type of the prelude.
-pub fn rewrite_throws(tokens: &[Token], edits: &mut Edits) {
-    for (at, [before, token, next]) in tokens.array_windows().enumerate() {
-        if !token.is("throw") || next.is(";") || before.is_any(&["?", "("]) {
-            continue;
-        }
-        // After a declarator, `throw (...)` lists exceptions.
-        if !next.is("(") || starts_statement(&tokens[..=at]) {
-            edits.replace(token.start..token.end(), "__GPUC_THROW");
-        }
-    }
-}
-
-fn starts_statement(before: &[Token]) -> bool {
-    let mut depth = 0;
-    let start = before.iter().rposition(|token| {
-        depth += i32::from(token.is(")")) - i32::from(token.is("("));
-        depth == 0
-    });
-    match start.map(|start| &before[..=start]) {
-        Some([.., keyword, open]) if open.is("(") => keyword.is("if"),
-        Some([.., last]) => last.is_any(&[";", "{", "}", ":", "else"]),
-        _ => false,
-    }
-}

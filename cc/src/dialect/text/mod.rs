@@ -32,7 +32,6 @@ pub fn rewrite(text: &[u8]) -> Rewritten {
     qualifiers::rename_noinline(&tokens, &mut edits);
     let mut depends_on_side = overloads::choose_by_side(&tokens, &qualifiers, &mut edits);
     host_code::rewrite_launches(text, &tokens, &mut edits);
-    host_code::rewrite_throws(&tokens, &mut edits);
     assembly::escape_registers(&tokens, &mut edits);
     for stretch in user_code::find(&tokens) {
         let end = tokens.get(stretch.end).map_or(text.len(), |it| it.start);

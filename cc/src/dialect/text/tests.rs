@@ -110,10 +110,3 @@ fn only_the_users_files_can_make_a_source_depend_on_its_side() {
     assert!(depends("/usr/include/Random123/philox.h"));
     assert!(!depends("/opt/gpuc/include/gpuc-libc++/__config"));
 }
-
-#[test]
-fn a_throw_with_brackets_is_told_from_a_list_of_exceptions() {
-    let marked = "void f(int) throw(E) { if (g(1)) @ (a); else @(b); } int h() const throw();";
-    let expected = marked.replace('@', "__GPUC_THROW");
-    assert_eq!(rewritten(&marked.replace('@', "throw")), expected);
-}

@@ -4,6 +4,7 @@
 
 #include_next <__functional/hash.h>
 
+#ifndef _LIBCPP_BUILDING_LIBRARY
 _LIBCPP_BEGIN_NAMESPACE_STD
 // FNV-1a, whose loop is small. Its low bits see only the bytes' low bits, so the high half is folded in.
 inline size_t __hash_memory(_LIBCPP_NOESCAPE const void *__bytes, size_t __size) _NOEXCEPT {
@@ -13,5 +14,6 @@ inline size_t __hash_memory(_LIBCPP_NOESCAPE const void *__bytes, size_t __size)
   return __hash ^ __hash >> 32;
 }
 _LIBCPP_END_NAMESPACE_STD
+#endif
 
 #endif

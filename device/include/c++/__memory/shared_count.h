@@ -2,16 +2,7 @@
 #ifndef _GPUC_CXX_MEMORY_SHARED_COUNT_H
 #define _GPUC_CXX_MEMORY_SHARED_COUNT_H
 
-#include <__config>
-#include <__memory/addressof.h>
-#include <typeinfo>
-
-// A GPU's threads can share a pointer, so the counts are atomic although there is no <thread>.
-#pragma push_macro("_LIBCPP_HAS_THREADS")
-#undef _LIBCPP_HAS_THREADS
-#define _LIBCPP_HAS_THREADS 1
 #include_next <__memory/shared_count.h>
-#pragma pop_macro("_LIBCPP_HAS_THREADS")
 
 _LIBCPP_BEGIN_NAMESPACE_STD
 inline __shared_count::~__shared_count() {}

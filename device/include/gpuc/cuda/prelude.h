@@ -61,20 +61,13 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
-// The driver rewrites `<<<...>>>` and `throw` into these, and its link reports any that is used.
-extern "C" [[noreturn]] void __gpuc_throw();
+// The driver rewrites `<<<...>>>` into a call of this, and its link reports any that is used.
 namespace __gpuc {
 struct Launch {
   template <class... Arguments> void operator()(Arguments &&...) const {}
 };
-struct Throw {
-  template <class Exception> __attribute__((__noreturn__, __always_inline__, __nodebug__)) void operator=(Exception &&) const {
-    __gpuc_throw();
-  }
-};
 }  // namespace __gpuc
 extern "C" __gpuc::Launch __gpuc_kernel_launch(dim3 __blocks, dim3 __threads, size_t __shared = 0, const void *__stream = nullptr);
-#define __GPUC_THROW ::__gpuc::Throw() =
 
 #endif
 #endif

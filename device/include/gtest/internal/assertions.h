@@ -2,7 +2,7 @@
 #ifndef _GPUC_GTEST_ASSERTIONS_H
 #define _GPUC_GTEST_ASSERTIONS_H
 
-#include <gtest/internal/checks.h>
+#include <gtest/internal/note.h>
 
 // `level` is EXPECT or ASSERT. Each has a kind of failure, and what it does after one.
 #define GTEST_EXPECT_KIND_ __GPUC_FAILURE
@@ -14,7 +14,7 @@
 #define GTEST_NOTE_ ::testing::internal::Closer() = ::testing::internal::Note()
 
 // The switch keeps a following `else` with the user's own `if`.
-#define GTEST_CHECK_(level, Function, heading, ...)                                           \
+#define GTEST_VERIFY_(level, Function, heading, ...)                                          \
   switch (0)                                                                                  \
   case 0:                                                                                     \
   default:                                                                                    \
@@ -23,14 +23,14 @@
     else                                                                                      \
       level##THEN_ GTEST_NOTE_
 
-#define GTEST_COMPARE_(level, Function, name, a, b) GTEST_CHECK_(level, Function, name __GPUC_AND #a __GPUC_AND #b, a, b)
+#define GTEST_COMPARE_(level, Function, name, a, b) GTEST_VERIFY_(level, Function, name __GPUC_AND #a __GPUC_AND #b, a, b)
 #define GTEST_STRINGS_(level, name, same, ignore_case, a, b) \
-  GTEST_CHECK_(level, CheckStrings, name __GPUC_AND #a __GPUC_AND #b, same, ignore_case, a, b)
+  GTEST_VERIFY_(level, CheckStrings, name __GPUC_AND #a __GPUC_AND #b, same, ignore_case, a, b)
 #define GTEST_WITHIN_(level, Function, name, a, b, most) \
-  GTEST_CHECK_(level, Function, name __GPUC_AND #a __GPUC_AND #b __GPUC_AND #most, a, b, most)
+  GTEST_VERIFY_(level, Function, name __GPUC_AND #a __GPUC_AND #b __GPUC_AND #most, a, b, most)
 #define GTEST_PRED_(level, predicate, texts, ...) \
-  GTEST_CHECK_(level, CheckPredicate, "PRED" __GPUC_AND #predicate __GPUC_AND texts, predicate, __VA_ARGS__)
-#define GTEST_PRED_FORMAT_(level, call) GTEST_CHECK_(level, CheckTruth, "PRED_FORMAT" __GPUC_AND, true, call)
+  GTEST_VERIFY_(level, CheckPredicate, "PRED" __GPUC_AND #predicate __GPUC_AND texts, predicate, __VA_ARGS__)
+#define GTEST_PRED_FORMAT_(level, call) GTEST_VERIFY_(level, CheckTruth, "PRED_FORMAT" __GPUC_AND, true, call)
 #define GTEST_NO_FATAL_FAILURE_(level, statement)                                     \
   switch (0)                                                                          \
   case 0:                                                                             \
@@ -51,15 +51,15 @@
 #define FAIL() GTEST_FAIL()
 #define ADD_FAILURE_AT(file, line) GTEST_RESULT_(__GPUC_FAILURE, file, line, "Failed")
 #define ADD_FAILURE() ADD_FAILURE_AT(__FILE__, __LINE__)
-#define GTEST_SUCCEED() ::testing::internal::Ignored() = ::testing::internal::Ignored()
+#define GTEST_SUCCEED() ::testing::internal::Closer() = ::testing::internal::Success(__FILE__, __LINE__)
 #define SUCCEED() GTEST_SUCCEED()
 
 #define GTEST_JOIN_(a, b) a##b
 #define GTEST_UNIQUE_(prefix, number) GTEST_JOIN_(prefix, number)
 #define SCOPED_TRACE(note) const ::testing::ScopedTrace GTEST_UNIQUE_(gtest_trace_, __COUNTER__)(__FILE__, __LINE__, (note))
 
-#define EXPECT_TRUE(...) GTEST_CHECK_(GTEST_EXPECT_, CheckTruth, "true" __GPUC_AND #__VA_ARGS__, true, __VA_ARGS__)
-#define EXPECT_FALSE(...) GTEST_CHECK_(GTEST_EXPECT_, CheckTruth, "false" __GPUC_AND #__VA_ARGS__, false, __VA_ARGS__)
+#define EXPECT_TRUE(...) GTEST_VERIFY_(GTEST_EXPECT_, CheckTruth, "true" __GPUC_AND #__VA_ARGS__, true, __VA_ARGS__)
+#define EXPECT_FALSE(...) GTEST_VERIFY_(GTEST_EXPECT_, CheckTruth, "false" __GPUC_AND #__VA_ARGS__, false, __VA_ARGS__)
 #define EXPECT_EQ(a, b) GTEST_COMPARE_(GTEST_EXPECT_, CheckEq, "==", a, b)
 #define EXPECT_NE(a, b) GTEST_COMPARE_(GTEST_EXPECT_, CheckNe, "!=", a, b)
 #define EXPECT_LT(a, b) GTEST_COMPARE_(GTEST_EXPECT_, CheckLt, "<", a, b)
@@ -88,8 +88,8 @@
 #define EXPECT_PRED_FORMAT4(f, a, b, c, d) GTEST_PRED_FORMAT_(GTEST_EXPECT_, f(#a, #b, #c, #d, a, b, c, d))
 #define EXPECT_PRED_FORMAT5(f, a, b, c, d, e) GTEST_PRED_FORMAT_(GTEST_EXPECT_, f(#a, #b, #c, #d, #e, a, b, c, d, e))
 
-#define ASSERT_TRUE(...) GTEST_CHECK_(GTEST_ASSERT_, CheckTruth, "true" __GPUC_AND #__VA_ARGS__, true, __VA_ARGS__)
-#define ASSERT_FALSE(...) GTEST_CHECK_(GTEST_ASSERT_, CheckTruth, "false" __GPUC_AND #__VA_ARGS__, false, __VA_ARGS__)
+#define ASSERT_TRUE(...) GTEST_VERIFY_(GTEST_ASSERT_, CheckTruth, "true" __GPUC_AND #__VA_ARGS__, true, __VA_ARGS__)
+#define ASSERT_FALSE(...) GTEST_VERIFY_(GTEST_ASSERT_, CheckTruth, "false" __GPUC_AND #__VA_ARGS__, false, __VA_ARGS__)
 #define ASSERT_EQ(a, b) GTEST_COMPARE_(GTEST_ASSERT_, CheckEq, "==", a, b)
 #define ASSERT_NE(a, b) GTEST_COMPARE_(GTEST_ASSERT_, CheckNe, "!=", a, b)
 #define ASSERT_LT(a, b) GTEST_COMPARE_(GTEST_ASSERT_, CheckLt, "<", a, b)

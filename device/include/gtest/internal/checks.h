@@ -3,7 +3,7 @@
 #ifndef _GPUC_GTEST_CHECKS_H
 #define _GPUC_GTEST_CHECKS_H
 
-#include <gtest/internal/print.h>
+#include <gtest/internal/message.h>
 
 namespace testing {
 namespace internal {
@@ -24,13 +24,13 @@ struct Site {
 // A character pointer that is to be shown as a string.
 struct CString {
   const char *text;
-  friend void PrintTo(CString string, Stream *out) { PrintTersely(*out, string.text); }
+  void GpucShow(Stream &out) const { PrintTersely(out, text); }
 };
 
 // A number that is to be shown with all its digits.
 struct Precise {
   double value;
-  friend void PrintTo(Precise number, Stream *out) { out->PutReal(__GPUC_PRECISE, number.value); }
+  void GpucShow(Stream &out) const { out.PutReal(__GPUC_PRECISE, value); }
 };
 
 // Scalars go by value, so that a check which passes keeps its operands in registers.
@@ -104,6 +104,24 @@ GTEST_INLINE_ inline bool CheckStrings(Site site, bool same, bool ignore_case, c
   return bool(__gpuc_test_same_text(a, b, ignore_case)) == same || Fail(site, CString{a}, CString{b});
 }
 
+inline bool SameWideText(const wchar_t *a, const wchar_t *b, bool ignore_case) {
+  if (!a || !b) return a == b;
+  const auto fold = [=](wchar_t letter) { return ignore_case && letter >= 'A' && letter <= 'Z' ? letter | 32 : letter; };
+  for (; fold(*a) == fold(*b); a++, b++)
+    if (!*a) return true;
+  return false;
+}
+
+struct WideString {
+  const wchar_t *text;
+  void GpucShow(Stream &out) const { text ? PrintWide(out, text, __builtin_wcslen(text)) : void(out << "NULL"); }
+};
+
+// It is a template so that two null pointers choose the other.
+template <class = void> bool CheckStrings(Site site, bool same, bool ignore_case, const wchar_t *a, const wchar_t *b) {
+  return SameWideText(a, b, ignore_case) == same || Fail(site, WideString{a}, WideString{b});
+}
+
 // CUDA's 16-bit classes as the compiler's types, since a program can turn their conversions off.
 template <class T> GTEST_INLINE_ inline auto Unwrap(const T &value, int) -> decltype(value.__native()) {
   return value.__native();
@@ -163,32 +181,6 @@ class FatalFailureWatch {
 
  private:
   unsigned before_ = __gpuc_test_fatal_failures();
-};
-
-// What follows a failed check: `Closer() = Note() << ...`.
-struct Note {
-  template <class T> __GPUC_TEST_COLD static void Put(typename Passed<T>::Type value) {
-    Stream out(__GPUC_NOTE);
-    internal::Write(out, value);
-  }
-
-  template <class T> GTEST_INLINE_ Note operator<<(const T &value) const {
-    // One copy serves literals of every length.
-    if constexpr (kIsCString<T>)
-      Put<const char *>(value);
-    else
-      Put<T>(value);
-    return {};
-  }
-};
-
-struct Closer {
-  void operator=(Note) const { __gpuc_test_close(); }
-};
-
-// What follows SUCCEED().
-struct Ignored {
-  template <class T> Ignored operator<<(const T &) const { return {}; }
 };
 
 }  // namespace internal

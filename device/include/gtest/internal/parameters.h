@@ -21,7 +21,7 @@ template <class T> struct TestParamInfo {
 };
 
 struct PrintToStringParamName {
-  template <class T> Message operator()(const TestParamInfo<T> &info) const { return PrintToString(info.param); }
+  template <class T> Message operator()(const TestParamInfo<T> &info) const { return Message::Showing(info.param); }
 };
 
 namespace internal {

@@ -1,9 +1,9 @@
-// Shows a value of any type, and keeps messages.
+// Shows a value of any type.
 #ifndef _GPUC_GTEST_PRINT_H
 #define _GPUC_GTEST_PRINT_H
 
+#include <gtest/internal/ostream.h>
 #include <gtest/internal/standard.h>
-#include <stdlib.h>
 
 namespace testing {
 namespace internal {
@@ -21,13 +21,29 @@ template <class Traits> const char *Characters(std::basic_string_view<char, Trai
   template <class T> long kName##Test(const T &, ...);                                   \
   template <class T> constexpr bool kName = sizeof(kName##Test<T>(Declval<const T &>(), 0)) == 1
 
-GTEST_DETECT_(kHasPrintTo, PrintTo(value, Declval<Stream *>()));
+GTEST_DETECT_(kShowsItself, value.GpucShow(Declval<Stream &>()));
+GTEST_DETECT_(kHasPrintTo, PrintTo(value, Declval<std::ostream *>()));
+// This leaves out the stream's members, so it does not matter whether the file has included <ostream>.
+GTEST_DETECT_(kHasFreeInserter, operator<<(Declval<std::ostream &>(), value));
 GTEST_DETECT_(kIsStreamable, Declval<Stream &>() << value);
 GTEST_DETECT_(kIsStandard, Standard<__remove_cv(T)>::Show(Declval<Stream &>(), value));
 GTEST_DETECT_(kIsString, internal::Characters(value), value.size());
+GTEST_DETECT_(kIsWideString, static_cast<const wchar_t *>(value.c_str()), value.size());
 GTEST_DETECT_(kIsContainer, value.begin() != value.end(), *value.begin());
 
 template <class T> constexpr bool kIsCString = __is_same(__decay(T), char *) || __is_same(__decay(T), const char *);
+
+template <class T> constexpr bool kIsUserType = __is_class(T) || __is_union(T) || __is_enum(T);
+
+// Whether `<<` needs a real stream for it.
+template <class T> constexpr bool NeedsOstream() {
+  if constexpr (kIsString<T>)
+    return false;
+  else if constexpr (kIsUserType<__remove_pointer(T)>)
+    return kHasFreeInserter<T>;
+  else
+    return __is_same(__decay(T), std::ios_base & (*)(std::ios_base &));
+}
 
 constexpr int kShownElements = 32;
 
@@ -62,11 +78,27 @@ template <class T> GTEST_INLINE_ inline void PrintInteger(Stream &out, T value) 
   }
 }
 
-// A pointer is not followed, because it may not point to a string.
+GTEST_INLINE_ inline void PrintWide(Stream &out, const wchar_t *text, unsigned long size) {
+  out << "L\"";
+  for (; size--; text++) {
+    const unsigned code = *text;
+    if (code >= ' ' && code <= '~') {
+      out << (code == '"' || code == '\\' ? "\\" : "") << char(code);
+      continue;
+    }
+    out << "\\x";
+    for (int shift = (31 - __builtin_clz(code | 1)) & ~3; shift >= 0; shift -= 4) out << "0123456789ABCDEF"[code >> shift & 15];
+  }
+  out << "\"";
+}
+
+// Outside gMock a pointer is not followed, because it may not point to a string.
 template <class T> GTEST_INLINE_ inline void Print(Stream &out, const T &value) {
   using Plain = __remove_cv(T);
-  if constexpr (kHasPrintTo<T>) {
-    PrintTo(value, &out);
+  if constexpr (kShowsItself<T>) {
+    value.GpucShow(out);
+  } else if constexpr (kHasPrintTo<T>) {
+    internal::WriteThrough(out, [&](std::ostream &real) { PrintTo(value, &real); });
   } else if constexpr (__is_integral(T)) {
     PrintInteger<Plain>(out, value);
   } else if constexpr (__is_floating_point(T)) {
@@ -75,14 +107,20 @@ template <class T> GTEST_INLINE_ inline void Print(Stream &out, const T &value) 
     out << "(nullptr)";
   } else if constexpr (__is_pointer(T)) {
     value ? out.Put(__GPUC_ADDRESS, (unsigned long)value) : out << "NULL";
+    if constexpr (__is_same(Plain, const char *))
+      if (value && out.FollowsStrings()) (out << " pointing to ").Put(__GPUC_QUOTED, 0, value, __builtin_strlen(value));
   } else if constexpr (__is_array(T) && kIsCString<T>) {
     out.Put(__GPUC_QUOTED, 0, value, sizeof value - !value[sizeof value - 1]);
   } else if constexpr (kIsString<T>) {
     out.Put(__GPUC_QUOTED, 0, internal::Characters(value), value.size());
+  } else if constexpr (kIsWideString<T>) {
+    PrintWide(out, value.c_str(), value.size());
   } else if constexpr (kIsStandard<T>) {
     Standard<Plain>::Show(out, value);
   } else if constexpr (__is_array(T) || kIsContainer<T>) {
     PrintElements(out, value);
+  } else if constexpr (NeedsOstream<T>()) {
+    internal::WriteThrough(out, [&](auto &real) { real << value; });
   } else if constexpr (kIsStreamable<T>) {
     out << value;
   } else {
@@ -105,6 +143,8 @@ template <class T> GTEST_INLINE_ inline void Write(Stream &out, const T &value) 
   out.ShowAllDigits();
   if constexpr (kIsString<T>)
     out.write(internal::Characters(value), value.size());
+  else if constexpr (NeedsOstream<T>())
+    internal::WriteThrough(out, [&](auto &real) { real << value; });
   else if constexpr (kIsStreamable<T>)
     out << value;
   else
@@ -112,111 +152,6 @@ template <class T> GTEST_INLINE_ inline void Write(Stream &out, const T &value) 
 }
 
 }  // namespace internal
-
-// Text on the heap. It also stands in for the `std::string` that GoogleTest's functions return.
-class Message {
-  template <class A> using String = std::basic_string<char, std::char_traits<char>, A>;
-
- public:
-  Message() = default;
-  Message(const char *text) { *this << text; }
-  template <class A> Message(const String<A> &text) { *this << text; }
-  Message(const Message &other) { *this << other; }
-  Message(Message &&other) : text_(other.Release()) {}
-  Message &operator=(Message other) {
-    __gpuc_test_text old = text_;
-    text_ = other.text_;
-    other.text_ = old;
-    return *this;
-  }
-  GTEST_INLINE_ ~Message() {
-    if (text_.data) free(text_.data);
-  }
-
-  template <class T> Message &operator<<(const T &value) {
-    internal::Stream out(&text_);
-    internal::Write(out, value);
-    return *this;
-  }
-  Message &operator<<(const Message &other) {
-    if (other.size()) internal::Stream(&text_).write(other.c_str(), other.size());
-    return *this;
-  }
-
-  template <class T> Message operator+(const T &tail) const { return Message(*this) << tail; }
-  friend Message operator+(const char *head, const Message &tail) { return Message(head) << tail; }
-  template <class A> friend Message operator+(const String<A> &head, const Message &tail) { return Message(head) << tail; }
-  friend bool operator==(const Message &a, const Message &b) { return __gpuc_test_same_text(a.c_str(), b.c_str(), 0); }
-  friend bool operator!=(const Message &a, const Message &b) { return !(a == b); }
-
-  const char *c_str() const { return text_.data ? text_.data : ""; }
-  unsigned long size() const { return text_.size; }
-  const Message &GetString() const { return *this; }
-  template <class A> operator String<A>() const { return String<A>(c_str(), size()); }
-
- private:
-  friend class ScopedTrace;
-  template <class T> friend Message PrintToString(const T &);
-
-  __gpuc_test_text Release() {
-    __gpuc_test_text text = text_;
-    text_ = {};
-    return text;
-  }
-
-  __gpuc_test_text text_ = {};
-};
-
-template <class T> Message PrintToString(const T &value) {
-  Message message;
-  internal::Stream out(&message.text_);
-  internal::PrintTersely(out, value);
-  return message;
-}
-
-// The result of a predicate, with its explanation.
-class AssertionResult {
- public:
-  template <class T> explicit AssertionResult(const T &success) : success_(static_cast<bool>(success)) {}
-
-  operator bool() const { return success_; }
-  AssertionResult operator!() const {
-    AssertionResult opposite = *this;
-    opposite.success_ = !success_;
-    return opposite;
-  }
-  const char *message() const { return message_.c_str(); }
-  const char *failure_message() const { return message(); }
-
-  template <class T> AssertionResult &operator<<(const T &value) {
-    message_ << value;
-    return *this;
-  }
-
- private:
-  bool success_;
-  Message message_;
-};
-
-inline AssertionResult AssertionSuccess() { return AssertionResult(true); }
-inline AssertionResult AssertionFailure() { return AssertionResult(false); }
-
-// Adds its message to each failure that this thread has while it lives.
-class ScopedTrace {
- public:
-  template <class T> ScopedTrace(const char *file, int line, const T &note) {
-    trace_ = {__gpuc_test_set_trace(&trace_), file, unsigned(line), (Message() << note).Release()};
-  }
-  ScopedTrace(const ScopedTrace &) = delete;
-  ~ScopedTrace() {
-    __gpuc_test_set_trace(trace_.outer);
-    free(trace_.note.data);
-  }
-
- private:
-  __gpuc_test_trace trace_;
-};
-
 }  // namespace testing
 
 #endif

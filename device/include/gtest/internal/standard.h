@@ -5,12 +5,15 @@
 
 #include <__fwd/functional.h>
 #include <__fwd/pair.h>
+#include <__fwd/string_view.h>
 #include <__fwd/tuple.h>
 #include <__fwd/variant.h>
-#include <ostream>
+#include <gtest/internal/stream.h>
 
 _LIBCPP_BEGIN_NAMESPACE_STD
 template <class> class optional;
+template <class> class shared_ptr;
+template <class, class> class unique_ptr;
 struct nullopt_t;
 _LIBCPP_END_NAMESPACE_STD
 

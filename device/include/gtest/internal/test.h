@@ -2,7 +2,8 @@
 #ifndef _GPUC_GTEST_TEST_H
 #define _GPUC_GTEST_TEST_H
 
-#include <gtest/internal/checks.h>
+#include <gtest/gtest_prod.h>
+#include <gtest/internal/note.h>
 #include <new>
 
 namespace testing {
@@ -77,8 +78,11 @@ inline Environment *AddGlobalTestEnvironment(Environment *environment) {
 }
 
 // The loader has read the flags. This only takes them out of the program's way.
-inline void InitGoogleTest(int *argc, char **argv) { __gpuc_test_take_flags(argc, argv); }
-inline void InitGoogleTest() {}
+inline void InitGoogleTest() { internal::Program<>::is_initialised = true; }
+inline void InitGoogleTest(int *argc, char **argv) {
+  __gpuc_test_take_flags(argc, argv);
+  InitGoogleTest();
+}
 
 namespace internal {
 
@@ -155,7 +159,6 @@ template <class T, class Fixture> GTEST_INLINE_ inline bool Declare(Site site) {
 #define GTEST_TEST(suite, name) GTEST_DECLARE_(__GPUC_TEST, suite, name, ::testing::Test)
 #define TEST(suite, name) GTEST_TEST(suite, name)
 #define TEST_F(Fixture, name) GTEST_DECLARE_(__GPUC_TEST, Fixture, name, Fixture)
-#define FRIEND_TEST(suite, name) friend class suite##_##name##_Test
 
 GTEST_INLINE_ inline int RUN_ALL_TESTS() {
   __gpuc_test_pause();
