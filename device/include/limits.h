@@ -16,6 +16,8 @@
 #define NGROUPS_MAX 65536
 #define PATH_MAX 4096
 #define PIPE_BUF 4096
+#define PTHREAD_DESTRUCTOR_ITERATIONS 4
+#define PTHREAD_KEYS_MAX 1024
 #define TTY_NAME_MAX 32
 
 /* The least that POSIX allows. */

@@ -88,6 +88,35 @@ ssize_t getline(char **__restrict, size_t *__restrict, FILE *__restrict);
 ssize_t getdelim(char **__restrict, size_t *__restrict, int, FILE *__restrict);
 #endif
 
+#if defined(__GPUC_POSIX_NAMES) && !defined(__GPUC_LISTING_FOR_CUDA)
+int dprintf(int, const char *__restrict, ...) __GPUC_PRINTF(2, 3);
+int vdprintf(int, const char *__restrict, __builtin_va_list) __GPUC_PRINTF(2, 0);
+FILE *fmemopen(void *__restrict, size_t, const char *__restrict);
+FILE *open_memstream(char **, size_t *);
+
+void flockfile(FILE *);
+int ftrylockfile(FILE *);
+void funlockfile(FILE *);
+
+/* A program that reaches one of these gets a link error, which says why. */
+FILE *popen(const char *, const char *);
+int pclose(FILE *);
+#endif
+
+#if defined(__GPUC_MISC_NAMES) && !defined(__GPUC_LISTING_FOR_CUDA)
+void clearerr_unlocked(FILE *);
+int feof_unlocked(FILE *);
+int ferror_unlocked(FILE *);
+int fflush_unlocked(FILE *);
+int fgetc_unlocked(FILE *);
+char *fgets_unlocked(char *__restrict, int, FILE *__restrict);
+int fileno_unlocked(FILE *);
+int fputc_unlocked(int, FILE *);
+int fputs_unlocked(const char *__restrict, FILE *__restrict);
+size_t fread_unlocked(void *__restrict, size_t, size_t, FILE *__restrict);
+size_t fwrite_unlocked(const void *__restrict, size_t, size_t, FILE *__restrict);
+#endif
+
 FILE *fopen(const char *__restrict, const char *__restrict);
 FILE *freopen(const char *__restrict, const char *__restrict, FILE *__restrict);
 FILE *fdopen(int, const char *);

@@ -54,6 +54,23 @@ long random(void);
 void srandom(unsigned);
 #endif
 
+#if defined(__GPUC_POSIX_NAMES) && !defined(__GPUC_LISTING_FOR_CUDA)
+double drand48(void);
+long lrand48(void);
+long mrand48(void);
+double erand48(unsigned short[3]);
+long nrand48(unsigned short[3]);
+long jrand48(unsigned short[3]);
+void srand48(long);
+unsigned short *seed48(unsigned short[3]);
+void lcong48(unsigned short[7]);
+
+int setenv(const char *, const char *, int);
+int unsetenv(const char *);
+int putenv(char *);
+int clearenv(void);
+#endif
+
 char *getenv(const char *);
 int system(const char *);
 size_t memalignment(const void *);

@@ -50,6 +50,9 @@ extern int daylight __asm__("__daylight");
 
 size_t strftime(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict);
 size_t strftime_l(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict, locale_t);
+#if defined(__GPUC_POSIX_NAMES) && !defined(__GPUC_LISTING_FOR_CUDA)
+char *strptime(const char *__restrict, const char *__restrict, struct tm *__restrict);
+#endif
 char *asctime(const struct tm *);
 char *asctime_r(const struct tm *__restrict, char *__restrict);
 char *ctime(const time_t *);

@@ -3,6 +3,9 @@
 
 #include <gpuc/defs.h>
 #include <gpuc/posix_types.h>
+#if defined(__GPUC_POSIX_NAMES) && !defined(__GPUC_LISTING_FOR_CUDA)
+#include <gpuc/getopt.h>
+#endif
 
 #define __need_size_t
 #define __need_NULL
@@ -106,6 +109,20 @@ long fpathconf(int, int);
 
 unsigned sleep(unsigned);
 int usleep(useconds_t);
+
+#ifndef __GPUC_LISTING_FOR_CUDA
+__GPUC_NORETURN void _exit(int);
+
+/* A program that reaches one of these gets a link error, which says why. */
+pid_t fork(void);
+pid_t vfork(void);
+int execl(const char *, const char *, ...);
+int execle(const char *, const char *, ...);
+int execlp(const char *, const char *, ...);
+int execv(const char *, char *const[]);
+int execve(const char *, char *const[], char *const[]);
+int execvp(const char *, char *const[]);
+#endif
 
 __GPUC_END
 

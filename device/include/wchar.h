@@ -17,9 +17,10 @@ __GPUC_BEGIN
 #endif
 
 struct tm;
-#ifdef __cplusplus
-/* <cwchar> brings it into std, and clashes with <cstdio> if there is none yet. */
+#ifdef __GPUC_POSIX_NAMES
 typedef struct __gpuc_file FILE;
+#else
+struct __gpuc_file;
 #endif
 
 size_t wcslen(const wchar_t *);
@@ -60,6 +61,26 @@ int vswprintf(wchar_t *__restrict, size_t, const wchar_t *__restrict, __builtin_
 int swscanf(const wchar_t *__restrict, const wchar_t *__restrict, ...);
 int vswscanf(const wchar_t *__restrict, const wchar_t *__restrict, __builtin_va_list);
 size_t wcsftime(wchar_t *__restrict, size_t, const wchar_t *__restrict, const struct tm *__restrict);
+
+int fwide(struct __gpuc_file *, int);
+wint_t fgetwc(struct __gpuc_file *);
+wint_t getwc(struct __gpuc_file *);
+wint_t getwchar(void);
+wint_t ungetwc(wint_t, struct __gpuc_file *);
+wchar_t *fgetws(wchar_t *__restrict, int, struct __gpuc_file *__restrict);
+wint_t fputwc(wchar_t, struct __gpuc_file *);
+wint_t putwc(wchar_t, struct __gpuc_file *);
+wint_t putwchar(wchar_t);
+int fputws(const wchar_t *__restrict, struct __gpuc_file *__restrict);
+
+int wprintf(const wchar_t *__restrict, ...);
+int fwprintf(struct __gpuc_file *__restrict, const wchar_t *__restrict, ...);
+int vwprintf(const wchar_t *__restrict, __builtin_va_list);
+int vfwprintf(struct __gpuc_file *__restrict, const wchar_t *__restrict, __builtin_va_list);
+int wscanf(const wchar_t *__restrict, ...);
+int fwscanf(struct __gpuc_file *__restrict, const wchar_t *__restrict, ...);
+int vwscanf(const wchar_t *__restrict, __builtin_va_list);
+int vfwscanf(struct __gpuc_file *__restrict, const wchar_t *__restrict, __builtin_va_list);
 
 wint_t btowc(int);
 int wctob(wint_t);

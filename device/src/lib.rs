@@ -2,10 +2,12 @@
 //!
 //! Its modules, from the bottom up:
 //! - `arch`, the only code that knows the target, and the `link_time` questions to the linker;
-//! - code with no state: `allocator`, `varargs`, `string`, `convert`, `random`, `sort` and `math`;
+//! - code with no state: `allocator`, `varargs`, `string`, `convert`, `random`, `sort`, `getopt` and `math`;
+//! - `brief_lock`, and the `kept` blocks of the heap;
 //! - the `rpc` client, and over it `exit`, the `sanitizer`, the `heap`, `per_thread` storage and `errno`;
 //! - what the language needs: `arena`, `thread_local` and `signal`;
-//! - `utf8`, `time`, `thread_state`, `locale`, `file`, `stdio`, `scan` and the calls to the host's `os`;
+//! - `search`, `keys`, the `environment`, `utf8`, `time`, `thread_state`, `locale` and the program's `lock`s;
+//! - `file`, `stdio`, `scan` and the calls to the host's `os`;
 //! - the kernels of `start`, the thin C functions of `exports`, and the runner in `testing`.
 //!
 //! On the host the exports are plain Rust functions, for tests.
@@ -35,14 +37,21 @@ pub mod allocator;
 pub mod arch;
 #[cfg(gpu)]
 mod arena;
+pub mod brief_lock;
 pub mod convert;
+pub mod environment;
 pub mod errno;
 pub mod exit;
 pub mod exports;
 pub mod file;
+pub mod getopt;
 pub mod heap;
+pub mod kept;
+#[cfg(gpu)]
+mod keys;
 pub mod link_time;
 pub mod locale;
+pub mod lock;
 pub mod math;
 pub mod os;
 #[cfg(gpu)]
@@ -52,6 +61,7 @@ pub mod rpc;
 #[cfg(gpu)]
 mod sanitizer;
 pub mod scan;
+pub mod search;
 #[cfg(gpu)]
 mod signal;
 pub mod sort;

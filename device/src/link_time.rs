@@ -110,6 +110,41 @@ feature! {
 }
 
 feature! {
+    /// The program takes a mutex or the like.
+    locks
+}
+
+feature! {
+    /// The program locks streams itself.
+    locking_files
+}
+
+feature! {
+    /// The program asks for a stream's orientation.
+    orientation
+}
+
+feature! {
+    /// The program opens streams on memory.
+    memory_streams
+}
+
+feature! {
+    /// The program sets or removes environment variables.
+    changing_environment
+}
+
+feature! {
+    /// The program calls `getopt`, which changes the order of `argv`.
+    moving_arguments
+}
+
+feature! {
+    /// The library has blocks that it never frees while the program runs.
+    kept_blocks
+}
+
+feature! {
     /// The program closes streams or descriptors, which may be standard ones.
     closing
 }

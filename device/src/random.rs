@@ -60,3 +60,41 @@ pub fn draw_small(state: &mut u32) -> u32 {
         drawn << bits | *state >> 16 & ((1 << bits) - 1)
     })
 }
+
+/// The generator behind `drand48`, which POSIX specifies. Zeroed, it is as glibc's starts.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Congruential {
+    /// 48 bits, lowest first.
+    pub value: [u16; 3],
+    /// What `seed48` returns.
+    pub replaced: [u16; 3],
+    /// How the parameters differ from the usual ones.
+    addend: u16,
+    multiplier: u64,
+}
+
+impl Congruential {
+    pub const MULTIPLIER: [u16; 3] = [0xe66d, 0xdeec, 5];
+    pub const ADDEND: u16 = 11;
+
+    #[inline]
+    pub fn set(&mut self, value: [u16; 3], multiplier: [u16; 3], addend: u16) {
+        self.value = value;
+        self.multiplier = joined(multiplier) ^ joined(Self::MULTIPLIER);
+        self.addend = addend ^ Self::ADDEND;
+    }
+
+    /// Moves `value` one step on with these parameters, and returns its 48 bits.
+    #[inline]
+    pub fn step(self, value: &mut [u16; 3]) -> u64 {
+        let product = joined(*value).wrapping_mul(self.multiplier ^ joined(Self::MULTIPLIER));
+        let next = product.wrapping_add((self.addend ^ Self::ADDEND).into());
+        *value = [next as u16, (next >> 16) as u16, (next >> 32) as u16];
+        joined(*value)
+    }
+}
+
+#[inline]
+fn joined([low, middle, high]: [u16; 3]) -> u64 {
+    u64::from(low) | u64::from(middle) << 16 | u64::from(high) << 32
+}

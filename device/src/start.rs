@@ -2,10 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use crate::arch::{Atomic32, Rmw};
-use crate::exit::AT_EXIT;
+use crate::arch::{self, Atomic32, Rmw};
+use crate::exit::{self, AT_EXIT};
 use crate::heap::Heap;
-use crate::{link_time, thread_local};
+use crate::{kept, link_time, thread_local};
 
 pub type Strings = *const *const u8;
 
@@ -60,11 +60,38 @@ pub unsafe fn set_up(argc: i32, argv: Strings, envp: Strings) {
 /// These are the program's arguments and environment, and a word of device memory.
 #[inline(always)]
 pub unsafe fn run_main(argc: i32, argv: Strings, envp: Strings, status: *mut u32) {
+    // With one argument or none, there is nothing to move.
+    let needs_copy = link_time::moving_arguments::is_used() && argc > 2 && arch::thread_count() > 1;
     // SAFETY: the caller's promise.
+    let argv = if needs_copy {
+        unsafe { copy_of(argc, argv) }
+    } else {
+        argv
+    };
+    // SAFETY: the same.
     let result = thread_local::as_thread(|| unsafe { __gpuc_call_main(argc, argv, envp) });
     if result != 0 {
         // SAFETY: the same.
         unsafe { Atomic32::at(status as u64) }.fetch(Rmw::Or, result as u32);
+    }
+}
+
+/// A list for the calling thread alone.
+///
+/// # Safety
+/// `argv` has `argc` strings and a null pointer.
+#[inline(never)]
+unsafe fn copy_of(argc: i32, argv: Strings) -> Strings {
+    let len = argc as usize + 1;
+    // SAFETY: the caller's promise, the copy has room, and the message is a C string.
+    unsafe {
+        let Some(copy) = kept::allocate::<*const u8>(len) else {
+            let message =
+                c"the heap has no room for the copy of argv that each thread needs for getopt";
+            exit::fatal(message.as_ptr().cast(), core::ptr::null())
+        };
+        (0..len).for_each(|index| copy.add(index).write(argv.add(index).read()));
+        copy
     }
 }
 
@@ -87,6 +114,10 @@ pub fn clean_up() {
     }
     // Last, so that the library's own buffers are not taken for leaks.
     if let Some(heap) = Heap::if_used() {
+        if link_time::kept_blocks::is_used() && heap.is_checked() && arch::thread_count() == 1 {
+            // SAFETY: the program has ended, and no other thread runs.
+            unsafe { kept::free_all() };
+        }
         heap.finish();
     }
 }

@@ -69,6 +69,12 @@ impl State {
         Ok(None)
     }
 
+    /// Whether the bytes are valid so far.
+    #[inline]
+    pub fn accepts(&mut self, mut bytes: impl Iterator<Item = u8>) -> bool {
+        bytes.all(|byte| self.feed(byte).is_ok())
+    }
+
     #[inline]
     pub fn is_initial(&self) -> bool {
         *self == Self::default()

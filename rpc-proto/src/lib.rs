@@ -3,7 +3,7 @@
 //! The modules, from the bottom up: the numbers of `errno`; the `format` engine; the mailbox's
 //! `ring`; a format's `shape`; each lane's `message`; a host `call`; requests to the host's `system`,
 //! with the structs of `posix` and the time `zone`; the layouts of the `heap` and of `thread_state`; the records of `testing`
-//! and of the `sanitizer`; and the `symbols` that the host looks up.
+//! and of the `sanitizer`; the `turns` that lanes take at a lock; and the `symbols` that the host looks up.
 
 #![no_std]
 
@@ -20,6 +20,7 @@ pub mod symbols;
 pub mod system;
 pub mod testing;
 pub mod thread_state;
+pub mod turns;
 pub mod zone;
 
 /// The version of the protocol: the ring, the messages and the symbols. Every program carries it,

@@ -98,6 +98,15 @@ names! {
         GUARD_TRY = "__gpuc_guard_try";
         GUARD_WAIT = "__gpuc_guard_wait";
 
+        // What takes and gives back a lock, and what makes lanes take turns at that.
+        MARK_LOCKS = "__gpuc_mark_locks";
+        LOCK = "__gpuc_lock_mutex";
+        UNLOCK = "__gpuc_unlock_mutex";
+        ONCE_BEGIN = "__gpuc_once_begin";
+        ONCE_END = "__gpuc_once_end";
+        TAKE_TURN = "__gpuc_take_turn";
+        CHECK_MEETING = "__gpuc_check_meeting";
+
         // What a program's own kernels call, to claim and to release a thread's state.
         THREAD_STARTS = "__gpuc_thread_starts";
         THREAD_ENDS = "__gpuc_thread_ends";

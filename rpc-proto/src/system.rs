@@ -88,6 +88,9 @@ pub enum Request {
     Rename = 9,
     /// A command for the shell, which runs once earlier output is written. Gives its wait status.
     /// Without one, gives whether commands are allowed.
+    ///
+    /// A second text has environment variables for it, and the first number says whether it gets no
+    /// others. Each ends with a newline, and has a backslash before its own newlines and backslashes.
     Run = 10,
     /// Gives a number that makes a path which is not in use.
     TemporaryName = 11,
@@ -188,4 +191,6 @@ pub enum Request {
     /// An address and a length. Fails unless all the pages are mapped, and gives whether all are
     /// anonymous.
     CheckMapped = 64,
+    /// A value for `TZ`, or no text for none. Later requests for the local time go by it.
+    SetZone = 80,
 }

@@ -24,6 +24,8 @@ macro_rules! with_thread_tables {
             STRTOK_TABLE = "__gpuc_strtok_table", 8;
             TMPNAM_TABLE = "__gpuc_tmpnam_table", 32;
             DLERROR_TABLE = "__gpuc_dlerror_table", 4;
+            RAND48_TABLE = "__gpuc_rand48_table", 24;
+            LOCKS_TABLE = "__gpuc_locks_table", 8;
             TEST_TABLE = "__gpuc_test_table", 24;
         }
     };

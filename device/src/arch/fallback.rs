@@ -31,6 +31,12 @@ pub fn match_any(mask: Mask, value: u32) -> Mask {
     mine
 }
 
+/// Whether a lane that waits also stops the other lanes of its warp.
+#[inline]
+pub fn is_lockstep() -> bool {
+    true
+}
+
 pub use load32 as peek32;
 
 #[inline]

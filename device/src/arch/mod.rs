@@ -29,8 +29,8 @@ pub use atomic::{Atomic32, Atomic64, HostVisible, HostWord};
 pub use group::Group;
 pub use target::{
     Mask, USUAL_CLOCK_RATE, VA_ALIGNMENT, block_count, block_id, block_size, fence_device,
-    fence_sequential, fence_system, is_private, keep_loop_rolled, lane_count, lane_id, load_word,
-    sleep, steady_clock, thread_id, trap,
+    fence_sequential, fence_system, is_lockstep, is_private, keep_loop_rolled, lane_count, lane_id,
+    load_word, sleep, steady_clock, thread_id, trap,
 };
 #[cfg(gpu)]
 pub use target::{WARP_SLOTS, launch_id, warp_slot};

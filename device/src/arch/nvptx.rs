@@ -162,6 +162,16 @@ pub fn sync(mask: Mask) {
     bar_warp_sync(mask);
 }
 
+/// Whether a lane that waits also stops the other lanes of its warp. On a GPU it never does, and
+/// the hint is only a comment.
+#[inline]
+pub fn is_lockstep() -> bool {
+    let mut answer = 0u32;
+    // SAFETY: it only computes.
+    unsafe { asm!("{{}} // sim.lockstep {};", inout(reg32) answer, options(nostack, nomem, pure)) };
+    answer != 0
+}
+
 /// Sleeps for about this many nanoseconds, and at most a millisecond.
 #[inline]
 pub fn sleep(nanoseconds: u32) {

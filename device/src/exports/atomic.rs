@@ -5,31 +5,14 @@
 
 use core::ptr::{null, null_mut};
 
-use crate::arch::{self, Atomic32, Group};
+use crate::arch::Atomic32;
+use crate::brief_lock::locked;
 
 const LOCK_COUNT: usize = 1024;
 /// Objects that start within one such span share a lock.
 const SPAN_BYTES: usize = 16;
 
 static LOCKS: [Atomic32; LOCK_COUNT] = [const { Atomic32::new(0) }; LOCK_COUNT];
-
-/// Runs `body` once, with the object's lock held.
-#[inline(always)]
-fn locked(object: *const u8, mut body: impl FnMut()) {
-    let lock = &LOCKS[object.addr() / SPAN_BYTES % LOCK_COUNT];
-    let (group, mut is_done) = (Group::active(), false);
-    // A lane gives the lock back before the vote, so none waits for one of its own wave.
-    while !group.all(is_done) {
-        if !is_done && lock.load() == 0 && lock.compare_swap(0, 1) == 0 {
-            // Each fence pairs with the other, and with those of the program's own atomics.
-            arch::fence_sequential();
-            body();
-            arch::fence_sequential();
-            lock.store(0);
-            is_done = true;
-        }
-    }
-}
 
 /// Stores `new` unless it is null or the object differs from `expected`, if that is given. The old
 /// value goes to `old`, unless that is null or the value was `expected`. Returns whether the object
@@ -44,7 +27,7 @@ unsafe fn update(
 ) -> bool {
     let mut is_equal = true;
     // SAFETY: each pointer that is not null is to `size` bytes.
-    locked(object, || unsafe {
+    locked(&LOCKS[object.addr() / SPAN_BYTES % LOCK_COUNT], || unsafe {
         is_equal = expected.is_null()
             || (0..size).all(|at| object.add(at).read() == expected.add(at).read());
         // A byte at a time, because `new` and `old` may be the same.

@@ -108,6 +108,11 @@ pub unsafe extern "C" fn wcsftime(to: *mut i32, size: usize, format: Str<i32>, t
     unsafe { write_time(to, size, format, tm) }
 }
 
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn strptime<'a>(text: Str<'a>, format: Str, tm: &mut Tm) -> Option<Str<'a>> {
+    crate::time::strptime::strptime(text, format, tm)
+}
+
 fn write_date(buffer: &mut [u8], tm: &Tm) -> *mut u8 {
     errno::report(format_date(buffer, tm).ok_or(EOVERFLOW))
         .map_or(null_mut(), |()| buffer.as_mut_ptr())

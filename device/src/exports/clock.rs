@@ -109,7 +109,19 @@ pub extern "C" fn time(out: Out<i64>) -> i64 {
     out.map_or(seconds, |out| *out.write(seconds))
 }
 
-fn wait(nanoseconds: u64) {
+/// Whether the time of day has reached `deadline`. The error is an `errno`.
+pub fn has_passed(deadline: &Time) -> Result<bool, i32> {
+    let fraction = u64::try_from(deadline.fraction)
+        .ok()
+        .filter(|&it| it < SECOND);
+    let seconds = deadline.seconds.max(0).cast_unsigned();
+    let end = seconds
+        .saturating_mul(SECOND)
+        .saturating_add(fraction.ok_or(EINVAL)?);
+    Ok(time_of_day()? >= end)
+}
+
+pub fn wait(nanoseconds: u64) {
     /// The hardware may sleep twice as long as it is asked to, and for a millisecond at most.
     const LONGEST_SLEEP: u64 = 500 * MICROSECOND;
     let deadline = steady().saturating_add(nanoseconds);

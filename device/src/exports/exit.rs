@@ -79,6 +79,11 @@ pub extern "C" fn quick_exit(status: i32) -> ! {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
+pub extern "C" fn _exit(status: i32) -> ! {
+    exit::exit_now(status)
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
 #[allow(non_snake_case)]
 pub extern "C" fn _Exit(status: i32) -> ! {
     exit::exit_now(status)

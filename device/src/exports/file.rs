@@ -8,20 +8,22 @@ use gpuc_proto::system::{HAS_STREAM, Request, TEMPORARY_PREFIX, open};
 use super::sprintf::vsprintf;
 use super::status::{EOF, status};
 use super::stream::fflush;
-use crate::errno::{self, EBADF, EINVAL};
+use crate::allocator::free;
+use crate::errno::{self, EBADF, EINVAL, ENOMEM};
 use crate::file::mode::Mode;
 use crate::file::{Buffering, File, SEEK_SET, STANDARD_ERROR, STANDARD_OUTPUT, Stream, table};
+use crate::file::{memory, owner};
 use crate::rpc::system::{request, request_with};
 use crate::stdio::closed;
 use crate::string::Str;
 use crate::varargs::VaList;
-use crate::{link_time, thread_state};
+use crate::{environment, link_time, thread_state};
 
 /// The permissions of a new file, before the host's `umask`.
 const PERMISSIONS: u64 = 0o666;
 
 #[inline(never)]
-fn install(opened: u64, mode: Mode) -> &'static File {
+pub(super) fn install(opened: u64, mode: Mode) -> &'static File {
     link_time::files::mark();
     closed::note_opened(opened as u32);
     table::install(opened, mode)
@@ -91,7 +93,9 @@ fn keep<'a>(file: &'a File, mode: Str) -> Option<&'a File> {
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn freopen<'a>(path: Option<Str>, mode: Str, file: &'a File) -> Option<&'a File> {
     fflush(Some(file));
-    let opened = if path.is_some() {
+    let opened = if memory::is_behind(file.number) {
+        errno::report(Err(EBADF))
+    } else if path.is_some() {
         open_path(path, mode)
     } else if !file.is_posted() && table::with(file.number, |stream| stream.regular) {
         open_again(file, mode)
@@ -121,6 +125,12 @@ pub extern "C" fn fclose(file: &File) -> i32 {
     } else {
         table::with(handle, Stream::close)
     };
+    owner::forget(handle);
+    if memory::is_behind(handle) {
+        // SAFETY: C's contract, by which the stream was open.
+        unsafe { memory::close(handle) };
+        return status(flushed);
+    }
     // The number of a stream that has ended may be another file's by now.
     if is_posted && closed::has_ended(handle) {
         return EOF;
@@ -129,8 +139,12 @@ pub extern "C" fn fclose(file: &File) -> i32 {
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
-pub extern "C" fn fileno(file: &File) -> u32 {
-    file.number
+pub extern "C" fn fileno(file: &File) -> i32 {
+    if memory::is_behind(file.number) {
+        errno::set(EBADF);
+        return -1;
+    }
+    file.number.cast_signed()
 }
 
 /// The caller's buffer is not used: it may be on a stack that no other thread can reach.
@@ -257,8 +271,26 @@ pub unsafe extern "C" fn tmpnam(to: *mut u8) -> *mut u8 {
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn system(command: Option<Str>) -> i32 {
-    errno::report(request_with(Request::Run, [0; 3], [command, None]))
-        .map_or(-1, |status| status as i32)
+    let status = if environment::may_change() {
+        run_in_own_environment(command)
+    } else {
+        request_with(Request::Run, [0; 3], [command, None])
+    };
+    errno::report(status).map_or(-1, |status| status as i32)
+}
+
+#[inline(always)]
+fn run_in_own_environment(command: Option<Str>) -> Result<u64, i32> {
+    let variables = Some(environment::packed()).filter(|it| !it.is_null());
+    let variables = variables.ok_or(ENOMEM)?;
+    // An offload program has only the variables that it has set.
+    let numbers = [(!link_time::offload::is_used()).into(), 0, 0];
+    // SAFETY: the block is a string, and is this call's own.
+    unsafe {
+        let status = request_with(Request::Run, numbers, [command, Some(Str::new(variables))]);
+        free(variables.cast());
+        status
+    }
 }
 
 export! {

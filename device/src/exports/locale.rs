@@ -3,7 +3,8 @@
 use core::ffi::{CStr, c_char};
 use core::ptr::null;
 
-use super::environment::{self, getenv};
+use super::environment::getenv;
+use crate::environment::{self, Environment};
 use crate::errno::{self, EINVAL, ENOENT};
 use crate::locale::Locale;
 use crate::string::Str;
@@ -17,7 +18,7 @@ fn find(name: Str) -> Option<Locale> {
     if name.first() != 0 {
         return Locale::named(name.units());
     }
-    if !environment::exists() {
+    if !environment::read(Environment::exists) {
         return Some(Locale::UTF8);
     }
     let value = |variable: &CStr| {

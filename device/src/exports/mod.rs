@@ -22,10 +22,12 @@ pub mod clock;
 pub mod ctype;
 pub mod cxx;
 pub mod descriptor;
+pub mod dprintf;
 pub mod environment;
 pub mod errno;
 pub mod exit;
 pub mod file;
+pub mod getopt;
 pub mod grid;
 pub mod heap;
 pub mod host_call;
@@ -33,16 +35,23 @@ pub mod host_streams;
 pub mod input;
 #[cfg(gpu)]
 pub mod jump;
+pub mod langinfo;
 pub mod locale;
 pub mod math;
 pub mod memory;
+pub mod memory_stream;
 pub mod multibyte;
 pub mod new;
 pub mod number;
 pub mod os;
+pub mod path;
 pub mod printf;
+#[cfg(gpu)]
+pub mod pthread;
+pub mod rand48;
 pub mod random;
 pub mod scanf;
+pub mod search;
 #[cfg(gpu)]
 pub mod signal;
 pub mod sort;
@@ -51,5 +60,9 @@ mod status;
 pub mod stdbit;
 pub mod stream;
 pub mod string;
+#[cfg(gpu)]
+pub mod threads;
+pub mod unlocked;
 pub mod wctype;
 pub mod wide;
+pub mod wide_stream;

@@ -12,7 +12,7 @@ const INVALID: usize = usize::MAX;
 const INCOMPLETE: usize = usize::MAX - 1;
 /// `mbrtoc16` has given a second surrogate, and read nothing.
 const STORED: usize = usize::MAX - 2;
-const WEOF: u32 = u32::MAX;
+pub(super) const WEOF: u32 = u32::MAX;
 
 type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 

@@ -7,7 +7,7 @@ use core::ptr::null_mut;
 
 use crate::sort::sort;
 
-type Compare = unsafe extern "C" fn(*const c_void, *const c_void) -> i32;
+pub(super) type Compare = unsafe extern "C" fn(*const c_void, *const c_void) -> i32;
 type CompareWith = unsafe extern "C" fn(*const c_void, *const c_void, *mut c_void) -> i32;
 
 /// # Safety

@@ -4,7 +4,7 @@ use core::ptr::null_mut;
 
 use super::multibyte::wcstombs;
 use crate::allocator::{free, malloc};
-use crate::errno::{self, ENOMEM};
+use crate::errno::{self, E2BIG, ENOMEM};
 use crate::stdio::arguments::{errno_for, inspect};
 use crate::stdio::formatter::format_into;
 use crate::stdio::wide::format_wide;
@@ -14,7 +14,7 @@ use crate::varargs::VaList;
 /// Inlined into each function that takes a format, so that the linker sees whether that needs
 /// `errno`.
 #[inline(always)]
-fn errno_of(format: Str) -> Option<i32> {
+pub(super) fn errno_of(format: Str) -> Option<i32> {
     // SAFETY: it is a C string.
     let (format, shape) = unsafe { inspect(format.pointer()) };
     errno_for(format, shape)
@@ -28,7 +28,7 @@ unsafe fn print(to: *mut u8, size: usize, format: Str, list: VaList, errno: Opti
 }
 
 #[inline(never)]
-unsafe fn print_to_heap(
+pub(super) unsafe fn print_to_heap(
     result: *mut *mut u8,
     format: Str,
     list: VaList,
@@ -89,14 +89,16 @@ pub unsafe extern "C" fn asprintf(result: *mut *mut u8, format: Str, list: ...) 
     unsafe { print_to_heap(result, format, VaList::of(&list), errno_of(format)) }
 }
 
-#[cfg_attr(gpu, unsafe(no_mangle))]
-pub unsafe extern "C" fn vswprintf(
-    to: *mut u32,
-    size: usize,
+/// Gives `print` a wide format as UTF-8, with the `errno` for it. Returns its length, or -1.
+///
+/// # Safety
+/// `format` is a wide string.
+#[inline(always)]
+pub(super) unsafe fn with_narrow_format(
     format: *const u32,
-    list: VaList,
+    print: impl FnOnce(Str, Option<i32>) -> Option<usize>,
 ) -> i32 {
-    // SAFETY: C's contract; the block holds the measured format.
+    // SAFETY: the caller's promise; the block holds the measured format.
     unsafe {
         let Some(bytes) = wcstombs(null_mut(), format, 0).checked_add(1) else {
             return -1;
@@ -108,9 +110,25 @@ pub unsafe extern "C" fn vswprintf(
         }
         wcstombs(narrow, format, bytes);
         let text = Str::new(narrow);
-        let result = format_wide(to, size, text, list, errno_of(text));
+        let len = print(text, errno_of(text));
         free(narrow.cast());
-        errno::report(result).map_or(-1, |len| len as i32)
+        len.map_or(-1, |len| len as i32)
+    }
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub unsafe extern "C" fn vswprintf(
+    to: *mut u32,
+    size: usize,
+    format: *const u32,
+    list: VaList,
+) -> i32 {
+    // SAFETY: C's contract.
+    unsafe {
+        with_narrow_format(format, |format, errno| {
+            let len = format_wide(to, size, format, list, errno);
+            errno::report(len.and_then(|len| if len < size { Ok(len) } else { Err(E2BIG) }))
+        })
     }
 }
 

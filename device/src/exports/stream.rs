@@ -8,6 +8,7 @@ use super::status::{EOF, status};
 use crate::arch::hints;
 use crate::errno;
 use crate::file::output::{self, buffered};
+use crate::file::owner::Owner;
 use crate::file::{File, STANDARD_ERROR, STANDARD_OUTPUT, Stream, table};
 use crate::link_time;
 use crate::rpc::{Client, system};
@@ -17,11 +18,12 @@ use crate::string::Str;
 use crate::varargs::VaList;
 
 #[inline]
-fn write(file: &File, bytes: &[u8]) -> usize {
+pub(super) fn write(file: &File, bytes: &[u8]) -> usize {
     if file.is_posted() {
         if closed::check(file.number).is_none() {
             return 0;
         }
+        let _owner = Owner::of(file.number);
         stream::write(Client::attached(), file.number, bytes, false);
         return bytes.len();
     }
@@ -40,6 +42,7 @@ pub unsafe extern "C" fn puts(text: *const u8) -> i32 {
     }
     // SAFETY: C requires a string.
     let text = unsafe { CText::new(text) }.prefix(usize::MAX);
+    let _owner = Owner::of(STDOUT.number);
     stream::write(Client::attached(), STDOUT.number, text, true);
     i32::try_from(text.len() + 1).unwrap_or(i32::MAX)
 }

@@ -76,15 +76,19 @@ pub extern "C" fn towupper(wide: u32) -> u32 {
 }
 
 /// One more than the place of `name` among `names`, or zero.
-fn number_of(name: Str, names: &[u8]) -> usize {
+fn number_of(name: &[u8], names: &[u8]) -> usize {
     let mut names = names.split(|&byte| byte == b' ');
     names
-        .position(|own| name.eq(own.iter().copied()))
+        .position(|own| name.iter().eq(own))
         .map_or(0, |index| index + 1)
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn wctype(name: Str) -> usize {
+    class_named(name.units())
+}
+
+pub(super) fn class_named(name: &[u8]) -> usize {
     number_of(
         name,
         b"alnum alpha blank cntrl digit graph lower print punct space upper xdigit",
@@ -112,7 +116,7 @@ pub extern "C" fn iswctype(wide: u32, class: usize) -> i32 {
 
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub extern "C" fn wctrans(name: Str) -> usize {
-    number_of(name, b"tolower toupper")
+    number_of(name.units(), b"tolower toupper")
 }
 
 #[cfg_attr(gpu, unsafe(no_mangle))]

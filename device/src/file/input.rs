@@ -2,17 +2,18 @@
 
 use core::slice;
 
+use super::memory::transfer;
 use super::stream::{Buffering, HEADROOM, Stream};
 use super::table;
 use crate::arch::Group;
 use crate::convert::Source;
 use crate::link_time;
-use crate::rpc::staging::{Direction, Job, transfer};
+use crate::rpc::staging::{Direction, Job};
 use crate::string::copy::copy_forward;
 use crate::string::scan;
 
 impl Stream {
-    fn start_reading(&mut self) -> Option<()> {
+    pub(super) fn start_reading(&mut self) -> Option<()> {
         link_time::files::mark();
         if self.end == 0 {
             self.flush()?;

@@ -1,11 +1,12 @@
 //! Writing to a stream.
 
+use super::memory::transfer;
 use super::stream::{Buffering, HEADROOM, Stream};
 use super::table;
 use crate::arch::Group;
 use crate::errno::{self, EBADF};
 use crate::link_time;
-use crate::rpc::staging::{Direction, Job, transfer};
+use crate::rpc::staging::{Direction, Job};
 use crate::string::copy::copy_short;
 
 impl Stream {

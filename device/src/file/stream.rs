@@ -5,11 +5,12 @@ use core::slice;
 
 use gpuc_proto::system::{MAX_BUFFER_BYTES, REGULAR, Request, STDIN, open};
 
+use super::memory::{self, transfer};
 use super::mode::Mode;
-use super::{buffer, host_buffer};
+use super::{buffer, host_buffer, orientation};
 use crate::arch::Group;
 use crate::errno::{self, EBADF, EINVAL, ENOMEM, ESPIPE};
-use crate::rpc::staging::{Direction, Job, transfer};
+use crate::rpc::staging::{Direction, Job};
 use crate::rpc::system::{request, request_among};
 
 pub const SEEK_SET: i32 = 0;
@@ -112,6 +113,7 @@ impl Stream {
     /// Allocates the buffer if there is none. It fails unless the stream allows the access.
     #[inline(never)]
     pub(super) fn prepare(&mut self, allowed: bool) -> Option<()> {
+        orientation::choose(self.handle, orientation::BYTES);
         if self.closed || !allowed {
             return self.fail(EBADF);
         }
@@ -129,7 +131,7 @@ impl Stream {
         self.end.saturating_sub(self.next)
     }
 
-    fn unwritten(&self) -> u32 {
+    pub(super) fn unwritten(&self) -> u32 {
         if self.limit == 0 {
             0
         } else {
@@ -137,10 +139,15 @@ impl Stream {
         }
     }
 
+    #[inline(always)]
+    fn is_held_by_host(&self) -> bool {
+        host_buffer::is_used() && !memory::is_behind(self.handle)
+    }
+
     /// Sends the buffered output to the host. After an error it is lost, as in glibc.
     #[inline(never)]
     pub fn flush(&mut self) -> Option<()> {
-        if host_buffer::is_used() {
+        if self.is_held_by_host() {
             return self.flush_host_buffer();
         }
         let len = self.unwritten() as usize;
@@ -169,7 +176,7 @@ impl Stream {
     /// Every call that may have buffered output ends with this.
     #[inline]
     pub fn end_call(&mut self) {
-        if host_buffer::is_used() && self.unwritten() != 0 {
+        if self.is_held_by_host() && self.unwritten() != 0 {
             self.move_to_host_buffer();
         }
     }
@@ -184,6 +191,11 @@ impl Stream {
     }
 
     fn host_seek(&self, offset: i64, whence: i32) -> Result<u64, i32> {
+        if memory::is_behind(self.handle) {
+            // SAFETY: the stream is open, and locked.
+            let memory = (!self.closed).then(|| unsafe { memory::of(self.handle) });
+            return memory.ok_or(EBADF)?.seek(offset, whence);
+        }
         request(
             Request::Seek,
             [self.handle.into(), offset as u64, whence as u64],
@@ -195,6 +207,10 @@ impl Stream {
     #[inline(never)]
     pub fn sync(&mut self) -> Option<()> {
         self.flush()?;
+        if memory::is_behind(self.handle) && !self.closed {
+            // SAFETY: the stream is open, and locked.
+            unsafe { memory::of(self.handle) }.publish();
+        }
         if self.unread() != 0 {
             match self.host_seek(-i64::from(self.unread()), SEEK_CUR) {
                 Err(ESPIPE) => return Some(()),
@@ -216,7 +232,7 @@ impl Stream {
     pub fn tell(&mut self) -> Option<i64> {
         // Appended output has no position until it is written. And the host may have written some
         // of what it holds.
-        if self.mode.appends() || host_buffer::is_used() {
+        if self.mode.appends() || self.is_held_by_host() {
             self.flush()?;
         }
         let host = errno::report(self.host_seek(0, SEEK_CUR))? + u64::from(self.unwritten());

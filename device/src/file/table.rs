@@ -6,7 +6,8 @@ use gpuc_proto::system::{MAX_HANDLES, STDIN};
 
 use super::lock::{Lock, Turn};
 use super::mode::Mode;
-use super::{File, Stream, host_buffer};
+use super::owner::{NO_STREAM, Owner};
+use super::{File, Stream, host_buffer, memory, orientation};
 use crate::arch::{Atomic32, Group, HostVisible, Rmw};
 
 struct Entry {
@@ -20,15 +21,20 @@ struct Entry {
 // SAFETY: the lock guards the stream, and `file` is written before the program has its address.
 unsafe impl Sync for Entry {}
 
-/// Entries are never freed, so `exit` can walk them while other threads open and close files.
-static TABLE: [Entry; MAX_HANDLES as usize] = [const {
+type Table = [Entry; MAX_HANDLES as usize];
+
+const fn empty() -> Entry {
     Entry {
         lock: Lock::new(),
         file: UnsafeCell::new(File::buffered(STDIN)),
         stream: UnsafeCell::new(Stream::STDIN),
         attachment: UnsafeCell::new(0),
     }
-}; _];
+}
+
+/// Entries are never freed, so `exit` can walk them while other threads open and close files.
+static TABLE: Table = [const { empty() }; _];
+static MEMORY_STREAMS: Table = [const { empty() }; _];
 static HIGHEST_HANDLE: Atomic32 = Atomic32::new(0);
 
 /// A detach closes the files and frees their buffers, and a later attach changes this number.
@@ -37,13 +43,21 @@ static ATTACHMENT: HostVisible<u32> = HostVisible::new(0);
 
 #[inline]
 fn entry(handle: u32) -> &'static Entry {
-    &TABLE[(handle % MAX_HANDLES) as usize]
+    let table = if memory::is_behind(handle) {
+        &MEMORY_STREAMS
+    } else {
+        &TABLE
+    };
+    &table[(handle % MAX_HANDLES) as usize]
 }
 
 /// Puts a new stream under its handle, and returns its `FILE`.
 pub fn install(opened: u64, mode: Mode) -> &'static File {
     let number = opened as u32;
-    HIGHEST_HANDLE.fetch(Rmw::Max, number);
+    if !memory::is_behind(number) {
+        HIGHEST_HANDLE.fetch(Rmw::Max, number);
+    }
+    orientation::forget(number);
     with(number, |own| {
         own.release();
         *own = Stream::new(opened, mode);
@@ -78,6 +92,7 @@ pub(super) fn note_waiting(handle: u32) {
 /// Without `may_block`, a lane skips a stream whose holder waits for input.
 #[inline(always)]
 pub fn in_turns(handle: u32, may_block: bool, mut body: impl FnMut(Group, Option<&mut Stream>)) {
+    let _owner = may_block.then(|| Owner::of(handle));
     let (group, mut turn) = (Group::active(), Turn::Pending);
     loop {
         // SAFETY: this lane's state is that of its last turn.
@@ -147,6 +162,7 @@ pub unsafe fn unlocked<'a>(handle: u32) -> &'a mut Stream {
 pub fn flush_all(end: bool) -> Option<()> {
     let mut outcome = Some(());
     for handle in 0..=HIGHEST_HANDLE.load() {
+        let _owner = Owner::of(if end { NO_STREAM } else { handle });
         in_turns(handle, false, |_, stream| {
             if let Some(stream) = stream {
                 outcome = stream.flush().and(outcome);
@@ -154,6 +170,29 @@ pub fn flush_all(end: bool) -> Option<()> {
                     stream.release();
                 }
             }
+        });
+    }
+    if memory::is_used() {
+        outcome = flush_memory_streams(end).and(outcome);
+    }
+    outcome
+}
+
+/// At the end, their memory may be gone, and nothing could read it.
+#[inline(never)]
+fn flush_memory_streams(end: bool) -> Option<()> {
+    let mut outcome = Some(());
+    for handle in memory::handles() {
+        let _owner = Owner::of(if end { NO_STREAM } else { handle });
+        in_turns(handle, false, |_, stream| match stream {
+            Some(stream) if end => stream.release(),
+            // SAFETY: a stream with output is open, and its lock is held.
+            Some(stream)
+                if stream.unwritten() != 0 && unsafe { memory::of(handle) }.is_in_reach() =>
+            {
+                outcome = stream.flush().and(outcome);
+            }
+            _ => {}
         });
     }
     outcome

@@ -94,6 +94,12 @@ impl<T: Zeroable, const NUMBER: usize> PerThread<T, NUMBER> {
     }
 }
 
+/// In an offload program, what tells the calling warp from those of all launches.
+#[inline]
+pub fn warp_key() -> Option<u64> {
+    link_time::offload::is_used().then(|| Search::for_this_thread().key)
+}
+
 /// The calling thread's record. `gpuc-cc` looks for the kernels that can reach this function. It is
 /// weak so that the optimiser keeps the calls until then.
 #[unsafe(no_mangle)]

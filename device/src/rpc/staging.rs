@@ -74,6 +74,24 @@ impl Job {
         self.left == 0
     }
 
+    #[inline]
+    pub fn handle(&self) -> u32 {
+        self.handle
+    }
+
+    /// Does the job with `move_some` in the host's place, which is given the rest of the range.
+    #[inline]
+    pub fn serve(
+        &mut self,
+        move_some: impl Fn(u32, Direction, *mut u8, usize) -> Result<usize, i32>,
+    ) {
+        while !self.is_done() {
+            let asked = self.left.min(u32::MAX as usize);
+            let moved = move_some(self.handle, self.direction, self.next(), asked);
+            self.record(moved.map(|moved| moved as u64), asked as u32);
+        }
+    }
+
     fn next(&self) -> *mut u8 {
         self.start.wrapping_add(self.moved)
     }

@@ -8,6 +8,7 @@ use gpuc_proto::system::{Request, STDIN};
 
 use crate::arch::{Atomic32, Rmw};
 use crate::errno::{self, EBADF};
+use crate::file::orientation;
 use crate::link_time;
 use crate::rpc::system::request;
 
@@ -91,6 +92,7 @@ pub fn is_original_output(handle: u32) -> bool {
 /// only at the next flush.
 #[inline]
 pub fn check(stream: u32) -> Option<()> {
+    orientation::choose(stream, orientation::BYTES);
     let unbuffered = if stream == STDERR { NO_DESCRIPTOR } else { 0 };
     if has(stream, NO_STREAM | unbuffered) {
         set(stream, FAILED);

@@ -13,6 +13,7 @@ use super::arguments::{Arguments, CText, errno_for, wide_prefix};
 use super::closed;
 use super::formatter::{self, Destination};
 use crate::arch::{self, Group, hints};
+use crate::file::owner::Owner;
 use crate::rpc::{Client, Message, SharedText, TextWords};
 use crate::varargs::VaList;
 
@@ -128,6 +129,7 @@ fn share<'a>(group: Group, format: CText, bytes: u32) -> (SharedText<'a>, TextWo
 
 #[inline(never)]
 unsafe fn post_listed(client: Client, stream: u32, format: CText, shape: Shape, list: VaList) {
+    let _owner = Owner::of(stream);
     let group = Group::active();
     let (shared, text) = share(group, format, shape.listed_bytes());
     let message = Message {
@@ -151,6 +153,7 @@ unsafe fn post_parsed(
     list: VaList,
     errno: Option<i32>,
 ) {
+    let _owner = Owner::of(detail & !STORES_NO_COUNTS);
     let group = Group::active();
     let bytes = format.prefix(MAX_SHARED_BYTES as usize).len() as u32 + 1;
     let (shared, text) = share(group, format, bytes);

@@ -1,4 +1,4 @@
-//! `swprintf`: the narrow engine, with its UTF-8 decoded on the way out.
+//! `swprintf` and `fwprintf`: the narrow engine, with its UTF-8 decoded on the way out.
 
 #![allow(unsafe_code)]
 
@@ -81,7 +81,8 @@ impl Args for ByCharacters {
     }
 }
 
-/// `vswprintf`, with its format already in UTF-8. The error is an `errno`.
+/// `vswprintf`, with its format already in UTF-8. Returns the whole length, also if that has not
+/// fitted. The error is an `errno`.
 ///
 /// # Safety
 /// `to` has room for `size` characters, and `list` holds what `text` asks for.
@@ -110,7 +111,6 @@ pub unsafe fn format_wide(
     unsafe { room.next.write(0) };
     match result.map_err(errno_of)? {
         _ if room.invalid || !room.decoder.is_initial() => Err(EILSEQ),
-        len if len < size => Ok(len),
-        _ => Err(E2BIG),
+        len => Ok(len),
     }
 }

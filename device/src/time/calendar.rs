@@ -49,6 +49,11 @@ fn days_to(year: i64, month: i64) -> i64 {
     365 * year + leap_days + (153 * month + 2) / 5 - EPOCH_DAYS
 }
 
+/// Of a day that counts from 1970.
+pub fn weekday(days: i64) -> i32 {
+    (days + 4).rem_euclid(7) as i32
+}
+
 pub fn days_in_year(year: i64) -> i64 {
     365 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0))
 }
@@ -70,7 +75,7 @@ impl Tm {
             day: (days - days_to(1970, months)) as i32 + 1,
             month: months.rem_euclid(12) as i32,
             year: (year - 1900).try_into().map_err(|_| EOVERFLOW)?,
-            weekday: (days + 4).rem_euclid(7) as i32,
+            weekday: weekday(days),
             year_day: (days - days_to(year, 0)) as i32,
             daylight: 0,
             offset: 0,
@@ -82,10 +87,14 @@ impl Tm {
         i64::from(self.year) + 1900
     }
 
+    /// Days from 1970 to a day of this year.
+    pub fn day_number(&self, month: i32, day: i32) -> i64 {
+        days_to(self.full_year(), month.into()) + i64::from(day) - 1
+    }
+
     /// Seconds since 1970. Any field may be out of its range.
     pub fn seconds(&self) -> i64 {
-        let days = days_to(self.full_year(), self.month.into()) + i64::from(self.day) - 1;
-        days * DAY
+        self.day_number(self.month, self.day) * DAY
             + i64::from(self.hour) * 3600
             + i64::from(self.minute) * 60
             + i64::from(self.second)

@@ -3,4 +3,5 @@
 pub mod asctime;
 pub mod calendar;
 pub mod strftime;
+pub mod strptime;
 pub mod zone;

@@ -7,8 +7,8 @@ use super::zone;
 use crate::convert::{Reader, Source};
 use crate::string::{Str, Unit};
 
-const WEEKDAYS: &[u8] = b"Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
-const MONTHS: &[u8] =
+pub(super) const WEEKDAYS: &[u8] = b"Sunday Monday Tuesday Wednesday Thursday Friday Saturday";
+pub(super) const MONTHS: &[u8] =
     b"January February March April May June July August September October November December";
 
 /// What a conversion stands for.
@@ -38,6 +38,19 @@ fn zone_name(tm: &Tm) -> &[u8] {
     }
 }
 
+/// The letters and the punctuation of a conversion that stands for several.
+pub(super) fn compound(conversion: u8) -> Option<&'static [u8]> {
+    Some(match conversion {
+        b'c' => b"a b e H:M:S Y",
+        b'D' | b'x' => b"m/d/y",
+        b'F' => b"Y-m-d",
+        b'r' => b"I:M:S p",
+        b'R' => b"H:M",
+        b'T' | b'X' => b"H:M:S",
+        _ => return None,
+    })
+}
+
 fn part(conversion: u8, tm: &Tm) -> Option<Part<'_>> {
     let zeros = |value: i64, digits| Part::Number(value, digits, b'0');
     let spaces = |value: i64| Part::Number(value, 2, b'_');
@@ -48,12 +61,9 @@ fn part(conversion: u8, tm: &Tm) -> Option<Part<'_>> {
         b'A' => name(WEEKDAYS, tm.weekday, usize::MAX),
         b'b' | b'h' => name(MONTHS, tm.month, 3),
         b'B' => name(MONTHS, tm.month, usize::MAX),
-        b'c' => Part::Compound(b"a b e H:M:S Y"),
         b'C' => zeros(tm.full_year().div_euclid(100), 1),
         b'd' => zeros(tm.day.into(), 2),
-        b'D' | b'x' => Part::Compound(b"m/d/y"),
         b'e' => spaces(tm.day.into()),
-        b'F' => Part::Compound(b"Y-m-d"),
         b'g' => zeros(tm.iso_week().0.rem_euclid(100), 2),
         b'G' => zeros(tm.iso_week().0, 1),
         b'H' => zeros(hour, 2),
@@ -65,12 +75,9 @@ fn part(conversion: u8, tm: &Tm) -> Option<Part<'_>> {
         b'M' => zeros(tm.minute.into(), 2),
         b'n' => Part::Text(b"\n"),
         b'p' | b'P' => Part::Text(if hour < 12 { b"AM" } else { b"PM" }),
-        b'r' => Part::Compound(b"I:M:S p"),
-        b'R' => Part::Compound(b"H:M"),
         b's' => Part::Number(zone::seconds_of(tm).unwrap_or(-1), 1, b'_'),
         b'S' => zeros(tm.second.into(), 2),
         b't' => Part::Text(b"\t"),
-        b'T' | b'X' => Part::Compound(b"H:M:S"),
         b'u' => zeros((weekday + 6) % 7 + 1, 1),
         b'U' => zeros((year_day + 7 - weekday) / 7, 2),
         b'V' => zeros(tm.iso_week().1, 2),
@@ -82,7 +89,7 @@ fn part(conversion: u8, tm: &Tm) -> Option<Part<'_>> {
         b'z' => zeros((tm.offset / 3600 * 100 + tm.offset / 60 % 60).abs(), 4),
         b'Z' => Part::Text(zone_name(tm)),
         b'%' => Part::Text(b"%"),
-        _ => return None,
+        _ => Part::Compound(compound(conversion)?),
     })
 }
 

@@ -7,8 +7,9 @@ use gpuc_proto::zone::{LocalTime, MAX_NAMES, NAME_WORDS, SHIFT_BIAS, Zone};
 
 use super::calendar::Tm;
 use crate::arch::{self, Atomic32, Atomic64};
+use crate::environment;
 use crate::errno::EOVERFLOW;
-use crate::rpc::system::request;
+use crate::rpc::system::{request, request_with};
 use crate::string::Str;
 
 /// The abbreviations that have been fetched, by the host's numbers. `tm_zone` points here.
@@ -67,9 +68,23 @@ fn set_names([standard, daylight]: [u8; 2]) -> Result<(), i32> {
     Ok(())
 }
 
+/// Tells the host of a `TZ` that the program has set. Its string can change at any time.
+#[inline(always)]
+fn send_own_zone() -> Result<(), i32> {
+    if environment::has_own_zone() {
+        request_with(
+            Request::SetZone,
+            [0; 3],
+            [environment::get(c"TZ".into()), None],
+        )?;
+    }
+    Ok(())
+}
+
 /// `tzset`. The error is an `errno`.
 #[inline(never)]
 pub fn set() -> Result<(), i32> {
+    send_own_zone()?;
     let zone = Zone::from_word(request(Request::Zone, [0; 3])?);
     set_names(zone.names)?;
     update(&TIMEZONE, i64::from(zone.seconds_west) as u64);
@@ -82,7 +97,7 @@ pub fn set() -> Result<(), i32> {
 }
 
 fn set_once() -> Result<(), i32> {
-    if IS_SET.load_acquire() == 0 {
+    if IS_SET.load_acquire() == 0 || environment::has_own_zone() {
         set()
     } else {
         Ok(())
@@ -115,6 +130,7 @@ pub fn local_time(seconds: i64) -> Result<Tm, i32> {
 /// What `mktime` returns. The error is an `errno`.
 #[inline(never)]
 pub fn seconds_of(tm: &Tm) -> Result<i64, i32> {
+    send_own_zone()?;
     // Seconds beyond their range count real time, also across a change of the clock.
     let minute = tm.seconds() - i64::from(tm.second);
     let numbers = [minute as u64, tm.second as u64, tm.daylight as u64];

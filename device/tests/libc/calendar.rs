@@ -1,12 +1,13 @@
 use std::ffi::CString;
 use std::mem::{transmute, zeroed};
+use std::ptr::null_mut;
 
 use fastrand::Rng;
 use gpuc::exports::calendar::*;
 use gpuc::string::Str;
 use gpuc::time::calendar::Tm;
 
-use crate::support::{MILLION, bytes, glibc, ours, pick, wide};
+use crate::support::{MILLION, bytes, glibc, ours, pick, text, wide};
 
 fn fields(tm: libc::tm) -> ([i32; 9], i64, Vec<u8>) {
     let numbers = [
@@ -148,4 +149,53 @@ fn asctime_shows_any_fields_as_glibc_does() {
 #[test]
 fn difftime_does_not_overflow() {
     assert_eq!(difftime(i64::MIN, i64::MAX), -(2f64.powi(64)));
+}
+
+#[test]
+fn strptime_reads_what_glibc_reads() {
+    let mut rng = Rng::with_seed(4);
+    let conversions =
+        "a A b B c C d D e F g G h H I j k l m M n p r R S t T u U V w W x X y Y z Z % q Od -d 2m";
+    let conversions: Vec<_> = conversions.split(' ').collect();
+    let mut successes = 0;
+    for _ in 0..MILLION / 2 {
+        let mut date = Tm::at(rng.i64(-(1 << 32)..1 << 33), c"GMT").unwrap();
+        date.offset = rng.i64(-50..50) * 900;
+        let part = |_| {
+            format!(
+                "%{}{}",
+                pick(&mut rng, &conversions),
+                pick(&mut rng, &["", " ", " ", ":", "x"])
+            )
+        };
+        // glibc fails at a second `O`.
+        let format = String::from_iter((0..4).map(part)).replacen('O', "o", 1);
+        let format = CString::new(format.replace('O', "").replace('o', "O")).unwrap();
+        let mut input = [0u8; 200];
+        let len = unsafe { strftime(input.as_mut_ptr(), 200, format.as_c_str().into(), &date) };
+        if rng.u8(..3) == 0 {
+            input[rng.usize(..=len)] = pick(&mut rng, b"0139 :Z+aM\0");
+        }
+        let mut tm = Tm::at(rng.i64(0..1 << 31), c"GMT").unwrap();
+        let mut theirs = as_glibc(tm);
+        let rest = strptime(text(input.as_ptr()), format.as_c_str().into(), &mut tm);
+        let their_rest =
+            unsafe { libc::strptime(input.as_ptr().cast(), format.as_ptr(), &mut theirs) };
+        let case = || format!("{format:?} {:?}", String::from_utf8_lossy(&input[..len]));
+        assert_eq!(
+            rest.map_or(null_mut(), Str::pointer),
+            their_rest.cast(),
+            "{}",
+            case()
+        );
+        // glibc reads beyond a table for a day beyond its year, has wrong weekdays in year 0, and
+        // mixes the number of a `%W` with the rule of a `%U`.
+        let has_both = b"UW".iter().all(|it| format.as_bytes().contains(it));
+        let is_sound = (0..365).contains(&theirs.tm_yday) && theirs.tm_year > -1900 && !has_both;
+        if rest.is_some() && is_sound {
+            assert_eq!(fields(as_glibc(tm)), fields(theirs), "{}", case());
+            successes += 1;
+        }
+    }
+    assert!(successes > MILLION / 5, "{successes}");
 }

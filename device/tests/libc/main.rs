@@ -1,4 +1,4 @@
-//! The C library's host build against the host's glibc: a million seeded cases for each family.
+//! The C library's host build against the host's glibc: up to a million seeded cases for each family.
 
 #![allow(unsafe_code)]
 #![allow(
@@ -8,9 +8,12 @@
 
 mod calendar;
 mod ctype;
+mod getopt;
 mod memory;
+mod names;
 mod number;
 mod scanf;
+mod search;
 mod sprintf;
 mod stdlib;
 mod string;

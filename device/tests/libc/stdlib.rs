@@ -202,3 +202,30 @@ fn bit_functions_follow_their_definitions() {
         );
     }
 }
+
+#[test]
+fn the_rand48_family_gives_the_sequences_of_glibc() {
+    use gpuc::exports::rand48::*;
+
+    let mut rng = Rng::with_seed(5);
+    let [mut own, mut theirs] = [[1, 2, 3]; 2];
+    for _ in 0..MILLION {
+        let (mut words, seed) = ([(); 7].map(|()| rng.u16(..)), rng.i64(..));
+        unsafe {
+            match rng.u8(..33) {
+                0 => (srand48(seed), libc::srand48(seed)).0,
+                1 => (lcong48(&words), libc::lcong48(words.as_mut_ptr())).0,
+                2 => assert_eq!(
+                    *seed48(words.as_ptr().cast()),
+                    *libc::seed48(words.as_mut_ptr()).cast::<[u16; 3]>()
+                ),
+                3..8 => assert_eq!(drand48(), libc::drand48()),
+                8..13 => assert_eq!(lrand48(), libc::lrand48()),
+                13..18 => assert_eq!(mrand48(), libc::mrand48()),
+                18..23 => assert_eq!(erand48(&mut own), libc::erand48(theirs.as_mut_ptr())),
+                23..28 => assert_eq!(nrand48(&mut own), libc::nrand48(theirs.as_mut_ptr())),
+                _ => assert_eq!(jrand48(&mut own), libc::jrand48(theirs.as_mut_ptr())),
+            }
+        }
+    }
+}

@@ -47,6 +47,14 @@ impl Call {
         self.texts[index].as_deref().map_err(|&errno| errno)
     }
 
+    /// The same for a text that may be null.
+    pub fn optional_text(&self, index: usize) -> Result<Option<&OsStr>, Errno> {
+        match self.text(index) {
+            Err(Errno::FAULT) => Ok(None),
+            text => text.map(Some),
+        }
+    }
+
     /// Whether it can wait for another process: opening a FIFO does, as does using one.
     pub fn may_wait(&self, handles: &Handles) -> bool {
         match self.request {

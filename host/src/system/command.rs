@@ -4,6 +4,7 @@
 
 use std::ffi::OsStr;
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 use std::sync::Arc;
@@ -15,9 +16,41 @@ use rustix::process::{Signal, fchdir, set_parent_process_death_signal};
 use super::handles::Handles;
 use super::open_file::OpenFile;
 
+/// The environment of a program that has changed it, as [`Run`](gpuc_proto::system::Request::Run)
+/// has it.
+pub(super) struct Variables<'a> {
+    pub text: &'a OsStr,
+    pub are_all: bool,
+}
+
+impl Variables<'_> {
+    fn give_to(&self, shell: &mut tokio::process::Command) {
+        if self.are_all {
+            shell.env_clear();
+        }
+        let (mut bytes, mut entry) = (self.text.as_bytes().iter(), Vec::new());
+        while let Some(&byte) = bytes.next() {
+            match byte {
+                b'\\' => entry.extend(bytes.next()),
+                b'\n' => {
+                    if let Some(at) = entry.iter().position(|&byte| byte == b'=') {
+                        shell.env(
+                            OsStr::from_bytes(&entry[..at]),
+                            OsStr::from_bytes(&entry[at + 1..]),
+                        );
+                    }
+                    entry.clear();
+                }
+                _ => entry.push(byte),
+            }
+        }
+    }
+}
+
 /// Returns the wait status. The command is killed if the server goes away first.
 pub(super) async fn run(
     command: &OsStr,
+    variables: Option<Variables<'_>>,
     handles: &Handles,
     folder: Option<Arc<OpenFile>>,
 ) -> io::Result<u64> {
@@ -37,6 +70,7 @@ pub(super) async fn run(
         .stdin(stream(STDIN)?)
         .stdout(stream(STDOUT)?)
         .stderr(stream(STDERR)?);
+    variables.inspect(|variables| variables.give_to(&mut shell));
     let closed = [STDIN, STDOUT, STDERR]
         .map(|handle| handles.get(handle.into()).is_err().then_some(handle as i32));
     // SAFETY: `fchdir`, `close` and `prctl` may be called after a fork, and the descriptors are the

@@ -28,9 +28,9 @@ impl Access {
             Control => second != control::SET_STATUS_FLAGS,
             Now | LocalTime | MakeTime | Zone | ZoneName | Identity | Random | Map | Unmap
             | CheckMapped => true,
-            // The first never fails, and the second can say whether there is a shell. Each checks
-            // the access for itself.
-            SetMask | Run => true,
+            // The first never fails, the second can say whether there is a shell, and the third
+            // may name a file. Each checks the access for itself.
+            SetMask | Run | SetZone => true,
             Open | OpenAgain | OpenTemporary | TemporaryName | Remove | Unlink | Rename
             | FileSystemStatus | CheckAccess | SetMode | SetOwner | SetTimes | SetLength
             | Allocate | ChangeFolder | MakeFolder | MakeFifo | Link | SymbolicLink | ReadLink

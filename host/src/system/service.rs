@@ -15,6 +15,7 @@ use rustix::fs::{self, AtFlags, CWD, FileType, Mode};
 use rustix::io::{Errno, pread, pwrite, retry_on_intr};
 
 use super::call::Call;
+use super::command::Variables;
 use super::handles::Handles;
 use super::mappings::{self, Mappings};
 use super::open_file::OpenFile;
@@ -51,7 +52,13 @@ impl Service {
         match call.text(0) {
             Err(Errno::FAULT) => Ok((self.access == Access::Full).into()),
             _ if self.access != Access::Full => Err(Errno::ACCESS.into()),
-            text => command::run(text?, &self.handles, self.working_folder.get()).await,
+            text => {
+                let are_all = call.numbers[0] != 0;
+                let variables = call
+                    .optional_text(1)?
+                    .map(|text| Variables { text, are_all });
+                command::run(text?, variables, &self.handles, self.working_folder.get()).await
+            }
         }
     }
 
@@ -135,6 +142,14 @@ impl Service {
             Request::LocalTime => zone::local_time(first as i64)?,
             Request::MakeTime => zone::make_time(first as i64, second as i32, third as i32)?,
             Request::Zone => zone::zone()?,
+            Request::SetZone => {
+                let value = call.optional_text(0)?;
+                if self.access != Access::Full && value.is_some_and(zone::names_any_file) {
+                    return Err(Errno::ACCESS.into());
+                }
+                zone::choose(value);
+                0
+            }
             Request::ZoneName => zone::name_word(first, second)?,
             _ => self.perform(call).map(|()| 0)?,
         })

@@ -3,10 +3,11 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_int, c_long};
-use std::io;
+use std::ffi::{CStr, OsStr, c_char, c_int, c_long};
 use std::mem::zeroed;
+use std::os::unix::ffi::OsStrExt;
 use std::sync::{Mutex, MutexGuard};
+use std::{env, io};
 
 use gpuc_proto::zone::{LocalTime, MAX_NAMES, NAME_WORDS, SHIFT_BIAS, Zone};
 use rustix::io::Errno;
@@ -64,6 +65,29 @@ pub(super) fn zone() -> io::Result<u64> {
         has_daylight,
     };
     Ok(zone.to_word())
+}
+
+/// Whether a value of `TZ` can name a file outside the system's time zones.
+pub(super) fn names_any_file(value: &OsStr) -> bool {
+    let path = value
+        .as_bytes()
+        .strip_prefix(b":")
+        .unwrap_or(value.as_bytes());
+    path.starts_with(b"/") || path.windows(2).any(|pair| pair == b"..")
+}
+
+/// The C library has no other way to choose a zone than this process's own variable.
+pub(super) fn choose(value: Option<&OsStr>) {
+    let _names = lock();
+    // SAFETY: our own reads hold that lock or the standard library's. Towards a host program's
+    // threads, this is the `setenv` that its kernel has asked for.
+    unsafe {
+        match value {
+            _ if env::var_os("TZ").as_deref() == value => {}
+            Some(value) => env::set_var("TZ", value),
+            None => env::remove_var("TZ"),
+        }
+    }
 }
 
 pub(super) fn local_time(seconds: i64) -> io::Result<u64> {

@@ -1,4 +1,4 @@
-//! Each header alone, what is left out, and what a program pays for.
+//! Each header alone, and what a program pays for.
 
 use std::fs;
 
@@ -9,7 +9,6 @@ use crate::tools::{Folder, prefix};
 
 /// How the names of CUDA's headers start. They are C++.
 const CUDA_HEADERS: [&str; 6] = ["cooperative_", "cuda", "device_", "math_", "mma", "vector_"];
-const UNSUPPORTED: [&str; 1] = ["threads.h"];
 
 #[test]
 fn each_header_compiles_alone_and_twice_in_each_language() {
@@ -19,7 +18,7 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
         let name = header.strip_prefix(&include).unwrap().to_str().unwrap();
         let is_c = name.ends_with(".h") && (!name.contains('/') || name.starts_with("sys/"));
         let is_cuda = CUDA_HEADERS.iter().any(|start| name.starts_with(start));
-        if is_c && !is_cuda && !UNSUPPORTED.contains(&name) {
+        if is_c && !is_cuda {
             sources.push(folder.path().join(name.replace('/', "_") + ".c"));
             let text = format!("#include <{name}>\n").repeat(2) + "extern int not_empty;\n";
             fs::write(sources.last().unwrap(), text).unwrap();
@@ -62,16 +61,6 @@ fn the_cxx_headers_compile_together() {
     names.sort_by(|a, b| b.cmp(a));
     let folder = Folder::with(&[("all.cpp", &names.concat())]);
     folder.succeed("gpuc-cc -fsyntax-only -std=c++23 -w all.cpp");
-}
-
-#[test]
-fn what_is_left_out_fails_at_build_time_by_name() {
-    let fails = |text: &str, word| Folder::with(&[("a.c", text)]).fail("gpuc-cc a.c", 1, &[word]);
-    for header in UNSUPPORTED {
-        fails(&format!("#include <{header}>\n"), "gpuc does not support");
-    }
-    let wide_stream = "#include <wchar.h>\nint main(void) { return wprintf(L\"\"); }";
-    fails(wide_stream, "wprintf");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod examples;
 mod interface;
+mod locks;
 mod page;
 mod streams;
 mod third_party;

@@ -14,9 +14,13 @@ const HEADERS: &str = "assert.h ctype.h dirent.h dlfcn.h errno.h fcntl.h fenv.h 
     stdlib.h malloc.h strings.h string.h time.h sys/time.h \
     sys/ioctl.h sys/mman.h sys/stat.h sys/statvfs.h sys/uio.h sys/utsname.h uchar.h unistd.h utime.h \
     setjmp.h signal.h wchar.h wctype.h math.h \
-    complex.h gpuc.h";
+    fnmatch.h getopt.h langinfo.h libgen.h sched.h pthread.h search.h threads.h complex.h gpuc.h";
 const STANDARD_HEADERS: &str = "complex.h ctype.h fenv.h inttypes.h locale.h math.h setjmp.h signal.h \
     stdio.h stdlib.h string.h threads.h time.h uchar.h wchar.h wctype.h";
+
+/// What the headers declare only so that a program gets the linker's explanation.
+const REFUSED: &str = "cnd_timedwait cnd_wait execl execle execlp execv execve execvp fork pclose popen \
+    pthread_cond_timedwait pthread_cond_wait pthread_create pthread_exit thrd_create thrd_exit vfork";
 
 const INTRODUCTION: &str = "\
 # Functions
@@ -27,7 +31,7 @@ disagree: `GPUC_UPDATE_DOCS=1 cargo test --release --test suite page` writes it 
 
 | Kind | Meaning |
 |---|---|
-| Device | Runs wholly on the device. The heap and per-thread state post only their reports of misuse and exhaustion |
+| Device | Runs wholly on the device. The heap, locks and per-thread state post only their reports of misuse and exhaustion |
 | Posts | Sends the host a record and goes on, or ends the program |
 | May wait | Can wait for the host's answer. On a stream, only when its buffer is empty or full; on `stdout` and `stderr`, only to flush. `gpuc_host_post` waits only behind a backlog |
 ";
@@ -119,10 +123,12 @@ impl Library {
     }
 
     fn kind(&self, function: &str) -> &'static str {
-        // The first three post only to report a fault. The last has nothing to post unless the call
+        // The first five post only to report a fault. The last has nothing to post unless the call
         // has written, and such a call may wait anyway.
         let mut left_out = vec![
             "4heap",
+            "__gpuc_lock_mutex",
+            "__gpuc_once_begin",
             "__gpuc_thread_record",
             "warn_of_lost_seed",
             "19move_to_host_buffer",
@@ -166,9 +172,10 @@ fn the_headers_the_exports_and_the_page_agree() {
     let llvm = Llvm::find_or_fetch().unwrap();
     let libraries = Library::read_all(&llvm);
     let (mut page, mut all) = (INTRODUCTION.to_owned(), BTreeSet::new());
+    let refused = BTreeSet::from_iter(REFUSED.split_whitespace().map(str::to_owned));
     page += "\n## What there is\n\n| Header | Kind | Functions |\n|---|---|---|\n";
     for header in HEADERS.split_whitespace() {
-        let own = &declared(driver(), header) - &all;
+        let own = &(&declared(driver(), header) - &all) - &refused;
         for kind in ["Device", "Posts", "May wait"] {
             let names = list(own.iter().filter(|name| libraries[0].kind(name) == kind));
             if !names.is_empty() {
@@ -196,13 +203,16 @@ fn the_headers_the_exports_and_the_page_agree() {
     let mut host = Command::new(llvm.clang());
     host.arg("-std=c17");
     let standard = declared(host, STANDARD_HEADERS);
-    let missing = list(
-        standard
-            .difference(&all)
-            .filter(|name| !name.starts_with('_')),
-    );
-    page += "\n## What is missing\n\nOf the functions that the host's headers declare for C17, these fail at build time. They belong to\n";
-    writeln!(page, "`<threads.h>` and wide streams.\n\n{missing}").unwrap();
+    let missing = standard.difference(&all);
+    let missing = missing.filter(|name| !name.starts_with('_') && !refused.contains(*name));
+    assert_eq!(list(missing), "", "in C17, but not declared");
+    page += "\n## What is missing\n\nEvery other function of C17 is there. These would start, end or wake a thread or a process,\n";
+    writeln!(
+        page,
+        "and are [link errors](locks.md#what-is-refused).\n\n{}",
+        list(refused.iter())
+    )
+    .unwrap();
 
     let path = source("docs/functions.md");
     if std::env::var_os("GPUC_UPDATE_DOCS").is_some() {

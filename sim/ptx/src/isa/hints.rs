@@ -1,5 +1,6 @@
 //! Advice to the chip, and the comments that talk to the simulator's checks.
 
+use gpuc_sim::Schedule;
 use gpuc_sim::front_end::{Action, Hint, MemoryOp};
 
 use super::decoder::{Decoded, Decoder};
@@ -58,8 +59,16 @@ fn for_simulator(d: &mut Decoder) -> Decoded {
         "undefine",
         "undefined",
         "output",
+        "lockstep",
     ])?;
     match hint {
+        "lockstep" => {
+            let output = d.output(&d.exactly::<1>()?[0])?;
+            let query =
+                Action::query_warp(|it| (it.config().schedule == Schedule::Lockstep).into());
+            d.push(query, &[output], &[]);
+            Ok(())
+        }
         "overread" => {
             d.builder.overread = true;
             d.exactly::<0>().map(drop)
