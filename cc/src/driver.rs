@@ -28,6 +28,7 @@ FILE is a source, an object, an archive or LLVM bitcode.
   --offload-arch=LIST  sm_90, gfx942, gfx11-generic, native...
                        [default: PTX for any NVIDIA GPU, and any local AMD GPU]
   --emit=ptx           Write the linked PTX as text
+  --emit=hsaco         Write the linked AMD code object, for hipModuleLoad
   --coverage           Count the lines that run, for gpu-loader --coverage
   --setup              Fetch or build whatever is missing, and print the prefix
   -c                   Write an object, with bitcode for each target
@@ -83,8 +84,8 @@ fn compile(clang: &Clang) -> Result<()> {
     let options = clang.options;
     let sources: Vec<_> = options.sources().collect();
     ensure!(
-        !options.emit_ptx,
-        "--emit=ptx writes a linked program, so it cannot go with -c"
+        options.emit.is_none(),
+        "--emit writes a linked program, so it cannot go with -c"
     );
     ensure!(!sources.is_empty(), "-c needs a source file");
     ensure!(
@@ -105,10 +106,10 @@ fn compile(clang: &Clang) -> Result<()> {
 
 fn link(clang: &Clang) -> Result<()> {
     let options = clang.options;
-    let default = if options.emit_ptx {
-        "a.ptx"
-    } else {
-        probes::default_output(options)
+    let default = match options.emit {
+        Some(Vendor::Cuda) => "a.ptx",
+        Some(Vendor::Hip) => "a.hsaco",
+        None => probes::default_output(options),
     };
     let output = output_path(options, Path::new(default))?;
     let mut targets = targets::choose(&options.archs)?;
@@ -137,11 +138,12 @@ fn link(clang: &Clang) -> Result<()> {
     {
         targets = targets::choose(&archs)?;
     }
-    if options.emit_ptx {
-        targets.retain(|target| target.vendor == Vendor::Cuda);
+    if let Some(vendor) = options.emit {
+        targets.retain(|target| target.vendor == vendor);
+        let (form, maker) = [("ptx", "NVIDIA"), ("hsaco", "AMD")][vendor as usize];
         ensure!(
             targets.len() == 1,
-            "--emit=ptx needs exactly one NVIDIA chip in --offload-arch"
+            "--emit={form} needs exactly one {maker} chip in --offload-arch"
         );
     }
 
@@ -160,7 +162,7 @@ fn link(clang: &Clang) -> Result<()> {
         cxx_library: &clang.prefix.cxx_library(),
     };
     let code = linker.link_all(&targets)?;
-    if options.emit_ptx {
+    if options.emit.is_some() {
         return write(output, &code[0]);
     }
     let kind = |vendor| match vendor {

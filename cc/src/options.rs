@@ -11,6 +11,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use gpuc_chip::Vendor;
 use gpuc_link::Symbols;
 
 use self::linker::Word;
@@ -154,7 +155,8 @@ pub struct Options {
     pub inputs: Vec<Input>,
     pub output: Option<PathBuf>,
     pub archs: Vec<String>,
-    pub emit_ptx: bool,
+    /// Write this vendor's bare code in place of an image.
+    pub emit: Option<Vendor>,
     /// Count the lines that run, for `gpu-loader --coverage`.
     pub coverage: bool,
     pub library_folders: Vec<PathBuf>,
@@ -190,7 +192,8 @@ impl Options {
                 "--help" | "-h" => options.mode = Mode::Help,
                 "--setup" => options.mode = Mode::Setup,
                 "--version" => options.mode = Mode::Version,
-                "--emit=ptx" => options.emit_ptx = true,
+                "--emit=ptx" => options.emit = Some(Vendor::Cuda),
+                "--emit=hsaco" => options.emit = Some(Vendor::Hip),
                 "--coverage" | "-coverage" | "-fprofile-arcs" => options.coverage = true,
                 // The image itself holds what gcov keeps in a file of notes.
                 "-ftest-coverage" => {}
@@ -220,7 +223,9 @@ impl Options {
                 _ if starts_with_any(flag, INSTRUMENTING_FAMILIES) => {
                     bail!("{flag} is not supported")
                 }
-                _ if flag.starts_with("--emit=") => bail!("{flag}: only --emit=ptx is known"),
+                _ if flag.starts_with("--emit=") => {
+                    bail!("{flag}: only --emit=ptx and --emit=hsaco are known")
+                }
                 _ if let Some(list) = flag.strip_prefix("--offload-arch=") => {
                     options.add_archs(list)
                 }

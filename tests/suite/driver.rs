@@ -79,6 +79,10 @@ fn bad_command_lines_say_what_is_wrong() {
         ("gpuc-cc a.c -lnothing", "libnothing.a"),
         ("gpuc-cc a.c --offload-arch=sm_52", "sm_70"),
         ("gpuc-cc a.c --offload-arch=gfx942 --emit=ptx", "NVIDIA"),
+        (
+            "gpuc-cc a.c --offload-arch=sm_70 --emit=hsaco",
+            "one AMD chip",
+        ),
         ("gpuc-cc a.c -o ./a.c", "both an input and the output"),
     ] {
         folder.fail(line, 1, &[word]);
