@@ -52,6 +52,11 @@ pub trait Memory: Send {
     fn exists(&self) -> bool {
         true
     }
+    /// For after a reset. If the modules' variables have outlasted that, as in HIP, it makes this
+    /// usable again and returns true.
+    fn renew(&mut self) -> bool {
+        false
+    }
     /// Also false once a trap or a fault has ended all kernels. It must not wait for a kernel.
     fn can_run_kernels(&self) -> bool {
         true

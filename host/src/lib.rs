@@ -6,7 +6,7 @@
 //! of its own, and leaves whatever may block to tokio. It makes no driver call, and trusts nothing
 //! it reads.
 //!
-//! The modules, from the bottom up: `destination`, `printable`, `record` and `failure` are the basics.
+//! The modules, from the bottom up: `destination`, `record` and `failure` are the basics.
 //! `mailbox` and `ring` read what the device sends, and `parse` and `print_settings` read the user's
 //! settings. `heap`, `exit_request`, `thread_state` and `state` hold what kernels have reported. The
 //! services are `printf`, `output`, `system`, `calls` and `sanitizer`. `dispatch` gives each message
@@ -27,7 +27,6 @@ mod output;
 pub mod parse;
 mod poller;
 mod print_settings;
-mod printable;
 mod printf;
 mod record;
 pub mod ring;
@@ -42,12 +41,12 @@ pub use destination::{Destination, StandardStreams, Stream};
 pub use dispatch::TestLog;
 pub use exit_request::ExitRequest;
 pub use failure::{CallError, Failure, Unsupported};
+pub use gpuc_printable::printable;
 pub use heap::{HeapFault, HeapReports, Leak};
 pub use mailbox::{Layout, Mailbox, SizeError};
 pub use parse::VariableError;
 pub use poller::Kernel;
 pub use print_settings::{PrintSettings, Selection, SelectionError, Target};
-pub use printable::printable;
 pub use record::ThreadId;
 pub use server::{Server, Settings};
 pub use state::State;

@@ -94,7 +94,12 @@ async fn supervise(options: Options, flags: &Flags) -> Result<u8> {
     let (ref options, mut session, coverage) = started?;
     let stats_file = StatsFile::create(options)?;
     if options.backend == Backend::Auto && session.device().backend == Backend::Sim {
-        say("no GPU found, so simulating on the CPU");
+        match &session.device().fallback {
+            Some(why) => say(format_args!(
+                "simulating on the CPU, since the AMD GPU cannot be used: {why}"
+            )),
+            None => say("no GPU found, so simulating on the CPU"),
+        }
     }
     let end = match session.has_tests {
         true => testing::run(&mut session, options, flags, &log).await,

@@ -33,7 +33,7 @@ const ONLY_FOR_IMAGES: [&str; 18] = [
                   125 if the loader cannot proceed."
 )]
 pub struct Options {
-    /// Run a CUDA or OpenMP program and its children, with the simulator as their GPU
+    /// Run a CUDA, HIP or OpenMP program and its children, with the simulator as their GPU
     #[arg(long, conflicts_with_all = ONLY_FOR_IMAGES)]
     pub host: bool,
     /// Which of the image's targets to run, or which chip a host program sees; sim only

@@ -14,6 +14,7 @@ mod gtest;
 mod half;
 mod hangs;
 mod heap;
+mod hip;
 mod host;
 mod host_call_cost;
 mod language;

@@ -57,6 +57,21 @@ impl Hip {
         self.runtime.join("lib")
     }
 
+    /// The folder with the headers of rocPRIM, hipCUB and rocThrust, which it fetches through apt.
+    pub fn algorithms(&self) -> Result<PathBuf> {
+        let unpacked = self.runtime.join("algorithms");
+        if !unpacked.exists() {
+            let packages = ["librocprim-dev", "libhipcub-dev", "librocthrust-dev"];
+            debian::unpack(
+                &packages,
+                debian::Release::AtLeast13,
+                &self.runtime,
+                &unpacked,
+            )?;
+        }
+        Ok(unpacked.join("include"))
+    }
+
     /// The folder that holds `ocml.bc` and `ockl.bc`.
     pub fn device_libraries(&self) -> PathBuf {
         self.runtime.join("lib/amdgcn/bitcode")

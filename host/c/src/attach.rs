@@ -71,8 +71,36 @@ pub unsafe extern "C" fn gpuc_attach_with(
     table: *const c_void,
 ) -> c_int {
     // SAFETY: the caller's promise.
+    unsafe { attach_through(runtime, names, count, table, None) }
+}
+
+/// Like gpuc_attach_with, on an AMD GPU whose runtime is built on HSA, as OpenMP's is.
+///
+/// It asks HSA for the clock's rate, and pins through HSA in place of the runtime's own functions,
+/// whose memory need not be coherent while a kernel runs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpuc_attach_with_hsa(
+    runtime: *const gpuc_runtime,
+    names: *const *const c_char,
+    count: usize,
+    table: *const c_void,
+) -> c_int {
+    // SAFETY: the caller's promise.
+    unsafe { attach_through(runtime, names, count, table, Some(table as u64)) }
+}
+
+/// # Safety
+/// As for [`gpuc_attach_with`].
+unsafe fn attach_through(
+    runtime: *const gpuc_runtime,
+    names: *const *const c_char,
+    count: usize,
+    table: *const c_void,
+    in_hsa: Option<u64>,
+) -> c_int {
+    // SAFETY: the caller's promise.
     status(|| unsafe {
-        let (key, memory) = crate::runtime::memory(runtime)?;
+        let (key, memory) = crate::runtime::memory(runtime, in_hsa)?;
         let attach = |table: Table| host()?.attach_table_with(key, || memory, table);
         with_table(names, count, table, attach)
     })
@@ -115,7 +143,7 @@ pub extern "C" fn gpuc_flush() -> c_int {
 
 /// Call it before hipDeviceReset. <gpuc/attach.h> does that for you.
 ///
-/// It detaches the current device if the runtime has had to allocate its ring, which the reset frees.
+/// It detaches the current device, whose variables the reset would leave pointing to freed memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpuc_prepare_reset(vendor: gpuc_vendor) -> c_int {
     status(|| host_if_started().map_or(Ok(()), |host| host.prepare_reset(vendor_of(vendor)?)))

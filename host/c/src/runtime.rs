@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use anyhow::{Context, Result, ensure};
 use gpuc_host::attach::Memory;
+use gpuc_host::driver::hsa::Agent;
 
 use crate::UserData;
 
@@ -52,6 +53,8 @@ struct Callbacks {
     unpin: ReleaseFn,
     read: CopyFn,
     write: CopyFn,
+    /// An address in its memory, if it is a GPU of the HSA runtime.
+    in_hsa: Option<u64>,
     /// Each allocation's aligned address, and the one that the runtime gave.
     allocations: Vec<(u64, u64)>,
 }
@@ -63,7 +66,10 @@ const ZEROS_AT_A_TIME: u64 = 1 << 20;
 ///
 /// # Safety
 /// `runtime` is null or valid, and its functions do what the header says.
-pub(crate) unsafe fn memory(runtime: *const gpuc_runtime) -> Result<(usize, Box<dyn Memory>)> {
+pub(crate) unsafe fn memory(
+    runtime: *const gpuc_runtime,
+    in_hsa: Option<u64>,
+) -> Result<(usize, Box<dyn Memory>)> {
     // SAFETY: the caller's promise.
     let runtime = unsafe { runtime.as_ref() }.context("the runtime is a null pointer")?;
     let callbacks = || {
@@ -75,6 +81,7 @@ pub(crate) unsafe fn memory(runtime: *const gpuc_runtime) -> Result<(usize, Box<
             unpin: runtime.unpin?,
             read: runtime.read?,
             write: runtime.write?,
+            in_hsa,
             allocations: Vec::new(),
         })
     };
@@ -111,6 +118,10 @@ impl Memory for Callbacks {
     }
 
     unsafe fn pin(&mut self, start: *mut u8, bytes: usize) -> Result<u64> {
+        if let Some(address) = self.in_hsa {
+            // SAFETY: the caller's promise.
+            return unsafe { Agent::owning(address)?.pin(start, bytes) };
+        }
         // SAFETY: the promise to `memory`.
         let address = unsafe { (self.pin)(self.context.get(), start.cast(), bytes) };
         ensure!(!address.is_null(), "the runtime refuses");
@@ -118,9 +129,17 @@ impl Memory for Callbacks {
     }
 
     fn unpin(&mut self, start: *mut u8, _address: u64) -> Result<()> {
+        if let Some(address) = self.in_hsa {
+            return Agent::owning(address)?.unpin(start);
+        }
         // SAFETY: the promise to `memory`.
         unsafe { (self.unpin)(self.context.get(), start.cast()) };
         Ok(())
+    }
+
+    fn clock_rate(&self) -> Option<u64> {
+        let rate = Agent::owning(self.in_hsa?).and_then(|it| it.clock_rate());
+        rate.ok().filter(|&it| it != 0)
     }
 
     fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {

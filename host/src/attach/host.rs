@@ -136,12 +136,28 @@ impl Host {
         detached.fold(Ok(()), Result::and)
     }
 
-    /// Detaches the current device if its ring is in the driver's memory, which HIP frees in a reset.
+    /// Detaches the current device before a reset of HIP's, which frees its memory and leaves its
+    /// modules pointing there. CUDA's unloads the modules too.
     pub fn prepare_reset(&self, vendor: Vendor) -> Result<()> {
         let key = Key::Driver(vendor, Driver::load(vendor)?.context()?);
-        let is_doomed = |device: &mut Device| device.key == key && device.resources.is_relayed();
-        let device = self.devices().extract_if(.., is_doomed).next();
-        device.map_or(Ok(()), Device::detach)
+        let mut devices = self.devices();
+        let Some(index) = devices.iter().position(|device| device.key == key) else {
+            return Ok(());
+        };
+        let device = &mut devices[index];
+        if vendor == Vendor::Cuda && !device.resources.is_relayed() {
+            return Ok(());
+        } else if vendor == Vendor::Hip
+            && device.memory.exists()
+            && device.memory.wait_for_kernels().is_err()
+        {
+            // No call works until the reset, so the next attach has to clear the variables.
+            device.resources.stop_relay();
+            return Ok(());
+        }
+        let device = devices.remove(index);
+        drop(devices);
+        device.detach()
     }
 
     fn devices(&self) -> MutexGuard<'_, Vec<Device>> {
@@ -245,7 +261,13 @@ impl Device {
     fn detach(mut self) -> Result<()> {
         let memory = &mut *self.memory;
         if !memory.exists() {
+            let flushed = self.server.finish(Kernel::Dead);
+            if memory.renew() {
+                self.resources.release_after_reset(memory)?;
+                memory.close()?;
+            }
             self.resources.forget_pins();
+            return flushed;
         } else if memory.wait_for_kernels().is_ok() {
             let flushed = self.server.finish(Kernel::Finished);
             self.resources.release(memory)?;

@@ -138,7 +138,12 @@ impl DeviceResources {
             tables.push((variable, locals.entry_bytes));
         }
         for (variable, entry_bytes) in tables {
-            let old: ThreadTable = memory.read_value(variable)?;
+            let mut old: ThreadTable = memory.read_value(variable)?;
+            // That of an attach which has ended with a fault. HIP's reset has freed it.
+            if old.entries != 0 && !self.allocations.contains(&old.address) {
+                old = bytemuck::zeroed();
+                memory.write_value(variable, &old)?;
+            }
             if old.entries >= threads {
                 continue;
             }
@@ -176,6 +181,22 @@ impl DeviceResources {
         }
         self.relay = None;
         Ok(())
+    }
+
+    /// The same after a reset of HIP's. That frees memory, but leaves the variables pointing to it. With
+    /// several GPUs it also leaves the mailbox pinned.
+    pub fn release_after_reset(&mut self, memory: &mut dyn Memory) -> Result<()> {
+        self.allocations.clear();
+        for (offset, address) in self.pinned.drain(..) {
+            let _ = memory.unpin(self.mailbox.start().wrapping_add(offset), address);
+        }
+        self.release(memory)
+    }
+
+    /// For before a reset that frees the driver's copy of the mailbox.
+    pub fn stop_relay(&mut self) {
+        self.catch_up();
+        self.relay = None;
     }
 
     /// For a device that has been reset, which has unpinned everything.

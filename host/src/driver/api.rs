@@ -82,7 +82,6 @@ constants! {
     CUDA_JIT_ERROR_LOG_BYTES: c_int = 6, "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES" | "";
     HIP_MULTIPROCESSORS: c_int = 63, "" | "hipDeviceAttributeMultiprocessorCount";
     HIP_MULTIPROCESSOR_THREADS: c_int = 57, "" | "hipDeviceAttributeMaxThreadsPerMultiProcessor";
-    HIP_WARP_SIZE: c_int = 87, "" | "hipDeviceAttributeWarpSize";
     HIP_WALL_CLOCK_KILOHERTZ: c_int = 10_017, "" | "hipDeviceAttributeWallClockRate";
 }
 
@@ -121,6 +120,7 @@ calls! {
     version(*mut c_int) = "cuDriverGetVersion" | "hipDriverGetVersion";
     error_name(Status, *mut *const c_char) = "cuGetErrorName" | "hipDrvGetErrorName";
     error_text(Status, *mut *const c_char) = "cuGetErrorString" | "hipDrvGetErrorString";
+    last_error() = "" | "hipPeekAtLastError";
     take_last_error() = "" | "hipGetLastError";
 
     device_count(*mut c_int) = "cuDeviceGetCount" | "hipGetDeviceCount";

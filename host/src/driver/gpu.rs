@@ -41,6 +41,22 @@ impl Driver {
         })
     }
 
+    /// Runs `calls` with a context current, and then restores the one that was.
+    ///
+    /// # Safety
+    /// The context must not have been destroyed.
+    unsafe fn within<T>(&self, context: ContextId, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.keeping_last_error(|| {
+            let before = self.context()?;
+            // SAFETY: the caller's promise.
+            unsafe { self.make_current(context) }?;
+            let result = self.with_relaxed_capture(calls);
+            // SAFETY: it was current a moment ago.
+            unsafe { self.make_current(before) }?;
+            result
+        })
+    }
+
     /// The address of a module's variable.
     ///
     /// # Safety
@@ -49,7 +65,8 @@ impl Driver {
         let name = CString::new(name)?;
         // SAFETY: the caller's promise.
         let ask = |at: &mut _| unsafe { (self.variable)(at, &mut 0, module, name.as_ptr()) };
-        self.with_relaxed_capture(|| self.find(ask))
+        // SAFETY: it is current.
+        unsafe { self.within(self.context()?, || self.find(ask)) }
     }
 
     /// # Safety
@@ -109,13 +126,19 @@ impl Gpu {
             sentinel: (0, 0),
             owner: Weak::new(),
         };
+        gpu.start().map(|()| gpu)
+    }
+
+    /// Makes its stream and its sentinel.
+    fn start(&mut self) -> Result<()> {
+        let driver = self.driver;
         // SAFETY: it has one result.
         let create =
             |stream: &mut _| unsafe { (driver.create_stream)(stream, api::STREAM_NON_BLOCKING) };
-        gpu.stream = gpu.while_current(|| driver.get(create))?;
-        gpu.sentinel.0 = gpu.alloc(1)?;
-        gpu.sentinel.1 = driver.get(|id| gpu.query_sentinel(id))?;
-        Ok(gpu)
+        self.stream = self.while_current(|| driver.get(create))?;
+        self.sentinel.0 = self.alloc(1)?;
+        self.sentinel.1 = driver.get(|id| self.query_sentinel(id))?;
+        Ok(())
     }
 
     /// The bytes that are not allocated.
@@ -138,18 +161,15 @@ impl Gpu {
     fn query_sentinel(&self, id: &mut u64) -> api::Status {
         let id = std::ptr::from_mut(id).cast();
         // SAFETY: an id has at most 8 bytes, and any address may be asked about.
-        unsafe { (self.driver.pointer_attribute)(id, api::POINTER_BUFFER_ID, self.sentinel.0) }
+        let ask = || unsafe {
+            (self.driver.pointer_attribute)(id, api::POINTER_BUFFER_ID, self.sentinel.0)
+        };
+        self.driver.keeping_last_error(ask)
     }
 
-    /// Runs `calls` with this GPU current, and then restores the context that was.
     fn while_current<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
-        let before = self.driver.context()?;
         // SAFETY: `exists` finds a destroyed context without coming here, and no call follows that.
-        unsafe { self.driver.make_current(self.context) }?;
-        let result = self.driver.with_relaxed_capture(calls);
-        // SAFETY: it was current a moment ago.
-        unsafe { self.driver.make_current(before) }?;
-        result
+        unsafe { self.driver.within(self.context, calls) }
     }
 
     fn call(&self, call: impl FnOnce() -> api::Status) -> Result<()> {
@@ -222,7 +242,8 @@ impl Memory for Gpu {
     fn clock_rate(&self) -> Option<u64> {
         let (driver, device) = (self.driver, self.context.0 as c_int);
         let ask = || driver.attribute(device, api::HIP_WALL_CLOCK_KILOHERTZ).ok();
-        let kilohertz = (driver.vendor == Vendor::Hip).then(ask)??;
+        let kilohertz =
+            (driver.vendor == Vendor::Hip).then(|| driver.keeping_last_error(ask))??;
         (kilohertz > 0).then(|| kilohertz as u64 * 1000)
     }
 
@@ -252,11 +273,12 @@ impl Memory for Gpu {
             0 => id == self.sentinel.1,
             // This says nothing about the allocation, only about the calling thread.
             api::ERROR_INVALID_CONTEXT => true,
-            _ => {
-                self.driver.clear_last_error();
-                false
-            }
+            _ => false,
         }
+    }
+
+    fn renew(&mut self) -> bool {
+        self.driver.vendor == Vendor::Hip && self.start().is_ok()
     }
 
     fn can_run_kernels(&self) -> bool {

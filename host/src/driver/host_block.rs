@@ -105,8 +105,8 @@ impl Drop for Block {
     fn drop(&mut self) {
         if self.owner.is_none() {
             // SAFETY: this is its last use.
-            let status = unsafe { (self.driver.free_host)(self.start) };
-            let _ = self.driver.check(status);
+            let free = || unsafe { (self.driver.free_host)(self.start) };
+            self.driver.keeping_last_error(free);
         }
     }
 }

@@ -9,14 +9,14 @@
 pub mod api;
 mod gpu;
 mod host_block;
+pub mod hsa;
+mod library;
 
 use std::ffi::{CStr, c_char};
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
-use libloading::os::unix::{Library, RTLD_LAZY};
 
 use api::{Calls, Status};
 pub use gpu::{ContextId, Gpu};
@@ -45,7 +45,7 @@ impl Driver {
         if let Some(driver) = slot.get() {
             return Ok(driver);
         }
-        let library = open(vendor)?;
+        let library = library::open(vendor)?;
         let calls = Calls::bind(vendor, &library).context("the GPU's driver is too old")?;
         library.into_raw();
         Ok(slot.get_or_init(|| Self { vendor, calls }))
@@ -61,7 +61,6 @@ impl Driver {
         if status == 0 {
             return Ok(());
         }
-        self.clear_last_error();
         let ask = |call: unsafe extern "C-unwind" fn(Status, *mut *const c_char) -> Status| {
             let mut text = std::ptr::null();
             // SAFETY: on success the driver gives a static string.
@@ -85,37 +84,36 @@ impl Driver {
     pub fn find<T: Default>(&self, call: impl FnOnce(&mut T) -> Status) -> Result<Option<T>> {
         let mut result = T::default();
         match call(&mut result) {
-            api::ERROR_NOT_FOUND => {
-                self.clear_last_error();
-                Ok(None)
-            }
+            api::ERROR_NOT_FOUND => Ok(None),
             status => self.check(status).map(|()| Some(result)),
         }
     }
 
-    /// HIP keeps a thread's last error, where the program would take ours for one of its own.
-    fn clear_last_error(&self) {
-        if self.vendor == Vendor::Hip {
-            // SAFETY: it takes no arguments.
-            unsafe { (self.take_last_error)() };
-        }
-    }
-}
+    /// Runs `calls` so that the program sees the same last error afterwards.
+    ///
+    /// HIP has no way to set that, and before version 7 even a call that succeeds overwrites it. But each
+    /// thread has its own. So while the program has one to take, the calls are made on another thread,
+    /// whose current device may differ.
+    fn keeping_last_error<T>(&self, calls: impl FnOnce() -> T) -> T {
+        struct Lent<T>(T);
+        // SAFETY: the calls hold only a driver's handles and plain data, and the caller waits for them.
+        unsafe impl<T> Send for Lent<T> {}
 
-fn open(vendor: Vendor) -> Result<Library> {
-    // SAFETY: the vendors' initialisers are safe to run.
-    let open = |path: &PathBuf, flags| unsafe { Library::open(Some(path), RTLD_LAZY | flags) }.ok();
-    if vendor == Vendor::Cuda {
-        let library = open(&"libcuda.so.1".into(), 0);
-        return library.context("cannot load libcuda.so.1; install NVIDIA's driver");
+        if self.vendor == Vendor::Cuda {
+            return calls();
+        }
+        // SAFETY: it takes no arguments.
+        if unsafe { (self.last_error)() } == 0 {
+            let result = calls();
+            // SAFETY: the same.
+            unsafe { (self.take_last_error)() };
+            return result;
+        }
+        let calls = Lent(calls);
+        let run = move || Lent({ calls }.0());
+        let result = std::thread::scope(|scope| scope.spawn(run).join());
+        result
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            .0
     }
-    let names = [".7", ".6", ""].map(|version| PathBuf::from(format!("libamdhip64.so{version}")));
-    let rocm = std::env::var_os("ROCM_PATH").filter(|value| !value.is_empty());
-    let rocm = rocm.map_or("/opt/rocm".into(), PathBuf::from);
-    let in_rocm = names.each_ref().map(|name| rocm.join("lib").join(name));
-    // A program's own version comes first: a second runtime would not know its modules.
-    let library = names.iter().find_map(|name| open(name, libc::RTLD_NOLOAD));
-    library
-        .or_else(|| names.iter().chain(&in_rocm).find_map(|path| open(path, 0)))
-        .context("cannot load libamdhip64.so; install ROCm, or set ROCM_PATH")
 }

@@ -14,7 +14,7 @@ use gpuc_image::Kind;
 use gpuc_proto::symbols::MAIN_KERNEL;
 
 use super::Description;
-use super::gpu::{Chip, Loaded};
+use super::gpu::{Chip, Loaded, Stacks};
 use crate::image::{Code, Image};
 use crate::options::{Backend, Options};
 
@@ -68,7 +68,19 @@ pub fn open(options: &Options, image: &Image) -> Result<Loaded> {
     };
     // A cubin has the call graph of the PTX that it was made from.
     let ptx = codes.iter().copied().find(|code| code.kind == Kind::Ptx);
-    Loaded::new(driver, module, ptx, description, options)
+    let needs = (ptx.filter(|_| options.stack.is_none()))
+        .map(|code| gpuc_sim_ptx::stack_needs(&String::from_utf8_lossy(&code.bytes)));
+    // The driver has accepted the PTX, so the program runs even if we cannot read it.
+    if let Some(Err(error)) = &needs {
+        crate::say(format!(
+            "cannot size the stack: {error}; if it overflows, give --stack"
+        ));
+    }
+    let stacks = Stacks {
+        needs: needs.and_then(Result::ok).unwrap_or_default(),
+        hip_version: None,
+    };
+    Loaded::new(driver, module, stacks, description, options)
 }
 
 /// Loads the first of `codes` that works. A cubin may be too new for the driver, or use too many

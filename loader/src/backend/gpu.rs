@@ -12,8 +12,7 @@ use gpuc_host::attach::Memory;
 use gpuc_host::driver::api::{self, Handle};
 use gpuc_host::driver::{Driver, Gpu, Vendor};
 
-use super::{Description, Device, Launch, STACK_ALLOWANCE, Stop};
-use crate::image::Code;
+use super::{Description, Device, Launch, STACK_ALLOWANCE, Stop, amd_stack};
 use crate::options::Options;
 
 /// The GPU that the user has chosen.
@@ -49,14 +48,21 @@ impl Chip {
     }
 }
 
+/// What sizes the kernels' stacks.
+pub struct Stacks {
+    /// What the code says about each kernel.
+    pub needs: HashMap<String, gpuc_sim::StackNeed>,
+    /// The major one, on AMD.
+    pub hip_version: Option<i32>,
+}
+
 /// A module on the current GPU.
 pub struct Loaded {
     driver: &'static Driver,
     gpu: Gpu,
     module: Handle,
     description: Description,
-    /// What the module's PTX says about each kernel's stack.
-    stack_needs: HashMap<String, gpuc_sim::StackNeed>,
+    stacks: Stacks,
     stack: Option<u64>,
     /// The limit that has been set for recursion so far.
     stack_limit: u64,
@@ -67,24 +73,16 @@ impl Loaded {
     pub fn new(
         driver: &'static Driver,
         module: Handle,
-        ptx: Option<&Code>,
+        stacks: Stacks,
         description: Description,
         options: &Options,
     ) -> Result<Self> {
-        let needs = (ptx.filter(|_| options.stack.is_none()))
-            .map(|code| gpuc_sim_ptx::stack_needs(&String::from_utf8_lossy(&code.bytes)));
-        // The driver has accepted the PTX, so the program runs even if we cannot read it.
-        if let Some(Err(error)) = &needs {
-            crate::say(format!(
-                "cannot size the stack: {error}; if it overflows, give --stack"
-            ));
-        }
         Ok(Self {
             driver,
             gpu: Gpu::current(driver)?,
             module,
             description,
-            stack_needs: needs.and_then(Result::ok).unwrap_or_default(),
+            stacks,
             stack: options.stack,
             stack_limit: 0,
             kernels: HashMap::new(),
@@ -101,9 +99,7 @@ impl Loaded {
         let Some(kernel) = (unsafe { driver.find_kernel(self.module, name) })? else {
             return Ok(None);
         };
-        let limit = self
-            .stack
-            .map_or_else(|| self.default_stack(name, kernel), Ok)?;
+        let limit = self.stack_limit_for(name, kernel)?;
         if limit > self.stack_limit {
             // SAFETY: no kernel is running.
             let status = unsafe { (driver.set_limit)(api::LIMIT_STACK, limit as usize) };
@@ -131,15 +127,18 @@ impl Loaded {
     }
 
     /// A driver sizes the stack itself wherever the call graph bounds it. The limit is for the rest.
-    fn default_stack(&self, name: &str, kernel: Handle) -> Result<u64> {
-        if self.driver.vendor() == Vendor::Hip {
-            return Ok(STACK_ALLOWANCE);
+    fn stack_limit_for(&self, name: &str, kernel: Handle) -> Result<u64> {
+        let need = self.stacks.needs.get(name);
+        if let Some(version) = self.stacks.hip_version {
+            return amd_stack::limit(need.copied().unwrap_or_default(), self.stack, version);
+        } else if let Some(given) = self.stack {
+            return Ok(given);
         }
         // SAFETY: the kernel is loaded.
         let frame = self.driver.get(|bytes| unsafe {
             (self.driver.kernel_attribute)(bytes, api::CUDA_LOCAL_BYTES, kernel)
         })?;
-        Ok(match self.stack_needs.get(name) {
+        Ok(match need {
             Some(need) if !need.unbounded => 0,
             need => need.map_or(0, |need| need.bytes).max(frame as u64) + STACK_ALLOWANCE,
         })

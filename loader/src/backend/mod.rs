@@ -1,5 +1,6 @@
 //! The back ends on which a kernel can run, behind one interface. All of this runs in the worker.
 
+mod amd_stack;
 mod cuda;
 mod gpu;
 mod hip;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use sim::config as sim_config;
 
+use self::hip::Presence;
 use crate::image::Image;
 use crate::options::{Backend, Grid, Options, Schedule};
 
@@ -32,7 +34,7 @@ pub struct Description {
     /// On NVIDIA, `cubin`, or `ptx` where the driver has compiled the program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
-    /// Why a cubin for this chip was rejected.
+    /// Why a cubin for this chip was rejected, or why the machine's AMD GPU is not used.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -89,15 +91,34 @@ pub trait Device {
     }
 }
 
+/// The back end for this machine, and why its AMD GPU is not used, if it has one.
+fn choose(image: &Image) -> (Backend, Option<String>) {
+    let is_for_amd_alone = image
+        .codes
+        .iter()
+        .all(|it| it.kind == gpuc_image::Kind::CodeObject);
+    let has_cuda = cuda::is_present();
+    if has_cuda && !is_for_amd_alone {
+        return (Backend::Cuda, None);
+    }
+    match hip::presence() {
+        Presence::Present => (Backend::Hip, None),
+        _ if has_cuda => (Backend::Cuda, None),
+        Presence::Absent => (Backend::Sim, None),
+        Presence::Unused(why) => (Backend::Sim, Some(why)),
+    }
+}
+
 /// Loads the image on the device that the options choose.
 pub fn open(options: &Options, image: &Image) -> Result<Box<dyn Device>> {
-    let backend = match options.backend {
-        Backend::Auto if cuda::is_present() => Backend::Cuda,
-        Backend::Auto if hip::is_present() => Backend::Hip,
-        chosen => chosen,
+    let (backend, unused) = match options.backend {
+        Backend::Auto => choose(image),
+        chosen => (chosen, None),
     };
     let gpu = match backend {
-        Backend::Auto | Backend::Sim => return Ok(Box::new(sim::Sim::open(options, image)?)),
+        Backend::Auto | Backend::Sim => {
+            return Ok(Box::new(sim::Sim::open(options, image, unused)?));
+        }
         _ if options.coverage.is_some() => {
             anyhow::bail!("only the simulator counts lines for --coverage; add --backend sim")
         }

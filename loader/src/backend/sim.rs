@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::num::NonZero;
 use std::sync::atomic::AtomicBool;
@@ -12,7 +11,7 @@ use gpuc_host::attach::Memory;
 use gpuc_sim::{Config, Fill, MAX_STACK, Machine, StopKind};
 
 use super::simulated::{self, Simulated};
-use super::{Description, Device, Launch, STACK_ALLOWANCE, SimCounters, Stop};
+use super::{Description, Device, Launch, STACK_ALLOWANCE, SimCounters, Stop, amd_stack};
 use crate::coverage::Coverage;
 use crate::image::Image;
 use crate::options::{Backend, Options, Schedule, SimChip};
@@ -25,7 +24,6 @@ pub struct Sim {
     /// The most shared memory that a block can have.
     shared_limit: u64,
     stack: Option<u64>,
-    default_stacks: HashMap<String, u64>,
 }
 
 pub fn config(options: &Options) -> Result<Config> {
@@ -48,7 +46,7 @@ pub fn config(options: &Options) -> Result<Config> {
 }
 
 impl Sim {
-    pub fn open(options: &Options, image: &Image) -> Result<Self> {
+    pub fn open(options: &Options, image: &Image, fallback: Option<String>) -> Result<Self> {
         super::check_device_number(options.device, 1)?;
         let Simulated {
             module,
@@ -72,14 +70,13 @@ impl Sim {
                 warp_size,
                 driver: None,
                 code: None,
-                fallback: None,
+                fallback,
                 schedule: Some(schedule),
                 seed: Some(seed),
             },
             has_latency: config.memory_latency != 0,
             shared_limit,
             stack: options.stack,
-            default_stacks: HashMap::new(),
         })
     }
 
@@ -97,18 +94,14 @@ impl Sim {
         Ok(())
     }
 
-    fn default_stack(&mut self, kernel: &str) -> u64 {
+    fn stack(&self, kernel: &str) -> Result<u64> {
         let module = self.machine.module();
-        *self
-            .default_stacks
-            .entry(kernel.to_owned())
-            .or_insert_with(|| {
-                let need = module.stack_need(kernel);
-                let bytes = need.map_or(0, |need| {
-                    need.bytes + u64::from(need.unbounded) * STACK_ALLOWANCE
-                });
-                bytes.min(MAX_STACK)
-            })
+        let need = module.stack_need(kernel).unwrap_or_default();
+        if module.waves.is_some() {
+            return amd_stack::size(need, self.stack);
+        }
+        let default = need.bytes + u64::from(need.unbounded) * STACK_ALLOWANCE;
+        Ok(self.stack.unwrap_or(default.min(MAX_STACK)))
     }
 }
 
@@ -172,9 +165,7 @@ impl Device for Sim {
             threads: launch.grid.threads,
             params: launch.parameters,
             dynamic_shared: launch.grid.shared,
-            stack: self
-                .stack
-                .unwrap_or_else(|| self.default_stack(launch.kernel)),
+            stack: self.stack(launch.kernel)?,
             cooperative: None,
         };
         let outcome = self.machine.launch(&launch, interrupt);

@@ -16,7 +16,14 @@ use crate::options::{Backend, Options};
 
 /// Below the prefix that has the loader in its `bin`.
 const LIBRARIES: &str = "lib/gpuc/sim";
-const REPLACED: [&str; 3] = ["libcuda.so.1", "libcudart.so.12", "libcudart.so.13"];
+const REPLACED: [&str; 6] = [
+    "libcuda.so.1",
+    "libcudart.so.12",
+    "libcudart.so.13",
+    "libamdhip64.so.5",
+    "libamdhip64.so.6",
+    "libamdhip64.so.7",
+];
 
 fn libraries() -> Result<PathBuf> {
     let loader = env::current_exe()?;
@@ -80,8 +87,9 @@ pub fn command(options: &Options, supervisor: Supervisor) -> Result<Command> {
     if let Some(name) = &options.chip {
         let is_known = Sm::parse(name).and_then(Sm::oldest_ptx).is_some();
         ensure!(
-            is_known,
-            "--chip {name}: a host program can see NVIDIA's chips from sm_70 on, such as sm_90"
+            is_known || gpuc_sim_amdgcn::Chip::parse(name).is_some(),
+            "--chip {name}: a host program can see NVIDIA's chips from sm_70 on, such as sm_90, and \
+             AMD's gfx90a, gfx942 and gfx1100"
         );
     }
     let settings = Settings {

@@ -119,7 +119,7 @@ fn judge(options: &Options, ended: Option<ExitStatus>, findings: &[Finding]) -> 
     let (what, status) = match verdict {
         Verdict::Fault => ("the fault in", status::CRASHED),
         Verdict::Deadlock | Verdict::TimedOut => ("the deadlock in", status::TIMED_OUT),
-        Verdict::Refused => ("the refused code in", status::LOADER_FAILED),
+        Verdict::Refused => ("what the simulator has refused in", status::LOADER_FAILED),
     };
     if ended.success() {
         say(format_args!(

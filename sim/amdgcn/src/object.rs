@@ -1,7 +1,7 @@
 //! A code object: its metadata, its kernels' descriptors, and its bytes as a runtime loads them.
 
-use gpuc_sim::Module;
 use gpuc_sim::front_end::{Extent, Space, WarpSize};
+use gpuc_sim::{Module, StackNeed};
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
 use object::{LittleEndian as Le, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable};
 use object::{RelocationFlags, RelocationTarget, SectionKind, SymbolKind, elf};
@@ -77,6 +77,17 @@ pub struct KernelInfo {
     pub reqd_workgroup_size: Option<[u64; 3]>,
     #[serde(rename = ".vgpr_count")]
     pub vgpr_count: u32,
+    #[serde(rename = ".wavefront_size")]
+    pub wavefront_size: u32,
+}
+
+impl KernelInfo {
+    pub fn stack_need(&self) -> StackNeed {
+        StackNeed {
+            bytes: self.private_segment_fixed_size.into(),
+            unbounded: self.uses_dynamic_stack,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

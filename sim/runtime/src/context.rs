@@ -1,15 +1,15 @@
 //! A program's state on one device.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Once, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Once};
 use std::time::SystemTime;
 
 use gpuc_sim::{Module, Worker};
 
 use crate::handles::Handle;
 use crate::heap::Heap;
-use crate::memory::DeviceMemory;
+use crate::memory::{DeviceMemory, Kind};
 use crate::output::Output;
 use crate::queue::{self, Ticket};
 use crate::report::{self, Verdict};
@@ -42,10 +42,12 @@ pub struct Context {
     /// The last job of each stream, and whether that stream takes turns with the default one.
     pub(crate) streams: Mutex<BTreeMap<Handle, (Ticket, bool)>>,
     /// Once there is one, no more work is done.
-    failure: OnceLock<Error>,
+    failure: Mutex<Option<Error>>,
     /// Calls fail only after the program has waited for the device, so that no result depends on timing.
     is_failure_seen: AtomicBool,
     is_destroyed: AtomicBool,
+    /// How often it has been cleared, which ends its streams.
+    pub(crate) clearings: AtomicU32,
 }
 
 /// A program may end without waiting, but a fault in its last kernel still counts.
@@ -85,9 +87,10 @@ impl Context {
             modules: Mutex::default(),
             workers: Mutex::default(),
             streams: Mutex::default(),
-            failure: OnceLock::new(),
+            failure: Mutex::default(),
             is_failure_seen: AtomicBool::new(false),
             is_destroyed: AtomicBool::new(false),
+            clearings: AtomicU32::new(0),
         });
         lock(&LIVE).push(context.clone());
         Ok(context)
@@ -111,12 +114,12 @@ impl Context {
     }
 
     pub(crate) fn failure(&self) -> Option<Error> {
-        self.failure.get().copied()
+        *lock(&self.failure)
     }
 
     /// Spoils the context with no report. The first error stands.
     pub fn spoil(&self, error: Error) {
-        let _ = self.failure.set(error);
+        lock(&self.failure).get_or_insert(error);
     }
 
     pub(crate) fn fail(&self, error: Error, verdict: Verdict, report: &str) {
@@ -157,6 +160,16 @@ impl Context {
     pub fn wait_for_kernels(&self) -> Result {
         queue::wait_for_kernels(self.device());
         self.after_wait()
+    }
+
+    /// Waits for its work, ends its streams, forgets its error and frees memory of the chosen kinds.
+    /// Its modules and their variables stay.
+    pub fn clear(&self, is_freed: fn(Kind) -> bool) {
+        let _ = self.synchronize();
+        self.memory.free_all(is_freed);
+        self.clearings.fetch_add(1, Relaxed);
+        *lock(&self.failure) = None;
+        self.is_failure_seen.store(false, Relaxed);
     }
 
     /// Waits for its work, and frees its memory.

@@ -12,11 +12,13 @@ fn file() -> Option<&'static Path> {
 }
 
 /// For a module that has just been decoded. Its lines are listed even if none of them runs.
-pub fn prepare(module: &mut Module) {
+pub fn prepare(module: &mut Module, advice: &str) {
     if file().is_some() {
         module.count_by_positions();
         if !module.counts_lines() && !module.kernels.is_empty() {
-            report::note("--coverage leaves out some code that has no lines; give nvcc -lineinfo");
+            report::note(format_args!(
+                "--coverage leaves out some code that has no lines; {advice}"
+            ));
         }
         add(module);
     }

@@ -21,6 +21,13 @@ pub struct Heap {
 }
 
 impl Heap {
+    /// One in memory that the caller has allocated.
+    pub fn within(start: u64, bytes: u64) -> Self {
+        let mut heap = Self::default();
+        heap.add_hole(start, bytes);
+        heap
+    }
+
     /// Its size is then fixed.
     pub fn is_used(&self) -> bool {
         self.is_used

@@ -1,9 +1,9 @@
 //! Runs one kernel, and says how it has ended.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use gpuc_sim::{Fill, Launcher, MAX_STACK, Module, StopKind, Stopped, Worker};
+use gpuc_sim::{Fill, Launcher, MAX_STACK, Module, StackNeed, StopKind, Stopped, Worker};
 
 use crate::context::{Context, IS_LATE};
 use crate::queue::{self, Stuck, Ticket};
@@ -12,7 +12,22 @@ use crate::settings::Settings;
 use crate::{Error, coverage, lock, process};
 
 /// What the blocks of a cooperative launch get to synchronise through.
-const WORKSPACE_BYTES: u64 = 64;
+pub type Workspace = [u8; 64];
+/// Answers a kernel's requests on a thread of its own, until the flag is set.
+pub type Listener = Arc<dyn Fn(&AtomicBool) + Send + Sync>;
+
+/// Where the vendors' drivers differ on a launch.
+#[derive(Clone)]
+pub struct Rules {
+    /// The bytes for each thread, given the program's limit.
+    pub stack: fn(StackNeed, u64) -> u64,
+    pub workspace: Workspace,
+    pub listener: Option<Listener>,
+    /// Whether a fault ends the process.
+    pub aborts: bool,
+    /// How to get source lines.
+    pub advice: &'static str,
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Shape {
@@ -31,6 +46,7 @@ pub struct Launch {
     /// The address of each of those, and what the program has called the kernel, for it to ask for.
     pub param_addresses: Vec<usize>,
     pub function: usize,
+    rules: Rules,
     /// A graph's kernel keeps it from launch to launch, as it is reported to on NVIDIA's GPUs.
     grid_id: u64,
 }
@@ -42,6 +58,7 @@ impl Launch {
         function: usize,
         shape: Shape,
         params: Vec<Vec<u8>>,
+        rules: Rules,
     ) -> Self {
         static NEXT_GRID_ID: AtomicU64 = AtomicU64::new(1);
         let addresses = params.iter().map(|it| it.as_ptr().expose_provenance());
@@ -52,6 +69,7 @@ impl Launch {
             param_addresses: addresses.collect(),
             params,
             function,
+            rules,
             grid_id: NEXT_GRID_ID.fetch_add(1, Relaxed),
         }
     }
@@ -62,24 +80,30 @@ impl Launch {
         let mut worker = worker.unwrap_or_else(|| Worker::new(settings.config));
         worker.watch(move |_| queue::note_work(ticket));
         let workspace = self.shape.is_cooperative.then(|| {
-            let workspace = (context.memory).change(|it| it.alloc(WORKSPACE_BYTES, Fill::Zero));
+            let workspace = context.memory.change(|memory| {
+                let start = memory.alloc(size_of::<Workspace>() as u64, Fill::Zero)?;
+                memory.write(start, &self.rules.workspace).map(|()| start)
+            });
             workspace.expect("there are addresses for a few bytes")
         });
         let limits = *lock(&context.limits);
         lock(&context.heap).prepare(&context.memory, limits.heap);
         lock(&context.modules).insert(Arc::as_ptr(&self.module).addr(), self.module.clone());
-        // A driver raises the limit to what the call graph is known to need.
         let need = self.module.stack_need(&self.kernel).unwrap_or_default();
-        let stack = need.bytes.max(limits.stack).min(MAX_STACK);
         let launch = gpuc_sim::Launch {
             kernel: &self.kernel,
             blocks: self.shape.blocks,
             threads: self.shape.threads,
             params: &Vec::from_iter(self.params.iter().map(Vec::as_slice)),
             dynamic_shared: self.shape.dynamic_shared,
-            stack: settings.stack.unwrap_or(stack),
+            stack: (self.rules.stack)(need, limits.stack).min(MAX_STACK),
             cooperative: workspace,
         };
+        let has_ended = Arc::new(AtomicBool::new(false));
+        if let Some(listener) = self.rules.listener.clone() {
+            let has_ended = has_ended.clone();
+            process::spawn(move || listener(&has_ended));
+        }
         let (memory, mut stuck) = (context.memory.snapshot(), Stuck::default());
         let outcome = Launcher::new(&memory, &mut worker).launch(
             &self.module,
@@ -91,6 +115,7 @@ impl Launch {
                 goes_on && context.failure().is_none()
             },
         );
+        has_ended.store(true, Relaxed);
         drop(memory);
         if let Some(workspace) = workspace {
             let _ = context.memory.change(|it| it.free(workspace));
@@ -103,9 +128,13 @@ impl Launch {
                 return;
             }
             if !self.module.has_lines() && !stopped.stacks.is_empty() {
-                stopped.stacks += "\n  the code has no source lines; nvcc adds them with -lineinfo";
+                stopped.stacks +=
+                    &format!("\n  the code has no source lines; {}", self.rules.advice);
             }
             fail(context, &stopped);
+            if self.rules.aborts && matches!(stopped.kind, StopKind::Trap | StopKind::Fault) {
+                std::process::abort();
+            }
         }
     }
 }

@@ -148,15 +148,20 @@ impl DeviceMemory {
         Ok(memory)
     }
 
-    /// Frees all that it owns, and gives up its addresses.
-    pub(crate) fn destroy(&self) {
+    /// Frees what it owns of the chosen kinds. Variables stay.
+    pub(crate) fn free_all(&self, is_chosen: fn(Kind) -> bool) {
         let mut table = lock(&TABLE);
         let owned = (table.allocations.values())
-            .filter(|it| it.owner.part == self.part && !it.outlives_owner);
+            .filter(|it| it.owner.part == self.part && !it.outlives_owner && is_chosen(it.kind));
         for start in Vec::from_iter(owned.map(|it| it.start)) {
             table.remove(start);
         }
-        table.memories.remove(&self.part);
+    }
+
+    /// Frees all that it owns, and gives up its addresses.
+    pub(crate) fn destroy(&self) {
+        self.free_all(|_| true);
+        lock(&TABLE).memories.remove(&self.part);
     }
 
     pub fn snapshot(&self) -> Arc<GlobalMemory> {

@@ -19,6 +19,7 @@ const DEFAULT_ENVIRONMENT: *const c_void = ptr::without_provenance(usize::MAX);
 unsafe extern "C" {
     fn fesetenv(environment: *const c_void) -> c_int;
     static stdout: *mut libc::FILE;
+    static stderr: *mut libc::FILE;
 }
 
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
@@ -72,10 +73,20 @@ pub(crate) fn program_threads() -> Option<usize> {
 }
 
 /// Writes through C's `stdout`, so that the text keeps its order with the program's own.
-pub(crate) fn print(text: &[u8]) {
+pub fn print(text: &[u8]) {
+    write(text, false);
+}
+
+/// The same through `stderr`.
+pub fn print_error(text: &[u8]) {
+    write(text, true);
+}
+
+fn write(text: &[u8], is_error: bool) {
     // SAFETY: the stream is C's own, and the pointer and the length are those of a slice.
     unsafe {
-        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-        libc::fflush(stdout);
+        let stream = if is_error { stderr } else { stdout };
+        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stream);
+        libc::fflush(stream);
     }
 }

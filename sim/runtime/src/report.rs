@@ -21,7 +21,7 @@ const FINDING: &str = "finding";
 /// What fails a run, whatever the program makes of it. The gravest is the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Verdict {
-    /// The simulator cannot run some of the program's code.
+    /// The simulator cannot run some of the program's code, or lacks a function that it calls.
     Refused,
     TimedOut,
     Deadlock,
@@ -43,7 +43,8 @@ pub fn stderr_identity() -> Option<(u64, u64)> {
 }
 
 fn say(message: &str) {
-    let _ = io::stderr().write_all(format!("gpu-loader: {message}\n").as_bytes());
+    let line = gpuc_printable::printable(&format!("gpu-loader: {message}\n"));
+    let _ = io::stderr().write_all(line.as_bytes());
 }
 
 fn is_new(message: &str) -> bool {

@@ -13,7 +13,7 @@ pub const VARIABLE: &str = "GPUC_SIM_SETTINGS";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Such as `sm_90`. Without one, the vendor's library chooses.
+    /// Such as `sm_90` or `gfx942`. Without one, the vendor's library chooses.
     pub chip: Option<String>,
     pub devices: u32,
     /// Bytes of each device. They cost the host nothing until they are touched.
@@ -26,6 +26,8 @@ pub struct Settings {
     pub can_register: bool,
     /// For tests: whether a copy also waits for other streams' kernels, as a driver's may.
     pub copies_wait: bool,
+    /// For tests: false is a machine whose bus has no atomics, where HIP has no hostcall buffer.
+    pub has_pcie_atomics: bool,
     /// For tests: a file of code that runs in place of each module's own.
     pub code: Option<PathBuf>,
     /// For tests: a folder of gpuc's images, whose PTX runs in place of the cubin beside it.
@@ -54,6 +56,7 @@ impl Default for Settings {
             supervisor: None,
             can_register: true,
             copies_wait: false,
+            has_pcie_atomics: true,
             code: None,
             images: None,
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::capture::{self, CAPTURES, Capture, Member, Mode, with_capture};
 use crate::context::Context;
@@ -21,6 +22,8 @@ pub struct Stream {
     /// Whether it takes turns with the default stream.
     pub is_blocking: bool,
     pub priority: i32,
+    /// That of its context, when it was made.
+    clearings: u32,
 }
 
 /// How a stream's capture stands.
@@ -34,6 +37,7 @@ pub struct Capturing {
 impl Stream {
     pub fn new(context: Arc<Context>, id: Handle, is_blocking: bool, priority: i32) -> Self {
         Self {
+            clearings: context.clearings.load(Relaxed),
             context,
             id,
             is_blocking,
@@ -44,6 +48,12 @@ impl Stream {
     pub fn default_of(context: Arc<Context>) -> Self {
         let id = context.id;
         Self::new(context, id, true, 0)
+    }
+
+    /// Fails if it can no longer be used.
+    pub fn check(&self) -> Result {
+        Error::InvalidHandle.unless(self.clearings == self.context.clearings.load(Relaxed))?;
+        self.context.check()
     }
 
     fn is_default(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::simulated::{self, Ran};
 use crate::tools::Folder;
 
-const PROGRAM: &str = r#"
+pub const PROGRAM: &str = r#"
 #include <errno.h>
 #include <gpuintrin.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@ mod cubins;
 mod host_calls;
 mod kit;
 mod library;
-mod loader;
+pub mod loader;
 mod nvrtc;
 mod open_files;
 mod relay;

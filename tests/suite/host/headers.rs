@@ -5,6 +5,8 @@ use std::env::consts::ARCH;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use gpuc_api::abi::Call;
+use gpuc_api::structs::Layout;
 use gpuc_cuda::description::*;
 
 use super::cuda_12;
@@ -17,6 +19,9 @@ const PRELUDE: &str = r#"
 #undef __CUDA_API_VERSION_INTERNAL
 #include <cuda_runtime_api.h>
 #include <fatbinary_section.h>
+"#;
+
+const CHECKING: &str = r#"
 #include <cstddef>
 #include <cstdio>
 #include <type_traits>
@@ -65,22 +70,31 @@ fn name_in(name: &str, release: u32) -> Option<&str> {
     }
 }
 
-fn checks(release: u32) -> Vec<String> {
-    let (mut checks, own) = (Vec::new(), |name: &&'static str| name_in(name, release));
-    // A driver serves programs of earlier releases, so the latest header declares all that it has.
-    let is_checked = |it: &&str| !is_undeclared(it) && (release == 13 || it.starts_with("cuda"));
-    for call in CALLS.iter().copied().flatten() {
+/// The conditions on a vendor's own tables and on the shared ones. `own` picks the names to check.
+pub fn checks_of(
+    calls: &[&[Call]],
+    structs: &[Layout],
+    constants: &[(&[&'static str], i64)],
+    own: impl Fn(&'static str) -> Option<&'static str>,
+) -> Vec<String> {
+    let mut checks = Vec::new();
+    for call in calls
+        .iter()
+        .chain(gpuc_api::exports::CALLS)
+        .copied()
+        .flatten()
+    {
         let sizes = call
             .parameters
             .iter()
             .map(|[own, to]| format!("{{{own}, {to}}}"));
         let sizes = Vec::from_iter(sizes).join(", ");
-        for name in call.names.iter().filter_map(own).filter(is_checked) {
+        for name in call.names.iter().copied().filter_map(&own) {
             checks.push(format!("Takes<decltype({name})>::these({{{sizes}}})"));
         }
     }
-    for layout in STRUCTS {
-        for name in layout.names.iter().filter_map(own) {
+    for layout in structs.iter().chain(gpuc_api::structs::STRUCTS) {
+        for name in layout.names.iter().copied().filter_map(&own) {
             checks.push(format!("sizeof({name}) == {}", layout.bytes));
             for (field, at, bytes) in layout.fields.iter().filter(|it| !it.0.starts_with('_')) {
                 checks.push(format!(
@@ -89,13 +103,46 @@ fn checks(release: u32) -> Vec<String> {
             }
         }
     }
-    for (names, value) in CONSTANTS {
+    for (names, value) in constants.iter().chain(gpuc_api::constants::CONSTANTS) {
         checks.extend(
             names
                 .iter()
+                .copied()
+                .filter_map(&own)
                 .map(|name| format!("(long)({name}) == {value}")),
         );
     }
+    checks
+}
+
+/// Checks each condition after `prelude`. `wrong` is one that does not hold, so that the check is seen to
+/// be able to fail.
+#[track_caller]
+pub fn assert_hold(prelude: &str, include: &Path, checks: &[String], wrong: &str) {
+    let mut source = format!("{CHECKING}{prelude}int main() {{\n");
+    for check in checks.iter().map(String::as_str).chain([wrong]) {
+        writeln!(source, "CHECK({check});").unwrap();
+    }
+    let folder = Folder::with(&[("checks.cpp", &(source + "}\n"))]);
+    folder.succeed(&format!(
+        "c++ -std=c++17 -w checks.cpp -isystem '{}'",
+        include.display()
+    ));
+    assert_eq!(
+        folder.succeed("./a.out").trim_end(),
+        wrong,
+        "{}",
+        include.display()
+    );
+}
+
+fn checks(release: u32) -> Vec<String> {
+    let mut checks = checks_of(CALLS, STRUCTS, CONSTANTS, |name| {
+        // A driver serves programs of earlier releases, so the latest header declares all that it has.
+        let is_of_driver = name.starts_with("cu") && !name.starts_with("cuda");
+        let is_checked = !is_undeclared(name) && (release == 13 || !is_of_driver);
+        name_in(name, release).filter(|_| is_checked && !name.to_lowercase().contains("hip"))
+    });
     for error in ERRORS {
         let names = [error.in_driver, error.in_runtime].map(|it| it.to_str().unwrap());
         checks.extend(
@@ -131,28 +178,18 @@ fn checks(release: u32) -> Vec<String> {
 
 #[test]
 fn signatures_structs_and_constants_agree_with_the_headers_of_both_releases() {
-    // So that the check is seen to be able to fail.
     let wrong = "Takes<decltype(cudaMalloc)>::these({{8, 4}, {8, 0}})";
     for release in [12, 13] {
-        let mut source = format!("{PRELUDE}int main() {{\n");
-        for check in checks(release).iter().map(String::as_str).chain([wrong]) {
-            writeln!(source, "CHECK({check});").unwrap();
-        }
-        let folder = Folder::with(&[("checks.cpp", &(source + "}\n"))]);
-        let include = toolkit(release).join("include");
-        folder.succeed(&format!(
-            "c++ -std=c++17 -w checks.cpp -isystem '{}'",
-            include.display()
-        ));
-        assert_eq!(
-            folder.succeed("./a.out").trim_end(),
+        assert_hold(
+            PRELUDE,
+            &toolkit(release).join("include"),
+            &checks(release),
             wrong,
-            "CUDA {release}"
         );
     }
 }
 
-fn exports(library: &Path) -> BTreeSet<String> {
+pub fn exports(library: &Path) -> BTreeSet<String> {
     let mut nm = std::process::Command::new("nm");
     let output = nm
         .args(["-D", "--defined-only", "-j"])
@@ -161,11 +198,8 @@ fn exports(library: &Path) -> BTreeSet<String> {
         .unwrap();
     assert!(output.status.success(), "{}", stderr(&output));
     let names = String::from_utf8(output.stdout).unwrap();
-    (names
-        .lines()
-        .filter(|it| it.contains("cu"))
-        .map(str::to_owned))
-    .collect()
+    let is_of_api = |it: &&str| it.contains("cu") || it.contains("hip");
+    names.lines().filter(is_of_api).map(str::to_owned).collect()
 }
 
 #[test]

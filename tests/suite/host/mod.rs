@@ -2,7 +2,7 @@
 //! `tests/programs/host`.
 
 mod code;
-mod headers;
+pub mod headers;
 pub mod process;
 mod projects;
 
@@ -23,7 +23,7 @@ fn cuda_12() -> PathBuf {
     gpuc_toolchain::fetch("cuda-12.9", &packages).unwrap()
 }
 
-fn host(folder: &Folder, arguments: &str) -> Ran {
+pub fn host(folder: &Folder, arguments: &str) -> Ran {
     let mut command = folder.command(&format!(
         "timeout -s KILL 200 gpu-loader --host {arguments}"
     ));

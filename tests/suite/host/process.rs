@@ -89,8 +89,9 @@ fn a_seed_repeats_a_random_run() {
 }
 
 #[test]
-fn a_function_that_we_lack_fails_by_name() {
-    let stdout = run("./a.out lacking").expect(0, &["cudaIpcGetMemHandle fails"]);
+fn a_function_that_we_lack_fails_the_run_by_name() {
+    let stdout =
+        run("./a.out lacking").expect(125, &["cudaIpcGetMemHandle fails", "status 0, but"]);
     assert_eq!(stdout, "cudaErrorNotSupported\n".repeat(2));
 }
 

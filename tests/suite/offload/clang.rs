@@ -16,6 +16,11 @@ const FOREIGN: &[&str] = &[
 /// What `printf` needs only for its result and for `%n`.
 const FORMATTER: &[&str] = &["printf_length", "store_counts", "gpuc_proto6format6engine"];
 
+const TABLE: &str = "HALF     sin 0.479425538604203, log -0.6931
+THREE    sin 0.141120008059867, log 1.0986
+HUGE     sin -0.852200849767189, log 50.6569
+";
+
 /// Checks that linked device code has our heap and sine, and returns its names.
 #[track_caller]
 pub fn assert_ours(folder: &Folder, linked: &str) -> Vec<String> {
@@ -40,12 +45,7 @@ fn the_example_for_cuda_holds_our_functions_and_runs() {
     let names = assert_ours(&folder, "table-cuda.nvptx64.sm_90.img");
     assert_names(&names, &[], FORMATTER);
     assert_hooked(&folder, "table-cuda");
-    assert_eq!(
-        run_hosted(&folder, "./table-cuda").expect(0, &[]),
-        "HALF     sin 0.479425538604203, log -0.6931\n\
-         THREE    sin 0.141120008059867, log 1.0986\n\
-         HUGE     sin -0.852200849767189, log 50.6569\n"
-    );
+    assert_eq!(run_hosted(&folder, "./table-cuda").expect(0, &[]), TABLE);
 }
 
 #[test]
@@ -60,6 +60,7 @@ fn the_example_for_hip_holds_our_functions_and_needs_none_of_its_host_calls() {
     );
     assert_no_hostcall(&folder, linked, "tabulate");
     assert_hooked(&folder, "table-hip");
+    assert_eq!(run_hosted(&folder, "./table-hip").expect(0, &[]), TABLE);
 }
 
 /// Checks that a source's device code calls our math alone, and each of `expected`.

@@ -10,6 +10,8 @@ use super::toolchains::*;
 use crate::tools::{Folder, in_toolkit, prefix, stderr};
 
 const TRAP: &str = "__gpuc_no_server_is_attached";
+const TRACE: &str =
+    "before\nthread 0: 0.375 is small\nthread 1: 0.750 is small\nthread 2: 1.125 is large\nafter\n";
 
 #[test]
 fn the_example_prints_in_order_with_the_host_and_reports_its_assertion() {
@@ -18,10 +20,7 @@ fn the_example_prints_in_order_with_the_host_and_reports_its_assertion() {
     make(&folder, "trace-nvcc", &quoted(CUDA.tool("nvcc")), &flags);
     let names = symbols(&folder, "trace.sm_90.cubin");
     assert_names(&names, &[TRAP], &["vprintf", "__assertfail"]);
-    assert_eq!(
-        run_hosted(&folder, "./trace-nvcc").expect(0, &[]),
-        "before\nthread 0: 0.375 is small\nthread 1: 0.750 is small\nthread 2: 1.125 is large\nafter\n"
-    );
+    assert_eq!(run_hosted(&folder, "./trace-nvcc").expect(0, &[]), TRACE);
     let words = [
         "trace.cu:7: void halve(float, int): block (0,0,0) thread (0,0,0): Assertion `steps > 0' failed",
         "unspecified launch failure",
@@ -48,6 +47,9 @@ fn the_example_for_hip_needs_none_of_its_host_calls() {
     assert_names(&symbols(&folder, "code"), &[TRAP], &[]);
     assert_no_hostcall(&folder, "code", "halve");
     assert_hooked(&folder, "trace-hip");
+    assert_eq!(run_hosted(&folder, "./trace-hip").expect(0, &[]), TRACE);
+    // HIP 6 aborts.
+    run(&folder, "./trace-hip fail").expect(134, &["Assertion `steps > 0' failed"]);
 }
 
 #[test]

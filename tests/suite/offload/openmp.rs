@@ -113,6 +113,11 @@ fn the_example_for_amd_holds_our_functions_and_not_the_runtimes() {
     let names = assert_ours(&folder, "region-amd.amdgcn.gfx942.img");
     let ours = ["post_parsed", "assertion_failed", "__gpuc_set_up.kd"];
     assert_names(&names, &ours, &["__assert_fail_internal", "ompx9allocator"]);
+    assert_names(
+        &symbols(&folder, "-u region-amd"),
+        &["gpuc_attach_with_hsa"],
+        &[],
+    );
 }
 
 /// The host's own run of the regions is the witness.

@@ -68,7 +68,9 @@ fn clangs_threads_have_their_own_state_and_only_the_kinds_that_they_use() {
 
 #[test]
 fn on_amd_a_wave_reads_its_slot_from_the_registers_of_its_chip() {
-    let source = "__global__ void draw() { gpuc_fputc(rand(), gpuc_stdout); }\nint main() { draw<<<1, 1>>>(); }";
+    let source = r#"
+        __global__ void draw() { gpuc_fprintf(gpuc_stdout, "%d\n", rand()); }
+        int main() { draw<<<2, 70>>>(); return hipDeviceSynchronize(); }"#;
     let folder = Folder::with(&[("draw.cu", source)]);
     for (chip, lanes, expected) in [
         ("gfx90a", 64, &["HW_REG_HW_ID"][..]),
@@ -85,6 +87,9 @@ fn on_amd_a_wave_reads_its_slot_from_the_registers_of_its_chip() {
         registers.sort_unstable();
         registers.dedup();
         assert_eq!(registers, expected, "{chip}");
+        let machine = assignment(serde_json::json!({"has_pcie_atomics": false}));
+        let drawn = run(&folder, &format!("{machine} ./program")).expect(0, &[]);
+        assert_eq!(drawn, "1804289383\n".repeat(140), "{chip}");
     }
 }
 

@@ -1,4 +1,4 @@
-/* Attaches one OpenMP device: NVIDIA's through its driver, and another's through the runtime. */
+/* Attaches one OpenMP device: NVIDIA's through its driver, and AMD's through the runtime and HSA. */
 #ifndef _GPUC_DETAIL_OPENMP_ATTACH_H
 #define _GPUC_DETAIL_OPENMP_ATTACH_H
 
@@ -73,7 +73,7 @@ static inline int __gpuc_attach_described(const struct __gpuc_device *it, int de
     }
     gpuc_runtime runtime = {(void *)(intptr_t)device, __gpuc_allocate, __gpuc_release, __gpuc_pin,
                             __gpuc_unpin,             __gpuc_read,     __gpuc_write};
-    return gpuc_attach_with(&runtime, names, count, it->description);
+    return gpuc_attach_with_hsa(&runtime, names, count, it->description);
 }
 
 /* Serves the target regions of this executable or shared library on one device, and runs the device's constructors.

@@ -149,6 +149,11 @@ __GPUC_LAUNCH(hipExtLaunchKernel,
               (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared, hipStream_t stream,
                hipEvent_t start, hipEvent_t stop, int flags),
               (kernel, grid, block, arguments, shared, stream, start, stop, flags))
+/* Only the later releases of HIP have it, and then they declare it with a struct of their own. */
+extern "C" __attribute__((weak)) hipError_t __gpuc_real_hipLaunchKernelExC(const void *, const void *, void **) __asm__("hipLaunchKernelExC");
+__GPUC_RENAME_TO_HOOK(hipLaunchKernelExC)
+__GPUC_HOOK_LAUNCH(hipLaunchKernelExC, (const void *configuration, const void *kernel, void **arguments),
+                   (configuration, kernel, arguments))
 #else
 __GPUC_LAUNCH(cudaLaunchCooperativeKernel,
               (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream),

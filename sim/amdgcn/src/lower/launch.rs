@@ -1,6 +1,5 @@
 //! How a kernel starts: what the runtime puts beside its arguments, and the chip into its registers.
 
-use gpuc_sim::StackNeed;
 use gpuc_sim::front_end::{Action, Grid, Kernel, Space, Thread};
 
 use crate::builder::{Builder, Lowered, Scalar, exec, lane, mode};
@@ -50,10 +49,7 @@ pub fn kernel(
         params: given.map(|it| (it.offset.into(), it.size.into())).collect(),
         max_threads: Some(info.max_flat_workgroup_size.into()),
         required_threads: info.reqd_workgroup_size,
-        stack: StackNeed {
-            bytes: info.private_segment_fixed_size.into(),
-            unbounded: info.uses_dynamic_stack,
-        },
+        stack: info.stack_need(),
         laid_out_shared: Some(info.group_segment_fixed_size.into()),
         hidden: Some(Box::new(move |grid| {
             parameters(&own, descriptor_address, &driver, grid)

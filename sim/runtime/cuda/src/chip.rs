@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use gpuc_chip::{MAX_BLOCK_THREADS, Reach, Sm};
 use gpuc_runtime::settings::Settings;
 
-pub const NAME: &str = "gpuc simulator";
 pub const WARP: u32 = 32;
 pub const REGISTERS: u32 = 64 << 10;
 /// What a block can have unless its kernel asks for more.

@@ -1,17 +1,12 @@
 //! A device's attributes, and where `cudaDeviceProp` has each.
-//!
-//! One that is not listed is zero, which says that the device lacks the feature.
 
+use gpuc_api::attributes::{self, KILOHERTZ, NAME, PITCH, uuid};
 use gpuc_chip::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID};
 use gpuc_runtime::settings::Settings;
 use gpuc_runtime::{Error, Result};
 
-use crate::chip::{Chip, DEFAULT_SHARED, NAME, REGISTERS, WARP};
+use crate::chip::{Chip, DEFAULT_SHARED, REGISTERS, WARP};
 
-/// The rows of a pitched allocation start at multiples of this.
-pub const PITCH: u64 = 512;
-/// A cycle of the simulator stands for a nanosecond.
-const KILOHERTZ: u32 = 1_000_000;
 /// The last attribute of CUDA 13.0.
 pub const LAST: i32 = 147;
 
@@ -20,31 +15,8 @@ pub const BYTES: [usize; 2] = [1032, 1008];
 pub const UUID_AT: usize = 256;
 pub const MEMORY_AT: usize = 288;
 
-pub struct Attribute {
-    pub name: &'static str,
-    pub number: i32,
-    /// Its field, and that field's offset in CUDA 12 and in 13. Zero means that it is not there.
-    pub field: Option<(&'static str, [usize; 2])>,
-    value: fn(Chip, &gpuc_sim::Config, u32) -> u32,
-}
-
-macro_rules! attributes {
-    (
-        |$chip:ident, $config:ident, $device:ident|
-        $($name:ident = $number:literal => $value:expr $(, $field:literal at $offsets:expr)?;)*
-    ) => {
-        #[allow(unused_variables)]
-        pub const ALL: &[Attribute] = &[$(Attribute {
-            name: concat!("CU_DEVICE_ATTRIBUTE_", stringify!($name)),
-            number: $number,
-            field: [$(Some(($field, $offsets)),)? None][0],
-            value: |$chip, $config, $device| $value,
-        }),*];
-    };
-}
-
-attributes! {
-    |chip, config, device|
+gpuc_api::attributes! {
+    "CU_DEVICE_ATTRIBUTE_", |chip = Chip::get(), config, device|
     MAX_THREADS_PER_BLOCK = 1 => MAX_BLOCK_THREADS, "maxThreadsPerBlock" at [320, 320];
     MAX_BLOCK_DIM_X = 2 => MAX_BLOCK[0], "maxThreadsDim[0]" at [324, 324];
     MAX_BLOCK_DIM_Y = 3 => MAX_BLOCK[1], "maxThreadsDim[1]" at [328, 328];
@@ -99,33 +71,16 @@ attributes! {
 
 pub fn attribute(number: i32, device: u32) -> Result<i32> {
     Error::InvalidValue.unless((1..=LAST).contains(&number))?;
-    let listed = ALL.iter().find(|it| it.number == number);
-    Ok(listed.map_or(0, |it| {
-        (it.value)(Chip::get(), &Settings::get().config, device) as i32
-    }))
-}
-
-pub fn uuid(device: u32) -> [u8; 16] {
-    let mut uuid = *b"gpuc simulator  ";
-    uuid[15] = device as u8;
-    uuid
+    Ok(attributes::value(ALL, number, device))
 }
 
 /// The bytes of a `cudaDeviceProp`. `version` is 0 for CUDA 12, and 1 for 13.
 pub fn all(version: usize, device: u32) -> Vec<u8> {
-    let (mut bytes, chip, settings) = (vec![0; BYTES[version]], Chip::get(), Settings::get());
-    let mut put = |at: usize, value: &[u8]| bytes[at..][..value.len()].copy_from_slice(value);
-    put(0, NAME.as_bytes());
-    put(UUID_AT, &uuid(device));
-    put(MEMORY_AT, &settings.memory.to_le_bytes());
-    for attribute in ALL {
-        // The upper half of a `size_t` stays zero.
-        if let Some(at @ 1..) = attribute.field.map(|(_, offsets)| offsets[version]) {
-            put(
-                at,
-                &(attribute.value)(chip, &settings.config, device).to_le_bytes(),
-            );
-        }
-    }
-    bytes
+    let memory = Settings::get().memory.to_le_bytes();
+    let others: [(_, &[u8]); _] = [
+        (0, NAME.as_bytes()),
+        (UUID_AT, &uuid(device)),
+        (MEMORY_AT, &memory),
+    ];
+    attributes::properties(ALL, version, device, BYTES[version], &others)
 }

@@ -4,11 +4,11 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::path::{Path, PathBuf};
 use std::{mem, ptr};
 
+use gpuc_api::abi::{Caller, In, Out, Void, calls};
 use gpuc_runtime::{Error, Result, report};
 
 use super::devices::{VERSION_12, VERSION_13};
-use crate::abi::{Caller, In, Out, Void, calls};
-use crate::constants::{LOOKUP_DEFAULT, LOOKUP_NOT_FOUND, LOOKUP_PER_THREAD};
+use crate::headers::{LOOKUP_DEFAULT, LOOKUP_NOT_FOUND, LOOKUP_PER_THREAD};
 
 /// The functions that have changed twice, or since CUDA 11.0, with the release that brought each of `_v2`,
 /// `_v3` and so on. For any other, a `_v2` is the one that every caller wants.

@@ -2,10 +2,11 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use gpuc_runtime::{Error, lock};
+use gpuc_api::abi::{LAST_ERRORS, Out, calls};
+use gpuc_api::contexts::lasting_error;
+use gpuc_chip::Vendor;
+use gpuc_runtime::Error;
 
-use crate::abi::{LAST_ERROR, Out, calls};
-use crate::contexts::{self, Slot};
 use crate::errors::{Words, words};
 
 fn in_runtime(code: c_int, choose: fn(&Words) -> &'static CStr) -> *const c_char {
@@ -24,14 +25,6 @@ fn in_driver(
     Error::InvalidValue.unless(known.is_some())
 }
 
-/// The error of a kernel cannot be cleared.
-fn lasting_error() -> Option<Error> {
-    let slot = contexts::with_stack(|stack| stack.last().copied())?
-        .get::<Slot>()
-        .ok()?;
-    lock(&slot.state).context.as_ref()?.check().err()
-}
-
 #[unsafe(export_name = "gpuc_call_cudaGetErrorName")]
 extern "C" fn error_name(code: c_int) -> *const c_char {
     in_runtime(code, |it| it.in_runtime)
@@ -44,16 +37,16 @@ extern "C" fn error_message(code: c_int) -> *const c_char {
 
 #[unsafe(export_name = "gpuc_call_cudaGetLastError")]
 extern "C" fn take_last_error() -> c_int {
-    LAST_ERROR
-        .take()
+    LAST_ERRORS
+        .with(|it| it[Vendor::Cuda as usize].take())
         .or_else(lasting_error)
         .map_or(0, |it| it as c_int)
 }
 
 #[unsafe(export_name = "gpuc_call_cudaPeekAtLastError")]
 extern "C" fn last_error() -> c_int {
-    LAST_ERROR
-        .get()
+    LAST_ERRORS
+        .with(|it| it[Vendor::Cuda as usize].get())
         .or_else(lasting_error)
         .map_or(0, |it| it as c_int)
 }

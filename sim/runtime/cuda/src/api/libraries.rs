@@ -3,15 +3,15 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
+use gpuc_api::abi::{In, Out, Void, calls};
+use gpuc_api::code::{Kernel, Library, Module};
+use gpuc_api::contexts::{current_slot, primaries, primary};
+use gpuc_api::exports::modules::{Log, give_variable, image_at, image_in};
+use gpuc_api::platform::{Image, Loaded};
 use gpuc_runtime::handles::Handle;
 use gpuc_runtime::{Error, Result};
 
-use super::modules::{Log, give_variable, image_at, image_in};
-use crate::abi::{In, Out, Void, calls};
-use crate::code::{Image, Kernel, Library, LoadError, Module};
-use crate::contexts::{current_slot, primaries, primary};
-
-fn load(library: Out<Handle>, image: std::result::Result<Image, LoadError>, log: Log) -> Result {
+fn load(library: Out<Handle>, image: Loaded<Box<dyn Image>>, log: Log) -> Result {
     primaries()?;
     library
         .checked()?

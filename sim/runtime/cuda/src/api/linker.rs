@@ -3,14 +3,15 @@
 use std::ffi::c_char;
 use std::sync::Mutex;
 
+use gpuc_api::abi::{In, Out, Void, calls, lacks};
+use gpuc_api::contexts::current;
+use gpuc_api::exports::modules::{self, Log};
+use gpuc_api::platform::{LoadError, Loaded};
 use gpuc_runtime::handles::Handle;
 use gpuc_runtime::{Error, Result, lock};
 
-use super::modules::{Log, image_in};
-use crate::abi::{In, Out, Void, calls, lacks};
-use crate::code::{BUILT_IN, Image, LoadError};
-use crate::constants::{INPUT_CUBIN, INPUT_FAT_BINARY, INPUT_PTX};
-use crate::contexts::current;
+use crate::code::{BUILT_IN, Image};
+use crate::headers::{INPUT_CUBIN, INPUT_FAT_BINARY, INPUT_PTX};
 
 struct Link {
     log: Log,
@@ -19,11 +20,7 @@ struct Link {
     output: Mutex<Vec<u8>>,
 }
 
-fn add(
-    link: Handle,
-    kind: i32,
-    read: impl FnOnce() -> std::result::Result<Image, LoadError>,
-) -> Result {
+fn add(link: Handle, kind: i32, read: impl FnOnce() -> Loaded<Image>) -> Result {
     let link = link.get::<Link>()?;
     if !matches!(kind, INPUT_CUBIN | INPUT_PTX | INPUT_FAT_BINARY) {
         return lacks("links of host objects, archives and NVVM's code");
@@ -47,7 +44,7 @@ calls! {
     fn cuLinkAddFile | cuLinkAddFile_v2(
         link: Handle, kind: i32, path: In<c_char>, _count: u32, _options: In<i32>, _values: In<usize>,
     ) {
-        add(link, kind, || image_in(path))
+        add(link, kind, || Image::of(&modules::read(path)?))
     }
     fn cuLinkComplete(link: Handle, code: Out<*const u8>, bytes: Out<usize>) {
         let link = link.get::<Link>()?;

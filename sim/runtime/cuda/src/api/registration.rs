@@ -2,14 +2,15 @@
 
 use std::ffi::{c_char, c_void};
 
+use gpuc_api::abi::{In, Out, calls, enter};
+use gpuc_api::code::Library;
+use gpuc_api::registry::{self, Role};
 use gpuc_runtime::Error;
 use gpuc_runtime::handles::Handle;
 
-use crate::abi::{In, Out, calls, enter};
 use crate::chip;
-use crate::code::{Image, Library};
-use crate::registry::{self, Role};
-use crate::structs::FatBinaryWrapper;
+use crate::code::Image;
+use crate::headers::FatBinaryWrapper;
 
 #[unsafe(export_name = "gpuc_call___cudaRegisterFatBinary")]
 extern "C" fn register_binary(wrapper: In<FatBinaryWrapper>) -> Handle {
@@ -23,11 +24,7 @@ extern "C" fn end_binary(_library: Handle) {}
 
 #[unsafe(export_name = "gpuc_call___cudaUnregisterFatBinary")]
 extern "C" fn unregister_binary(library: Handle) {
-    // A thread that the fork has left behind may hold a lock.
-    if let (false, Ok(library)) = (gpuc_runtime::process::is_forked(), library.get::<Library>()) {
-        registry::remove_all_of(library.handle);
-        library.unload();
-    }
+    registry::unregister(library);
 }
 
 // Each of the next three has further arguments, which say only what the PTX does.

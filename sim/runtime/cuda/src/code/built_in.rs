@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use gpuc_proto::format::{self, ArgKind, ArgUse, Args, Length, Sink};
+use gpuc_api::text::Text;
+use gpuc_proto::format::{self, ArgKind, ArgUse, Args, Length};
 use gpuc_runtime::context::Context;
 use gpuc_runtime::{Error, lock};
 use gpuc_sim::front_end::{Caller, Checked, Service};
@@ -11,8 +12,6 @@ use gpuc_sim::{StopKind, ThreadId};
 
 pub const NAMES: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 const BODIES: [Body; 4] = [print, allocate, free, fail_assertion];
-/// A width can be as large as an `int`.
-const LONGEST_TEXT: usize = 64 << 20;
 
 type Body = fn(&Context, &mut dyn Caller) -> Checked<u64>;
 
@@ -84,19 +83,6 @@ impl Args for Arguments<'_> {
 
     fn store_count(&mut self, _: ArgUse, _: Length, _: usize) {
         self.refuse("%n");
-    }
-}
-
-struct Text(Vec<u8>);
-
-impl Sink for Text {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn fill(&mut self, byte: u8, count: usize) {
-        self.0
-            .extend(std::iter::repeat_n(byte, count.min(LONGEST_TEXT)));
     }
 }
 

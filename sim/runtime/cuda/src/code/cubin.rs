@@ -6,33 +6,13 @@ use std::fs;
 use std::path::Path;
 
 use gpuc_chip::{Reach, Sm};
-use object::elf::FileHeader64;
-use object::read::elf::{ElfFile64, FileHeader};
+use object::read::elf::ElfFile64;
 use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, SymbolIndex};
 
-pub const HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
 /// How a record of `.nv.info` starts that holds a kernel's symbol and its `EIATTR_REGCOUNT`.
 const REGISTER_COUNT: [u8; 4] = [4, 0x2f, 8, 0];
 /// After a link there is one for each object, with a suffix.
 const PTX_SECTION: &str = ".nv_debug_ptx_txt";
-
-/// The length of the whole, from its header. As a driver does, it takes the tables to come last.
-pub fn length(header: &[u8]) -> Option<usize> {
-    let header = FileHeader64::<LE>::parse(header).ok()?;
-    let end =
-        |start: u64, count: u16, each: u16| start.checked_add(u64::from(count) * u64::from(each));
-    let segments = end(
-        header.e_phoff(LE),
-        header.e_phnum.get(LE),
-        header.e_phentsize(LE),
-    )?;
-    let sections = end(
-        header.e_shoff(LE),
-        header.e_shnum.get(LE),
-        header.e_shentsize(LE),
-    )?;
-    Some(segments.max(sections) as usize)
-}
 
 pub struct Cubin<'a>(ElfFile64<'a, LE>);
 

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ffi::c_char;
 
+use gpuc_api::abi::In;
+use gpuc_api::platform::{LoadError, Loaded, elf_at};
 use gpuc_chip::Sm;
 use gpuc_runtime::Error;
 use gpuc_runtime::settings::Settings;
@@ -10,20 +12,8 @@ use object::elf::ELFMAG;
 
 use super::cubin::{self, Cubin};
 use super::fat_binary::{self, Entry, Kind};
-use crate::abi::In;
 use crate::chip::Chip;
-use crate::constants::{WRAPPER_MAGIC, WRAPPER_OF_LINK};
-use crate::structs::FatBinaryWrapper;
-
-#[derive(Clone)]
-pub struct LoadError {
-    pub error: Error,
-    pub message: String,
-    /// Whether a GPU would have taken the code.
-    pub is_ours: bool,
-}
-
-type Loaded<T> = Result<T, LoadError>;
+use crate::headers::{FatBinaryWrapper, WRAPPER_MAGIC, WRAPPER_OF_LINK};
 
 #[derive(Clone, Default)]
 pub struct Image {
@@ -33,50 +23,31 @@ pub struct Image {
     pub registers: HashMap<String, u32>,
 }
 
-impl LoadError {
-    pub fn new(error: Error, message: impl Into<String>) -> Self {
-        Self {
-            error,
-            message: message.into(),
-            is_ours: false,
-        }
-    }
-
-    fn damaged() -> Self {
-        Self::new(
-            Error::InvalidImage,
-            "the fat binary or the cubin is damaged",
-        )
-    }
-
-    fn no_ptx(target: Sm) -> Self {
-        let number = target.to_string().replace("sm_", "");
-        let message = format!(
-            "the program has machine code for {target} but no PTX, which is what the simulator runs; \
-             give nvcc -gencode arch=compute_{number},code=compute_{number} too, or give clang \
-             -gline-tables-only"
-        );
-        Self {
-            is_ours: true,
-            ..Self::new(Error::NoBinaryForGpu, message)
-        }
-    }
-
-    fn other_chip(targets: impl Iterator<Item = Sm>) -> Self {
-        let mut names = Vec::from_iter(targets.map(|it| it.to_string()));
-        names.sort();
-        names.dedup();
-        let (names, chip) = (names.join(", "), Chip::get().number);
-        let message =
-            format!("code for [{names}] does not run on sm_{chip}; choose a chip with --chip");
-        Self::new(Error::NoBinaryForGpu, message)
-    }
+fn damaged() -> LoadError {
+    LoadError::new(
+        Error::InvalidImage,
+        "the fat binary or the cubin is damaged",
+    )
 }
 
-impl From<Error> for LoadError {
-    fn from(error: Error) -> Self {
-        Self::new(error, "the code is a null pointer")
-    }
+fn no_ptx(target: Sm) -> LoadError {
+    let number = target.to_string().replace("sm_", "");
+    let message = format!(
+        "the program has machine code for {target} but no PTX, which is what the simulator runs; \
+             give nvcc -gencode arch=compute_{number},code=compute_{number} too, or give clang \
+             -gline-tables-only"
+    );
+    LoadError::ours(Error::NoBinaryForGpu, message)
+}
+
+fn other_chip(targets: impl Iterator<Item = Sm>) -> LoadError {
+    let mut names = Vec::from_iter(targets.map(|it| it.to_string()));
+    names.sort();
+    names.dedup();
+    let (names, chip) = (names.join(", "), Chip::get().number);
+    let message =
+        format!("code for [{names}] does not run on sm_{chip}; choose a chip with --chip");
+    LoadError::new(Error::NoBinaryForGpu, message)
 }
 
 fn text_of(bytes: &[u8]) -> String {
@@ -84,14 +55,9 @@ fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(text).into()
 }
 
-/// Reads no byte beyond one that differs, since a short text may end there.
-fn starts_with(start: In<u8>, magic: [u8; 4]) -> bool {
-    (0..4).all(|index| start.nth(index) == Ok(magic[index]))
-}
-
 fn fat_binary_at<'a>(start: In<u8>) -> Loaded<&'a [u8]> {
     let length = fat_binary::length(start.slice(fat_binary::HEADER_BYTES)?);
-    Ok(start.slice(length.ok_or_else(LoadError::damaged)?)?)
+    Ok(start.slice(length.ok_or_else(damaged)?)?)
 }
 
 /// The fat binaries of the objects that `nvlink` was given.
@@ -113,13 +79,12 @@ fn best<'a, 'b>(entries: &'b [Entry<'a>], kind: Kind) -> Option<&'b Entry<'a>> {
 impl Image {
     /// For code whose length only its own header or a NUL gives.
     pub fn at(start: In<u8>) -> Loaded<Self> {
-        if starts_with(start, WRAPPER_MAGIC.to_le_bytes()) {
+        if start.starts_with(&WRAPPER_MAGIC.to_le_bytes()) {
             Self::wrapped(In::at(start.address()).get()?)
-        } else if starts_with(start, fat_binary::MAGIC) {
+        } else if start.starts_with(&fat_binary::MAGIC) {
             Self::of(fat_binary_at(start)?)
-        } else if starts_with(start, ELFMAG) {
-            let length = cubin::length(start.slice(cubin::HEADER_BYTES)?);
-            Self::of(start.slice(length.ok_or_else(LoadError::damaged)?)?)
+        } else if start.starts_with(&ELFMAG) {
+            Self::of(elf_at(start).ok_or_else(damaged)?)
         } else {
             Self::of(In::<c_char>::at(start.address()).bytes()?)
         }
@@ -160,16 +125,16 @@ impl Image {
     }
 
     fn of_cubin(bytes: &[u8]) -> Loaded<Self> {
-        let cubin = Cubin::parse(bytes).ok_or_else(LoadError::damaged)?;
+        let cubin = Cubin::parse(bytes).ok_or_else(damaged)?;
         if !cubin.target().runs_on(Chip::get().number, true) {
-            return Err(LoadError::other_chip([cubin.target()].into_iter()));
+            return Err(other_chip([cubin.target()].into_iter()));
         }
         let mut units = cubin.ptx();
         if let Some(images) = Settings::get().images.as_ref().filter(|_| units.is_empty()) {
             units.extend(cubin::ptx_beside(bytes, images));
         }
         match units.is_empty() {
-            true => Err(LoadError::no_ptx(cubin.target())),
+            true => Err(no_ptx(cubin.target())),
             false => Ok(Self {
                 units,
                 registers: cubin.registers(),
@@ -178,9 +143,9 @@ impl Image {
     }
 
     fn of_fat_binary(bytes: &[u8]) -> Loaded<Self> {
-        let entries = fat_binary::entries(bytes).ok_or_else(LoadError::damaged)?;
+        let entries = fat_binary::entries(bytes).ok_or_else(damaged)?;
         let contents = |kind| {
-            let found = best(&entries, kind).map(|it| it.contents().ok_or_else(LoadError::damaged));
+            let found = best(&entries, kind).map(|it| it.contents().ok_or_else(damaged));
             found.transpose()
         };
         match (contents(Kind::Ptx)?, contents(Kind::Cubin)?) {
@@ -190,10 +155,9 @@ impl Image {
             }),
             (None, Some(cubin)) => Self::of_cubin(&cubin),
             _ if entries.iter().any(|it| it.kind == Kind::Ptx) => {
-                Err(LoadError::other_chip(entries.iter().map(|it| it.target)))
+                Err(other_chip(entries.iter().map(|it| it.target)))
             }
-            _ => Err((entries.first())
-                .map_or_else(LoadError::damaged, |it| LoadError::no_ptx(it.target))),
+            _ => Err((entries.first()).map_or_else(damaged, |it| no_ptx(it.target))),
         }
     }
 

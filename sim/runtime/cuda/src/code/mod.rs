@@ -1,13 +1,11 @@
-//! From what a program hands over to kernels that can run.
+//! From what a program hands over to decoded code.
 
 mod built_in;
 mod cubin;
+mod decode;
 pub mod fat_binary;
 mod image;
-mod library;
-mod module;
 
 pub use built_in::NAMES as BUILT_IN;
-pub use image::{Image, LoadError};
-pub use library::{Kernel, Library};
-pub use module::{Function, Module};
+pub use decode::ADVICE;
+pub use image::Image;
