@@ -241,6 +241,25 @@ fn stack_atomics() {
 }
 
 #[test]
+fn stack_selects() {
+    let source = "
+        declare void @use(ptr addrspace(5))
+        define void @f(i32 inreg %number) {
+          %a = alloca [4 x i32], addrspace(5)
+          %b = alloca [4 x i32], addrspace(5)
+          %which = icmp eq i32 %number, 0
+          %chosen = select i1 %which, ptr addrspace(5) %a, ptr addrspace(5) %b
+          call void @use(ptr addrspace(5) %chosen)
+          ret void
+        }";
+    let folder = Folder::with(&[("a.ll", source)]);
+    let code = folder.succeed("llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 a.ll -o -");
+    let (_, after_comparing) = code.split_once("s_cmp_").unwrap();
+    let (before_selecting, _) = after_comparing.split_once("s_cselect_b32").unwrap();
+    assert!(before_selecting.contains("s_add_i32 s1, s33"), "{code}");
+}
+
+#[test]
 fn tail_resumptions() {
     let source = "void f(void (**next)(void *)) { [[clang::musttail]] return ((void (*)(void (**)(void *)))*next)(next); }";
     assert_stops(AMD, "", source, "tail call");
@@ -289,6 +308,46 @@ fn unions() {
 fn variadic() {
     let source = "struct __attribute__((packed)) T { int i; double d; }; void f(int, ...); void g(struct T *t) { f(0, *t); }";
     assert_makes(NVIDIA, "-emit-llvm", source, ", double %");
+}
+
+#[test]
+fn whole_wave_copies() {
+    let clobbers = Vec::from_iter((0..64).map(|it| format!("~{{v{it}}}"))).join(",");
+    let source = format!(
+        r#"define internal fastcc void @callee() norecurse {{
+          call void asm "", "{clobbers}"()
+          ret void
+        }}
+        define void @f(ptr addrspace(1) inreg %p, ptr addrspace(1) %q) {{
+          %s = call <32 x i32> asm sideeffect "", "=s"()
+          %t = call <32 x i32> asm sideeffect "", "=s"()
+          call void asm sideeffect "", "s"(<32 x i32> %t)
+          %u = call <32 x i32> asm sideeffect "", "=s"()
+          %v = call <32 x i32> asm sideeffect "", "=s"()
+          call void asm sideeffect "", "s,s"(<32 x i32> %u, <32 x i32> %v)
+          call void asm sideeffect "", "s,s"(<32 x i32> %u, <32 x i32> %t)
+          call void asm sideeffect "", "a"(i32 1)
+          call fastcc void @callee()
+          call void asm sideeffect "", "s,s"(<32 x i32> %s, <32 x i32> %t)
+          call void asm sideeffect "", "s,s"(<32 x i32> %u, <32 x i32> %v)
+          call void asm sideeffect "", "s"(<32 x i32> %s)
+          ret void
+        }}"#
+    );
+    let folder = Folder::with(&[("a.ll", &source)]);
+    let code = folder.succeed("llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 a.ll -o -");
+    let (mut in_all_lanes, mut written) = (false, [Vec::new(), Vec::new()]);
+    for line in code.lines().map(str::trim) {
+        if line.contains("exec") {
+            in_all_lanes = line.ends_with(", -1");
+        } else if let Some(operands) = line.strip_prefix("v_accvgpr_write_b32 ") {
+            written[usize::from(in_all_lanes)].extend(operands.split(',').next());
+        }
+    }
+    assert!(
+        written[1].iter().any(|it| written[0].contains(it)),
+        "{code}"
+    );
 }
 
 #[test]

@@ -23,10 +23,12 @@ mod ptx_names;
 mod shared_addresses;
 mod small_variables;
 mod stack_atomics;
+mod stack_selects;
 pub(crate) mod tail_resumptions;
 mod traps;
 mod unions;
 mod variadic;
+mod whole_wave_copies;
 mod wide_atomics;
 
 use anyhow::Result;
@@ -97,6 +99,8 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         if target.cpu().starts_with("gfx11") {
             traps::outline(&module);
         }
+        stack_selects::hide_addresses(&module);
+        whole_wave_copies::avoid(target);
         dynamic_stacks::bound(&module);
         hostcalls::decline(&module);
         module.verify()?;

@@ -27,6 +27,13 @@ impl<'c> Builder<'c> {
         }
         call
     }
+
+    /// The same value in a register of this class, where LLVM no longer knows what it is.
+    pub fn hidden(&self, value: Value<'c>, class: &str) -> Value<'c> {
+        let signature = value.ty().function(&[value.ty()], false);
+        let nothing = code(signature, "", &format!("={class},0"), false);
+        self.call_as(signature, nothing, &[value])
+    }
 }
 
 fn code<'c>(signature: Type<'c>, text: &str, constraints: &str, has_effects: bool) -> Value<'c> {

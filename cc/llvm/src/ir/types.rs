@@ -15,7 +15,7 @@ pub const CONSTANT_SPACE: u32 = 4;
 /// A thread's stack.
 pub const PRIVATE_SPACE: u32 = 5;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Type<'c> {
     pub(super) raw: TypeRef,
