@@ -128,5 +128,6 @@ fn words(text: &str) -> Vec<String> {
             _ => word.to_owned(),
         }
     };
-    text.split_whitespace().map(word).collect()
+    let words = text.split_whitespace().filter(|&it| it != "offset:0x0");
+    words.map(word).collect()
 }

@@ -1,5 +1,6 @@
 //! Tests that need more than one run of one image: the tools as processes, and the warp model.
 
+mod amd;
 mod amd_kernels;
 mod amd_ordering;
 mod attach;

@@ -30,7 +30,7 @@ pub struct Line {
     pub address: u32,
     /// In LLVM's syntax, with no suffix for the encoding. It is empty for a word that is no instruction.
     pub text: String,
-    /// If not, the text is only its name.
+    /// If not, the text may lack operands.
     pub is_simulated: bool,
 }
 
@@ -44,10 +44,14 @@ impl CodeObject<'_> {
         let target = lower::target(self, &self.descriptors()?)?;
         let pieces = self.pieces()?.into_iter();
         let instructions = pieces.flat_map(|it| decode::all(target, it.code, it.address));
-        Ok(Vec::from_iter(instructions.map(|it| Line {
-            address: it.address,
-            text: print::text(target.chip, &it),
-            is_simulated: it.halves().all(|it| it.meaning().is_some()),
+        Ok(Vec::from_iter(instructions.map(|it| {
+            Line {
+                address: it.address,
+                text: print::text(target.chip, &it),
+                is_simulated: it
+                    .halves()
+                    .all(|it| it.meaning().is_some() && it.lacks.is_none()),
+            }
         })))
     }
 }

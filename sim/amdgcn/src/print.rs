@@ -28,7 +28,11 @@ fn one(chip: Chip, it: &Instruction) -> String {
     match it.family {
         _ if it.meaning().is_none() => {}
         Family::Sopk if it.inputs.iter().any(|it| it.ty.is_signed()) => {
-            let bits = it.inputs.iter().find_map(Operand::constant).unwrap_or(0);
+            let immediate = it
+                .inputs
+                .iter()
+                .find(|it| matches!(it.place, Place::Integer(_)));
+            let bits = immediate.and_then(Operand::constant).unwrap_or(0);
             operands[1] = format!("{:#x}", bits as u16);
         }
         Family::Vop3 | Family::Vop3p => of_alu(chip, it, &mut words),
@@ -151,8 +155,9 @@ fn of_alu(chip: Chip, it: &Instruction, words: &mut Vec<String>) {
     match it.meaning().map(|it| &it.kind) {
         _ if it.opcode.name.starts_with("v_accvgpr") || it.opcode.name == "v_cndmask_b16" => {}
         Some(Kind::Lane(_)) => add("op_sel", modifiers.op_sel, 0, None),
-        _ if it.opcode.name.starts_with("v_cmpx") => add("op_sel", modifiers.op_sel, 0, None),
-        _ if it.family == Family::Vop3 => add("op_sel", modifiers.op_sel, 0, Some(3)),
+        _ if it.family == Family::Vop3 => {
+            add("op_sel", modifiers.op_sel, 0, it.outputs.first().map(|_| 3))
+        }
         Some(Kind::Mixed(_)) => {
             add("op_sel", modifiers.op_sel, 0, None);
             add("op_sel_hi", modifiers.op_sel_hi, 0, None);
