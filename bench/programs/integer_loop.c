@@ -1,4 +1,4 @@
-// build: -O2
+// build: -O2 --offload-arch=sm_70,gfx942,gfx1100
 #include <gpuintrin.h>
 
 volatile unsigned result;

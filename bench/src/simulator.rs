@@ -19,18 +19,40 @@ fn least(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
 }
 
 pub fn speed(context: &Context) -> Result<Table> {
-    let image = context.image("integer_loop.c", 0);
-    let mut table = Table::new(&["An integer loop", "Million warp instructions a second"]);
-    for (name, options) in [
-        ("full warps", "--threads 256"),
-        ("full warps, `random`", "--threads 256 --schedule random"),
-        ("one thread", "--threads 1"),
+    let mut table = Table::new(&[
+        "Million warp instructions a second",
+        "PTX",
+        "gfx942",
+        "gfx1100",
+    ]);
+    for (name, source, options) in [
+        (
+            "An integer loop, on full warps",
+            "integer_loop.c",
+            "--threads 256",
+        ),
+        (
+            "The same under `random`",
+            "integer_loop.c",
+            "--threads 256 --schedule random",
+        ),
+        ("The same on one thread", "integer_loop.c", "--threads 1"),
+        (
+            "Calls of the library, on full warps",
+            "library_calls.c",
+            "--threads 64",
+        ),
+        ("The same on one thread", "library_calls.c", "--threads 1"),
     ] {
-        let seconds_each = least(|| {
-            let run = context.simulate(&image, options, "")?;
-            Ok(run.stat("kernel_seconds")? / run.stat("warp_instructions")?)
-        })?;
-        table.row(&[&name, &format!("{:.1}", 1e-6 / seconds_each)]);
+        let image = context.image(source, 0);
+        let [ptx, wide, narrow] = ["sm_70", "gfx942", "gfx1100"].map(|chip| {
+            let seconds_each = least(|| {
+                let run = context.simulate(&image, &format!("--chip {chip} {options}"), "")?;
+                Ok(run.stat("kernel_seconds")? / run.stat("warp_instructions")?)
+            });
+            seconds_each.map(|it| format!("{:.1}", 1e-6 / it))
+        });
+        table.row(&[&name, &ptx?, &wide?, &narrow?]);
     }
     Ok(table)
 }

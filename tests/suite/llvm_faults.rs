@@ -118,6 +118,20 @@ fn frame_address() {
     );
 }
 
+#[test]
+fn half_products() {
+    let source = "_Float16 f(_Float16 a, float b) { return a * b; }";
+    assert_makes(AMD, "", source, "v_fma_mixlo_f16 v0, v0, v1, 0 ");
+}
+
+#[test]
+fn scalar_bit_tests() {
+    let source = "typedef long Pair __attribute__((vector_size(16)));
+        __attribute__((amdgpu_kernel)) void f(int i, long x, Pair *to) { Pair p = {9, 22}; p[i & 1] = x; *to = p; }";
+    let tests = |flags| code(AMD, flags, source).matches("cmp").count();
+    assert_eq!([tests(""), tests("-mllvm -disable-peephole")], [1, 2]);
+}
+
 /// It shows in memory, which does not depend on the machine's load.
 #[test]
 fn hostcalls() {

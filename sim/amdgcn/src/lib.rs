@@ -55,9 +55,3 @@ impl CodeObject<'_> {
         })))
     }
 }
-
-/// The names of a chip's instructions that the simulator lacks.
-pub fn lacking(chip: Chip) -> impl Iterator<Item = &'static str> {
-    let all = opcodes::Opcodes::of(chip).all();
-    all.filter(|it| it.meaning.is_none()).map(|it| it.name)
-}

@@ -1,5 +1,6 @@
 //! Random expressions, compiled for the vector and for the scalar ALU, against LLVM's constant folder.
 //!
+//! They avoid the two faults of LLVM's that `half_products` and `scalar_bit_tests` mend.
 //! `GPUC_AMD_EXPRESSIONS` sets how many batches there are.
 
 use std::fmt::Write;
@@ -251,6 +252,16 @@ impl Writer {
         match (from.is_float(), t.is_float()) {
             (true, false) => self.emit(format!("call {t} @llvm.fpto{signed}i.sat({from} {value})")),
             (false, true) => self.cast(&format!("{signed}itofp"), from, value, t),
+            (true, true)
+                if t.bits == 16
+                    && self
+                        .text
+                        .lines()
+                        .last()
+                        .is_some_and(|it| it.contains("fmul")) =>
+            {
+                self.argument(t)
+            }
             (true, true) => self.cast(
                 if from.bits < t.bits {
                     "fpext"
@@ -515,7 +526,7 @@ fn random_expressions_give_what_llvm_folds_them_to() {
         assert_eq!(expected.len(), CASES * EXPRESSIONS);
         assert!(expected.iter().flatten().count() > expected.len() * 9 / 10);
         for target in &TARGETS[..3 + batch as usize % 2] {
-            let code = target.build(&ir, &[]);
+            let code = target.build(&ir, &["-disable-peephole"]);
             for (kernel, grid) in [
                 ("by_thread", [1, CASES as u32]),
                 ("by_block", [CASES as u32, 1]),

@@ -11,6 +11,7 @@ mod cycles;
 mod dynamic_stacks;
 mod foreign;
 mod frame_address;
+mod half_products;
 mod hostcalls;
 mod huge_functions;
 mod initial_halves;
@@ -20,6 +21,7 @@ pub(crate) mod padding;
 pub(crate) mod private_pointers;
 mod prototypes;
 mod ptx_names;
+mod scalar_bit_tests;
 mod shared_addresses;
 mod small_variables;
 mod stack_atomics;
@@ -101,6 +103,8 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         }
         stack_selects::hide_addresses(&module);
         whole_wave_copies::avoid(target);
+        half_products::keep_apart(&module);
+        scalar_bit_tests::skip_peephole_pass();
         dynamic_stacks::bound(&module);
         hostcalls::decline(&module);
         module.verify()?;

@@ -78,12 +78,4 @@ impl Opcodes {
     pub fn get(&self, family: Family, number: u32) -> Opcode {
         (self.0[family as usize].get(number as usize).copied()).unwrap_or_default()
     }
-
-    pub fn all(&self) -> impl Iterator<Item = Opcode> {
-        self.0
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|it| !it.name.is_empty())
-    }
 }
