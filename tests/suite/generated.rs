@@ -15,7 +15,7 @@ fn compare(prefix: &Prefix, folder: &Path, kind: Kind, seed: u64, count: u64) ->
         seed,
         jobs: None,
         keep: false,
-        every_chip: false,
+        chips: None,
     };
     generate::run(prefix, folder, kind, settings).unwrap()
 }

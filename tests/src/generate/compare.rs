@@ -8,10 +8,12 @@ use gpuc_toolchain::{Csmith, Cuda, Llvm, Prefix};
 
 use super::folder::{Folder, stdout_of};
 use super::{Kind, Language, Sources, control, csmith, signatures};
+use super::{Chips, Kind, Language, Sources, csmith, signatures};
 
 // The lengths have no common factor with each other or with the two languages, where it matters, so
 // consecutive seeds go through every combination.
 const LEVELS: [&str; 5] = ["-O2", "-O0", "-O3", "-O1", "-Os"];
+const PTX: &str = "sm_70";
 const AMD_CHIPS: [&str; 3] = ["gfx90a", "gfx942", "gfx1100"];
 const NVIDIA_CHIPS: [&str; 2] = ["sm_75", "sm_90"];
 /// Nearly all of Csmith's programs that end at all do so in milliseconds.
@@ -35,19 +37,20 @@ pub struct Tools {
 /// What varies with the seed, besides the program.
 pub struct Variant {
     pub level: &'static str,
-    pub amd_chips: Vec<&'static str>,
+    /// Those to simulate.
+    pub chips: Vec<&'static str>,
     nvidia_chip: &'static str,
 }
 
 impl Variant {
-    pub fn of(seed: u64, every_chip: bool) -> Self {
+    pub fn of(seed: u64, chips: Option<Chips>) -> Self {
         let turn = |choices: &[&'static str], seed| choices[(seed % choices.len() as u64) as usize];
         Self {
             level: turn(&LEVELS, seed),
-            amd_chips: if every_chip {
-                AMD_CHIPS.into()
-            } else {
-                vec![turn(&AMD_CHIPS, seed)]
+            chips: match chips {
+                None => vec![PTX, turn(&AMD_CHIPS, seed)],
+                Some(Chips::Every) => [&[PTX][..], &AMD_CHIPS].concat(),
+                Some(Chips::NewerAmd) => AMD_CHIPS[1..].into(),
             },
             // The seed's lowest bit chooses the language.
             nvidia_chip: turn(&NVIDIA_CHIPS, seed / 2),
@@ -102,7 +105,7 @@ impl Tools {
             loader.args(["--threads", &sources.threads.to_string()]);
             folder.succeed(loader.args(["--backend", "sim", "--chip", chip, "a.elf"]))
         };
-        let simulated = simulate("sm_70");
+        let simulated = simulate(variant.chips[0]);
         // gcc 12 misplaces what follows an over-aligned empty class in `...`.
         if let Some(other) = simulated.as_ref().ok().filter(|&it| *it != expected)
             && self
@@ -113,12 +116,13 @@ impl Tools {
                 "clang agrees on the host, and gcc does not",
             ));
         }
-        let mut stages = vec![
-            same("simulator.txt", simulated).context("simulator"),
-            self.assemble(variant, folder).context("ptxas"),
-        ];
-        for &chip in &variant.amd_chips {
-            stages.push(same(&format!("{chip}.txt"), simulate(chip)).context(chip));
+        let (mut stages, mut first) = (Vec::new(), Some(simulated));
+        for &chip in &variant.chips {
+            let output = first.take().unwrap_or_else(|| simulate(chip));
+            stages.push(same(&format!("{chip}.txt"), output).context(chip));
+            if chip == PTX {
+                stages.push(self.assemble(variant, folder).context("ptxas"));
+            }
         }
         let errors = stages.into_iter().filter_map(Result::err);
         let errors: Vec<_> = errors.map(|error| format!("{error:#}")).collect();
@@ -150,7 +154,7 @@ impl Tools {
                 Language::C => "gpuc-cc",
                 Language::Cxx => "gpuc-c++",
             }));
-            let chips = format!("--offload-arch=sm_70,{}", variant.amd_chips.join(","));
+            let chips = format!("--offload-arch={}", variant.chips.join(","));
             driver.args([variant.level, &chips]);
             driver
         };

@@ -48,9 +48,17 @@ pub struct Settings {
     /// Keep every program, and not only those that fail
     #[arg(long)]
     pub keep: bool,
-    /// Run each program on all three AMD chips, and not on one that its seed chooses
+    /// Where each program runs [default: as PTX, and on one AMD chip that its seed chooses]
     #[arg(long)]
-    pub every_chip: bool,
+    pub chips: Option<Chips>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Chips {
+    /// As PTX, and on all three AMD chips
+    Every,
+    /// Only on gfx942 and gfx1100
+    NewerAmd,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +115,7 @@ pub fn run(prefix: &Prefix, work: &Path, kind: Kind, settings: Settings) -> Resu
                 fs::remove_dir_all(&folder.0)?;
             }
             fs::create_dir_all(&folder.0)?;
-            let variant = Variant::of(seed, settings.every_chip);
+            let variant = Variant::of(seed, settings.chips);
             let verdict = tools.compare(seed, &variant, &folder);
             if verdict.is_ok() && !settings.keep {
                 fs::remove_dir_all(&folder.0)?;
