@@ -72,6 +72,24 @@ fn atomic_ordering() {
 }
 
 #[test]
+fn branch_conditions() {
+    let source = "define amdgpu_kernel void @f(i64 %a, i64 %b, ptr addrspace(1) %to) {
+          %above = icmp sgt i64 %a, %b
+          %least = select i1 %above, i64 %b, i64 %a
+          br i1 %above, label %end, label %store
+          store: store i64 %least, ptr addrspace(1) %to
+          br label %end
+          end: ret void
+        }";
+    let sets_scc = |flags: &str| {
+        let flags = format!("-mcpu=gfx942 -x ir -Xclang -disable-llvm-passes {flags}");
+        let code = code(AMD, &flags, source);
+        code[..code.find("s_cselect").unwrap()].contains("s_and_b64")
+    };
+    assert!(!sets_scc("") && sets_scc("-mllvm -disable-machine-cse"));
+}
+
+#[test]
 fn by_value() {
     let source = "struct Owner { ~Owner(); int *data; }; void take(Owner) {}";
     assert_makes(NVIDIA, "-x c++ -emit-llvm", source, "byval(%struct.Owner)");

@@ -242,6 +242,22 @@ fn a_frame_starts_undefined_whatever_an_earlier_call_left() {
 }
 
 #[test]
+fn an_element_that_is_set_in_an_undefined_scalar_is_defined() {
+    let body = "%cell = alloca <4 x i8>, addrspace(5)
+        %any = load volatile i32, ptr addrspace(5) %cell
+        %uniform = call i32 @llvm.amdgcn.readfirstlane(i32 %any)
+        %bytes = bitcast i32 %uniform to <4 x i8>
+        %index = load i32, ptr addrspace(1) %in
+        %set = insertelement <4 x i8> %bytes, i8 0, i32 %index
+        %first = extractelement <4 x i8> %set, i32 0
+        %to = getelementptr i8, ptr addrspace(1) %own, i8 %first
+        store i8 5, ptr addrspace(1) %to";
+    let code = GFX942.kernel("", body);
+    assert_eq!(code.run(1, &[0]), [5]);
+    code.assert_stops(1, &[1], &["an uninitialised value decides an address"]);
+}
+
+#[test]
 fn a_call_through_a_bad_pointer_and_a_store_to_a_constant_are_faults() {
     let call = "%callee = load ptr, ptr addrspace(1) %in\ncall void %callee()";
     GFX942.kernel("", call).assert_stops(

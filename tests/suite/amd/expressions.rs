@@ -1,6 +1,6 @@
 //! Random expressions, compiled for the vector and for the scalar ALU, against LLVM's constant folder.
 //!
-//! They avoid the two faults of LLVM's that `half_products` and `scalar_bit_tests` mend.
+//! They avoid the faults of LLVM's that `half_products` and `scalar_bit_tests` mend.
 //! `GPUC_AMD_EXPRESSIONS` sets how many batches there are.
 
 use std::fmt::Write;

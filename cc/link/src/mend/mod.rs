@@ -5,6 +5,7 @@
 
 mod atomic_loops;
 mod atomic_ordering;
+mod branch_conditions;
 mod by_value;
 mod coroutines;
 mod cycles;
@@ -104,6 +105,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         stack_selects::hide_addresses(&module);
         whole_wave_copies::avoid(target);
         half_products::keep_apart(&module);
+        branch_conditions::skip_merging_pass();
         scalar_bit_tests::skip_peephole_pass();
         dynamic_stacks::bound(&module);
         hostcalls::decline(&module);

@@ -34,11 +34,13 @@ pub fn alu(b: &mut Builder, it: &Instruction, rule: Scc, body: fn([i128; 3]) -> 
         [output.field.set(rows[3], exact as u64), flag.into()]
     });
     let outputs = [output.row, scc()];
-    b.push_scalar(
+    let op = b.push_scalar(
         action,
         &outputs[..2 - usize::from(rule == Scc::Keep)],
         &rows,
     );
+    // LLVM sets a field as `old ^ (old ^ new) & mask`, so undefined bits in both inputs are taken to cancel.
+    op.flow.is_monotone = it.opcode.name.starts_with("s_xor_b");
     Ok(())
 }
 
