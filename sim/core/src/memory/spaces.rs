@@ -9,7 +9,7 @@ use super::offsets::{OffsetList, Offsets};
 use super::pages::PAGE;
 use super::shared::SharedMemory;
 use super::storage::{Span, Storage};
-use super::wave_stack::WaveStack;
+use super::wave_stack::{WORD, WaveStack};
 use crate::error::{Fault, Related};
 use crate::mask::{Mask, first_lane};
 
@@ -108,6 +108,11 @@ impl<'a> Spaces<'a> {
         Some(page)
     }
 
+    /// Only AMD's chips have any, and only on a word.
+    fn has_stack_atomics(&self, bytes: u64) -> bool {
+        self.wave_stack.is_some() && bytes == WORD
+    }
+
     /// What a lane reaches at `address`, or None if the access is invalid.
     #[inline(always)]
     pub fn place(&mut self, access: &Access, lane: usize, address: u64) -> Option<Located<'_>> {
@@ -117,7 +122,9 @@ impl<'a> Spaces<'a> {
             return None;
         }
         let (span, address) = match access.space.resolve(address) {
-            (Space::Local, _) if kind == AccessKind::Atomic => return None,
+            (Space::Local, _) if kind == AccessKind::Atomic && !self.has_stack_atomics(bytes) => {
+                return None;
+            }
             (Space::Local, address) => {
                 let (part, storage) = match &mut self.wave_stack {
                     Some(stack) => stack.bytes(lane, address, bytes)?,
@@ -231,8 +238,13 @@ impl<'a> Spaces<'a> {
             _ if !address.is_multiple_of(bytes) => {
                 format!("misaligned, as it needs a multiple of {bytes}")
             }
-            ((Space::Local, _), AccessKind::Atomic) => {
-                "atomics cannot work on a thread's stack".into()
+            ((Space::Local, _), AccessKind::Atomic) if !self.has_stack_atomics(bytes) => {
+                let size = if self.wave_stack.is_some() {
+                    " of 8 bytes"
+                } else {
+                    ""
+                };
+                format!("atomics{size} cannot work on a thread's stack")
             }
             ((Space::Local, address), _) if let Some(stack) = &self.wave_stack => {
                 stack.explain(address)
