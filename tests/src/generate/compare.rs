@@ -7,8 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gpuc_toolchain::{Csmith, Cuda, Llvm, Prefix};
 
 use super::folder::{Folder, stdout_of};
-use super::{Kind, Language, Sources, control, csmith, signatures};
-use super::{Chips, Kind, Language, Sources, csmith, signatures};
+use super::{Chips, Kind, Language, Sources, control, csmith, signatures};
 
 // The lengths have no common factor with each other or with the two languages, where it matters, so
 // consecutive seeds go through every combination.
