@@ -96,8 +96,9 @@ fn has_word(words: &str, word: &str) -> bool {
     words.split(' ').any(|listed| listed == word)
 }
 
-fn tree(build: &Build, headers: &str) -> Result<Value> {
+fn tree(build: &Build, headers: &str, more_flags: &[&str]) -> Result<Value> {
     let mut flags = vec!["-xc", "-fno-builtin", "-Xclang", "-ast-dump=json"];
+    flags.extend(more_flags);
     flags.extend(headers.split(' ').flat_map(|header| ["-include", header]));
     let tree = build.compile(Vendor::Cuda, "/dev/null", &flags)?;
     serde_json::from_slice(&tree).context("cannot read clang's tree")
@@ -111,14 +112,14 @@ fn children(node: &Value) -> impl Iterator<Item = &Value> {
 pub fn stream_parameters(build: &Build) -> Result<BTreeMap<String, usize>> {
     let is_stream = |parameter: &Value| {
         let of_type = parameter["type"]["qualType"].as_str();
-        of_type.is_some_and(|it| it.starts_with("FILE *"))
+        of_type.is_some_and(|it| it.starts_with("FILE *") || it.starts_with("struct __gpuc_file *"))
     };
     let parameter = |node: &Value| {
         let mut parameters = children(node).filter(|it| it["kind"] == "ParmVarDecl");
         let index = parameters.position(is_stream)?;
         Some((node["name"].as_str()?.to_owned(), index))
     };
-    let tree = tree(build, "stdio.h wchar.h")?;
+    let tree = tree(build, "stdio.h wchar.h", &[])?;
     Ok(children(&tree).filter_map(parameter).collect())
 }
 
@@ -126,7 +127,8 @@ pub fn stream_parameters(build: &Build) -> Result<BTreeMap<String, usize>> {
 pub fn read(build: &Build) -> Result<Vec<Function>> {
     let mut functions = Vec::new();
     for (origin, headers) in HEADERS {
-        let tree = tree(build, headers)?;
+        // That hides what needs our linker, and names that CUDA programs define for themselves.
+        let tree = tree(build, headers, &["-D__GPUC_LISTING_FOR_CUDA"])?;
         functions.extend(children(&tree).filter_map(|node| Function::parse(origin, node)));
     }
     // Each compiler has its own way with `printf`.

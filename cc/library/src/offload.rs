@@ -39,6 +39,10 @@ const NEEDS_OUR_LINKER: &[&str] = &[
     "signal",
     "sigsetjmp",
 ];
+/// The same, for locks and for what other calls must know of.
+const NEEDS_OUR_FACTS: &str = "__gpuc_call_once __gpuc_check_meeting __gpuc_lock_mutex __gpuc_once_ \
+    __gpuc_take_turn __gpuc_unlock_mutex call_once cnd_ mtx_ pthread_ thrd_ tss_ flockfile ftrylockfile \
+    funlockfile fmemopen open_memstream fwide clearenv putenv setenv unsetenv";
 /// These must override HIP's and OpenMP's weak definitions. The rest are weak, so a program's own win.
 const STRONG: &[&str] = &["__assert_fail", "free", "malloc", "printf"];
 /// What AMD's linker defines.
@@ -64,7 +68,9 @@ pub fn standalone<'c>(
     ensure!(is_replaced, "attached.c lacks {}", symbols::REQUIRE_HEAP);
     for symbol in library.exports() {
         let name = symbol.name();
-        if symbol.is_kernel() || NEEDS_OUR_LINKER.iter().any(|it| name.starts_with(it)) {
+        let mut starts =
+            (NEEDS_OUR_LINKER.iter().copied()).chain(NEEDS_OUR_FACTS.split_whitespace());
+        if symbol.is_kernel() || starts.any(|it| name.starts_with(it)) {
             symbol.internalise();
         }
     }
@@ -120,13 +126,14 @@ pub fn for_clang(
 
 /// In an OpenMP target region, `stderr` and its kin have the host's values.
 fn accept_host_streams(library: &Module, parameters: &BTreeMap<String, usize>) -> Result<()> {
-    let function = |name: &str| {
-        let function = library.function(name);
-        function.with_context(|| format!("the library lacks {name}"))
-    };
-    let own_stream = function(symbols::OWN_STREAM)?;
+    let own_stream = library.function(symbols::OWN_STREAM);
+    let own_stream =
+        own_stream.with_context(|| format!("the library lacks {}", symbols::OWN_STREAM))?;
     for (name, &index) in parameters {
-        let function = function(name)?;
+        // Some need our linker.
+        let Some(function) = library.function(name) else {
+            continue;
+        };
         let given = function.parameters()[index];
         let own = Builder::at_entry(function).call(own_stream, &[given]);
         given.replace_uses(own);

@@ -1,6 +1,6 @@
 //! The attributes that functions must have before they are linked together.
 
-use gpuc_llvm::{Module, Value};
+use gpuc_llvm::{Module, Opcode, Value};
 
 /// On each function of a source that was compiled with `-fgpu-approx-div`.
 pub const APPROXIMATE_DIVISION: &str = "gpuc-approx-div";
@@ -15,6 +15,13 @@ pub fn adapt_rust_functions(module: &Module) {
         // The optimiser takes it off again wherever it can prove that there is no warp operation.
         function.add_attribute("convergent");
         function.add_attribute("nounwind");
+        // A call through a pointer has no callee to take that from. If it were copied for some of a
+        // block's threads, they would reach its barriers apart from the others.
+        for call in function.instructions_with(Opcode::Call) {
+            if !call.callee().is_function() && call.assembly_text().is_none() {
+                call.add_attribute("convergent");
+            }
+        }
         // Without a chip, nothing that differs between chips is folded, such as the wave size.
         function.remove_attribute("target-cpu");
         function.remove_attribute("target-features");

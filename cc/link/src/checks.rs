@@ -5,7 +5,7 @@ use gpuc_llvm::names::readable;
 use gpuc_llvm::{Module, SHARED_SPACE, Target, Value};
 
 use crate::inputs::Unit;
-use crate::opaque;
+use crate::{no_threads, opaque};
 
 /// Names every function and variable that is used and that nothing defines.
 pub fn reject_undefined(module: &Module, units: &[Unit], target: &Target) -> Result<()> {
@@ -30,6 +30,7 @@ pub fn reject_undefined(module: &Module, units: &[Unit], target: &Target) -> Res
         if let Some(unit) = first_unit_naming(&symbol.name(), module, units, target) {
             line += &format!(" in {}", unit.name);
         }
+        line.extend(no_threads::reason(&symbol.name()).map(|reason| format!(": {reason}")));
         line
     };
     let lines: Vec<String> = missing.into_iter().map(describe).collect();

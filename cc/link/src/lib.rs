@@ -4,7 +4,7 @@
 //! `lines`, `opaque`, `preload`, `refusals`, `thread_fallback`, `unset_locals` and `mend` also serve the compiler and
 //! the library's builder; `program` is the state of one
 //! link; `cxx`, `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
-//! `checks`, `host_code`, `facts`, `language`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
+//! `locks`, `no_threads`, `checks`, `host_code`, `facts`, `language`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its
 //! steps; and `linker` runs those in order.
 
 pub mod attributes;
@@ -20,9 +20,11 @@ pub mod kernels;
 pub mod language;
 pub mod lines;
 mod linker;
+mod locks;
 mod math;
 mod memory;
 pub mod mend;
+mod no_threads;
 pub mod opaque;
 pub mod preload;
 mod program;

@@ -16,8 +16,8 @@ use crate::inputs::Unit;
 use crate::program::Program;
 use crate::resolve::{self, Symbols};
 use crate::{
-    checks, convention, cxx, facts, guards, hints, host_code, kernels, language, lines, math,
-    memory, mend, opaque, refusals, sanitizer, shared, startup, test_arguments, test_image,
+    checks, convention, cxx, facts, guards, hints, host_code, kernels, language, lines, locks,
+    math, memory, mend, opaque, refusals, sanitizer, shared, startup, test_arguments, test_image,
     thread_state, unset_locals, wave_size,
 };
 
@@ -107,6 +107,7 @@ impl Linker<'_> {
         program.link_library(roots)?;
         thread_state::add_calls(&mut program)?;
         guards::rewrite(&mut program)?;
+        locks::link(&mut program)?;
         test_image::allow_any_block(&program);
         startup::define(&program.module)?;
         resolve::bind_aliases_and_weak_references(&program.module);
@@ -122,6 +123,7 @@ impl Linker<'_> {
             opaque::keep_variables(&program.module);
         }
         facts::answer(&mut program)?;
+        locks::mark(&program)?;
         thread_state::remove_needless_calls(&program.module);
         language::answered(&mut program)?;
         math::defer_inlining(&program.module, &pure_math);
@@ -133,6 +135,7 @@ impl Linker<'_> {
         unset_locals::remove_fills(&program.module, &program.machine, target.vendor)?;
         memory::lower(&mut program)?;
         wave_size::widen_shuffles(&mut program)?;
+        locks::rewrite(&mut program)?;
         shared::fit(&program)?;
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;

@@ -15,7 +15,7 @@ pub const CONSTANT_SPACE: u32 = 4;
 /// A thread's stack.
 pub const PRIVATE_SPACE: u32 = 5;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Type<'c> {
     pub(super) raw: TypeRef,
