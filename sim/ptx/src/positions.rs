@@ -2,22 +2,20 @@
 
 use std::sync::Arc;
 
-use gpuc_sim::front_end::{CountedFunction, Inlined, LineCounter, Position, Sources};
+use gpuc_sim::front_end::{Inlined, LineCounter, Sources};
+use gpuc_sim_sources::Table;
 use rustc_hash::FxHashMap;
 
 use crate::syntax::{self, Inlining, Location, Place};
 
 pub struct Positions<'a> {
     written: &'a syntax::Sources<'a>,
-    sources: Sources,
-    indices: FxHashMap<Position, u32>,
+    table: Table,
     files: FxHashMap<u64, Arc<str>>,
     /// The latest `.loc` for each place, which is the one that an `inlined_at` means.
     latest: FxHashMap<Place, u32>,
     /// By the numbers of `sim.inlined`.
     calls: FxHashMap<u64, Inlined>,
-    /// By the numbers of `sim.counters`, the indices of the counted functions.
-    counted: FxHashMap<u64, usize>,
 }
 
 impl<'a> Positions<'a> {
@@ -25,33 +23,22 @@ impl<'a> Positions<'a> {
         let files = written.files.iter();
         let mut this = Self {
             written,
-            sources: Sources::default(),
-            indices: FxHashMap::default(),
+            table: Table::new(&written.notes),
             files: files
                 .map(|(&number, path)| (number, path[..].into()))
                 .collect(),
             latest: FxHashMap::default(),
             calls: FxHashMap::default(),
-            counted: FxHashMap::default(),
         };
-        this.sources.checksums.clone_from(&written.checksums);
         for call in &written.inlined_calls {
             let outer = this.calls.get(&call.outer).cloned();
             let inlined = Inlined {
-                call: this.add(call.file[..].into(), call.line, call.column, outer),
+                call: this
+                    .table
+                    .add(call.file[..].into(), call.line, call.column, outer),
                 symbol: call.callee[..].into(),
             };
             this.calls.insert(call.number, inlined);
-        }
-        for function in &written.counters {
-            let mut counters = Vec::new();
-            for (file, lines) in &function.lines {
-                let file: Arc<str> = file[..].into();
-                counters.extend(lines.iter().map(|&it| LineCounter::new(file.clone(), it)));
-            }
-            let (counted, symbol) = (&mut this.sources.counted, function.symbol.clone());
-            this.counted.insert(function.id, counted.len());
-            counted.push(CountedFunction { symbol, counters });
         }
         this
     }
@@ -73,12 +60,11 @@ impl<'a> Positions<'a> {
 
     /// The one that `sim.count` names.
     pub fn counter(&self, id: u64, index: u64) -> Option<&LineCounter> {
-        let function = &self.sources.counted[*self.counted.get(&id)?];
-        function.counters.get(index as usize)
+        self.table.counter(id, index)
     }
 
     pub fn finish(self) -> Sources {
-        self.sources
+        self.table.finish()
     }
 
     fn string(&self, (label, offset): (&str, u64)) -> Arc<str> {
@@ -100,27 +86,13 @@ impl<'a> Positions<'a> {
             }
             Some(Inlined {
                 symbol: "".into(),
-                call: self.add(file.into(), numbers[0], numbers[1], outer),
+                call: self.table.add(file.into(), numbers[0], numbers[1], outer),
             })
         })
     }
 
     fn add_place(&mut self, (file, line, column): Place, inlined: Option<Inlined>) -> u32 {
         let file = self.files.get(&file).cloned().unwrap_or_else(|| "?".into());
-        self.add(file, line, column, inlined)
-    }
-
-    fn add(&mut self, file: Arc<str>, line: u32, column: u32, inlined: Option<Inlined>) -> u32 {
-        let position = Position {
-            file,
-            line,
-            column,
-            inlined,
-        };
-        let positions = &mut self.sources.positions;
-        *self.indices.entry(position).or_insert_with_key(|position| {
-            positions.push(position.clone());
-            positions.len() as u32 - 1
-        })
+        self.table.add(file, line, column, inlined)
     }
 }

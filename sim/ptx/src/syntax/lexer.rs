@@ -1,5 +1,7 @@
 //! Tokens, with one of lookahead.
 
+use gpuc_sim_sources::string_length;
+
 use super::Literal;
 
 /// Text that is not PTX.
@@ -186,17 +188,6 @@ impl<'a> Lexer<'a> {
         }
         self.expect(";")
     }
-}
-
-fn string_length(bytes: &[u8]) -> usize {
-    let mut escaped = false;
-    for (index, &byte) in bytes.iter().enumerate().skip(1) {
-        if byte == b'"' && !escaped {
-            return index + 1;
-        }
-        escaped = byte == b'\\' && !escaped;
-    }
-    bytes.len()
 }
 
 /// An opcode keeps its dotted modifiers, but each directive of `.reg.b32` stands alone.

@@ -1,8 +1,9 @@
 //! What PTX says about its sources: `.file`, `.loc`, `.debug_str` and gpuc's hints.
 
+use gpuc_sim_sources::{Note, unescape};
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Lexer, Parsed};
+use super::lexer::{Lexer, ParseError, Parsed};
 
 #[derive(Default)]
 pub struct Sources<'a> {
@@ -12,10 +13,7 @@ pub struct Sources<'a> {
     pub strings: FxHashMap<&'a str, Vec<u8>>,
     /// From `sim.inlined`, with each call after the one that it lies in.
     pub inlined_calls: Vec<InlinedCall>,
-    /// From `sim.source`.
-    pub checksums: Vec<(String, u32)>,
-    /// From `sim.counters`.
-    pub counters: Vec<Counters>,
+    pub notes: Vec<Note>,
 }
 
 pub struct InlinedCall {
@@ -26,13 +24,6 @@ pub struct InlinedCall {
     pub column: u32,
     /// The number of the inlined call that it lies in, or 0.
     pub outer: u64,
-}
-
-pub struct Counters {
-    pub id: u64,
-    pub symbol: String,
-    /// Each file, with the lines of the next counters.
-    pub lines: Vec<(String, Vec<u32>)>,
 }
 
 /// A file's number, a line and a column.
@@ -93,11 +84,11 @@ impl<'a> Sources<'a> {
                 column: integer(lexer, ",")? as u32,
                 outer: integer(lexer, ",")?,
             }),
-            "sim.source" => {
-                let path = string(lexer, "sim.source")?;
-                self.checksums.push((path, integer(lexer, ",")? as u32));
+            name if Note::NAMES.contains(&name) => {
+                let line = lexer.line;
+                let note = Note::parse(name, lexer.raw_until('\n'));
+                (self.notes).push(note.map_err(|why| ParseError::new(line, why.into()))?);
             }
-            "sim.counters" => self.counters.push(counters(lexer)?),
             _ => return Ok(false),
         }
         lexer.eat(";");
@@ -130,19 +121,6 @@ fn string(lexer: &mut Lexer, after: &str) -> Parsed<String> {
     Ok(unescape(lexer.advance()))
 }
 
-fn counters(lexer: &mut Lexer) -> Parsed<Counters> {
-    let (id, symbol) = (integer(lexer, "sim.counters")?, string(lexer, ",")?);
-    let mut lines: Vec<(String, Vec<u32>)> = Vec::new();
-    while lexer.eat(",") {
-        match lines.last_mut() {
-            _ if lexer.token.starts_with('"') => lines.push((unescape(lexer.advance()), vec![])),
-            Some((_, numbers)) => numbers.push(lexer.integer()? as u32),
-            None => return lexer.expected("a file's name"),
-        }
-    }
-    Ok(Counters { id, symbol, lines })
-}
-
 /// The rest of a `.file` line: a number, and a path that may come as a folder and a name.
 fn file(line: &str, outer: &Lexer) -> Parsed<(u64, String)> {
     let mut lexer = Lexer::new(line);
@@ -154,22 +132,4 @@ fn file(line: &str, outer: &Lexer) -> Parsed<(u64, String)> {
         path.push(unescape(lexer.advance()));
     }
     Ok((number, path.display().to_string()))
-}
-
-/// The text of a string. LLVM writes bytes outside ASCII as three octal digits.
-fn unescape(token: &str) -> String {
-    let mut bytes = Vec::new();
-    let mut rest = &token.as_bytes()[1..];
-    loop {
-        let (byte, length) = match *rest {
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
-                ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
-            }
-            [b'\\', byte, ..] => (byte, 2),
-            [] | [b'"'] => return String::from_utf8_lossy(&bytes).into_owned(),
-            [byte, ..] => (byte, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
-    }
 }
