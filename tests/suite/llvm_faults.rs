@@ -96,6 +96,12 @@ fn by_value() {
 }
 
 #[test]
+fn byte_swaps() {
+    let source = "long f(long *p) { return __builtin_bswap64(*p); }";
+    assert_makes(AMD, "-Xclang -O0", source, "v_mov_b16");
+}
+
+#[test]
 fn coroutines() {
     let source = "namespace std {
         template <class R> struct coroutine_traits { using promise_type = R; };

@@ -7,6 +7,7 @@ mod atomic_loops;
 mod atomic_ordering;
 mod branch_conditions;
 mod by_value;
+mod byte_swaps;
 mod coroutines;
 mod cycles;
 mod dynamic_stacks;
@@ -101,6 +102,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
     if target.vendor == Vendor::Hip {
         if target.cpu().starts_with("gfx11") {
             traps::outline(&module);
+            byte_swaps::avoid_half_registers(&module, target);
         }
         stack_selects::hide_addresses(&module);
         whole_wave_copies::avoid(target);
