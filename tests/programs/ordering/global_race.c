@@ -7,15 +7,17 @@
 // run: --blocks 2 --race-check
 // status: 134
 // stderr-has: nothing orders this load after another thread's store
-// stderr-has: global_race.c:29:
+// stderr-has: global_race.c:31:
 // stderr-has: the earlier store was in block (0,0,0)
-// stderr-has: global_race.c:23:
+// stderr-has: global_race.c:25:
 // sim-only: only the simulator finds races
+// nvidia-only: AMD's machine code does not show its fences
 //
 // run: --race-check --schedule lockstep
 // status: 125
 // stderr-has: --race-check needs the random schedule
 // sim-only: a GPU refuses both flags
+// nvidia-only: AMD's machine code does not show its fences
 #include <gpuintrin.h>
 
 static int data, flag;

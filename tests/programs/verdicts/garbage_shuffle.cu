@@ -1,9 +1,10 @@
 // With 48 threads the second warp has 16 lanes, and the sum reads lanes that do not exist.
 // run:
 // sim-only: a GPU does not know which values are garbage
+// nvidia-only: on AMD such a lane gives zero
 // status: 1
 // stdout-has: shuffled from a lane that does not exist
-// stdout-has: garbage_shuffle.cu:11:
+// stdout-has: garbage_shuffle.cu:12:
 #include <gtest/gtest.h>
 
 __global__ void sum(int *out) {

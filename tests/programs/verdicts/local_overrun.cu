@@ -4,22 +4,28 @@
 // run: -- --gtest_filter=Local.Overrun
 // varies: the summary names the device
 // status: 1
-// stdout-has: local_overrun.cu:27: Failure
+// stdout-has: local_overrun.cu:33: Failure
 // stdout-has: runtime error: index 4 out of bounds for type 'int[4]'
 // stdout-has: [  FAILED  ] Local.Overrun
 // run: -- --gtest_filter=-Local.Overrun
 // varies: the summary names the device
+// nvidia-only: for AMD, LLVM has put the array into registers before it adds the check through a pointer
 // schedules: all
 // status: 1
-// stdout-has: local_overrun.cu:34: Failure
+// stdout-has: local_overrun.cu:40: Failure
 // stdout-has: runtime error: access out of bounds
 // stdout-has: [  FAILED  ] Local.OverrunThroughAPointer
-// stdout-has: local_overrun.cu:38: Failure
+// stdout-has: local_overrun.cu:44: Failure
 // stdout-has: runtime error: index 8 out of bounds for type 'int[8]'
 // stdout-has: On block (1,0,0) thread (40,0,0)
 // stdout-has: [  FAILED  ] Tile.OverrunOfARow
 // stdout-has: [  FAILED  ] Tile.TheSameOverrunAgain
 // stdout-has: [  PASSED  ] 1 test.
+// run: -- --gtest_filter=Tile.*
+// varies: the summary names the device
+// status: 1
+// stdout-has: local_overrun.cu:44: Failure
+// stdout-has: On block (1,0,0) thread (40,0,0)
 #include <gtest/gtest.h>
 
 __global__ void k(int *out, int n) {

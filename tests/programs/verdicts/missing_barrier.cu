@@ -1,12 +1,13 @@
 // A race fails a test under every schedule, even where the result comes out right.
 // run:
 // sim-only: a GPU does not look for races
+// nvidia-only: a wave's lanes run in lockstep, so they do not race
 // schedules: all
 // varies: the schedule decides which threads the report names
 // status: 1
 // stdout-has: data race at offset
-// stdout-has: missing_barrier.cu:16:
 // stdout-has: missing_barrier.cu:17:
+// stdout-has: missing_barrier.cu:18:
 // run: --no-check races
 // sim-only: the option is for the simulator
 #include <gtest/gtest.h>

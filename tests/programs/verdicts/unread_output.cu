@@ -2,11 +2,12 @@
 // run: -- --gtest_filter=Scale.*
 // sim-only: a GPU does not check the bounds of a variable
 // status: 1
-// stdout-has: `saved`
+// nvidia-stdout-has: `saved`
 // stdout-has: [  FAILED  ] Scale.Doubles
 // run: -- --gtest_filter=Mark.*
 // sim-only: a GPU does not check the bounds of a variable
 // status: 1
+// nvidia-only: AMD's code has bounds for each section, and not for each variable
 // stdout-has: marks`
 // stdout-has: [  FAILED  ] Mark.Everything
 #include <gtest/gtest.h>

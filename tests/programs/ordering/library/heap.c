@@ -25,10 +25,12 @@
 // run: --threads 4 --blocks 60 --heap 1M --race-check --seed 106 -- 2 512 512
 // stdout: 0 damaged
 // sim-only: this seed shows the fence in undo_reserve
+// nvidia-only: AMD's machine code does not show its fences
 //
 // run: --threads 3 --blocks 12 --heap 1M --race-check --seed 671 -- 2 512 512
 // stdout: 0 damaged
 // sim-only: this seed shows that fence's scope
+// nvidia-only: AMD's machine code does not show its fences
 //
 // Large blocks, alone and by turns with slabs:
 // run: --threads 4 --blocks 6 --heap 1M -- 20 1024 1536
