@@ -4,6 +4,7 @@ mod examples;
 mod interface;
 mod locks;
 mod page;
+mod posix;
 mod streams;
 mod third_party;
 

@@ -7,5 +7,6 @@ mod header;
 mod header_names;
 mod nvcc;
 mod openmp;
+mod posix;
 mod thread_state;
 pub mod toolchains;

@@ -258,3 +258,11 @@ fn the_names_that_glibcs_headers_use_behave_as_in_glibc() {
     folder.succeed(&format!("{clang} {}", source("programs/glibc_names.c")));
     folder.succeed("./a.out");
 }
+
+#[test]
+fn a_region_has_posixs_calls_under_glibcs_large_and_checked_names() {
+    let flags = "-D_FILE_OFFSET_BITS=64 -D_FORTIFY_SOURCE=2";
+    let folder = built("openmp_posix.c", flags);
+    assert_eq!(output(&folder, "./a.out"), "");
+    super::posix::assert_each_thread_has_its_file(&folder);
+}

@@ -18,7 +18,7 @@ fn assert_right(folder: &Folder, program: &str) {
 }
 
 /// A command that links `arguments` with clang's offload linker.
-fn clang(compiler: &str, arguments: &str) -> String {
+pub fn clang(compiler: &str, arguments: &str) -> String {
     let (header, libraries) = (including("libc.h"), quoted(prefix().root().join("lib")));
     let path = quoted(search_path());
     format!(
