@@ -17,7 +17,7 @@ struct Arguments {
     /// Where programs are built, and kept if they fail
     #[arg(long, value_name = "DIR")]
     folder: PathBuf,
-    #[arg(default_values = ["csmith", "signatures"])]
+    #[arg(default_values = ["csmith", "signatures", "control"])]
     kinds: Vec<Kind>,
     #[command(flatten)]
     settings: Settings,

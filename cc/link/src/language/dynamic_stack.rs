@@ -140,6 +140,8 @@ fn lower_in<'c>(module: &Module<'c>, function: Value<'c>) {
     let ty = module.context().integer(8).array(bytes as u64);
     let room = Temporary::new(module, function, ty, alignment as u64);
     let arena = Arena::open(module, &start, room.address);
+    // This does nothing, but has the library link both functions, which a `longjmp` will need.
+    arena.release(&start, Some(arena.mark(&start)));
     dynamic.into_iter().for_each(|it| arena.replace(it));
     for save in saves {
         let builder = Builder::before(save);

@@ -17,7 +17,7 @@ mod half_products;
 mod hostcalls;
 mod huge_functions;
 mod initial_halves;
-mod large_programs;
+pub(crate) mod large_programs;
 mod odd_integers;
 pub(crate) mod padding;
 pub(crate) mod private_pointers;

@@ -243,6 +243,7 @@ functions! {
     fn LLVMAppendBasicBlockInContext(context: ContextRef, function: ValueRef, name: Text) -> BlockRef;
     fn LLVMAppendExistingBasicBlock(function: ValueRef, block: BlockRef);
     fn LLVMInsertBasicBlockInContext(context: ContextRef, before: BlockRef, name: Text) -> BlockRef;
+    fn LLVMBlockAddress(function: ValueRef, block: BlockRef) -> ValueRef;
     fn LLVMDeleteBasicBlock(block: BlockRef);
     fn LLVMRemoveBasicBlockFromParent(block: BlockRef);
     fn LLVMGetFirstBasicBlock(function: ValueRef) -> BlockRef;

@@ -54,7 +54,7 @@ impl<'c> Builder<'c> {
 
 impl<'c> Block<'c> {
     /// Moves what comes before `first` in its block to a new block, which takes over the old one's
-    /// predecessors and has no terminator yet. Phis stay right if that goes on to the old block.
+    /// predecessors and address, and has no terminator yet. Phis stay right if that goes on to the old block.
     pub fn split_off_before(first: Value<'c>) -> Self {
         let (old, context) = (Self::holding(first), first.ty().raw_context());
         let new = Self::of(unsafe { LLVMInsertBasicBlockInContext(context, old.raw, UNNAMED) });
@@ -63,7 +63,11 @@ impl<'c> Block<'c> {
             builder.take(instruction);
         }
         for user in old.label().users() {
-            if user.is(LLVMIsAInstruction) {
+            if user.is(LLVMIsABlockAddress) && user.is_used() {
+                user.replace_uses(Value::of(unsafe {
+                    LLVMBlockAddress(new.function().raw, new.raw)
+                }));
+            } else if user.is(LLVMIsAInstruction) {
                 let block = Self::holding(user);
                 let at = block.successors().iter().position(|&it| it == old);
                 block.set_successor(at.expect("only a terminator names a block"), new);

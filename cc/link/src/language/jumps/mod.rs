@@ -17,7 +17,7 @@ use gpuc_proto::symbols::UNWIND;
 
 use self::frame::Frame;
 use self::reach::Reach;
-use crate::mend::tail_resumptions;
+use crate::mend::{large_programs, tail_resumptions};
 use crate::program::Program;
 
 pub fn lower(program: &mut Program) -> Result<()> {
@@ -29,6 +29,8 @@ pub fn lower(program: &mut Program) -> Result<()> {
     let module = &program.module;
     let reach = Reach::of(module, program.library_function(UNWIND)?);
     for (function, calls) in signatures::change(module, &reach) {
+        // In an interpreter nearly every function can jump, and each copy brings all its checks.
+        large_programs::inline_as_on_a_host(function);
         Frame::new(module, function).check(&program.machine, &calls)?;
     }
     Ok(())

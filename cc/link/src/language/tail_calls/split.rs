@@ -171,7 +171,8 @@ impl<'m, 'c> Record<'m, 'c> {
         } else {
             self.load(&builder, record, self.next)
         };
-        builder.call_as(step.signature(), next, &[record]);
+        let call = builder.call_as(step.signature(), next, &[record]);
+        call.add_attribute("convergent");
         let is_last = builder.is_zero(self.load(&builder, record, self.next));
         builder.branch(is_last, [done, again]);
 
