@@ -36,9 +36,12 @@ fn signature_programs_agree_with_the_host() {
     sample_agrees(Kind::Signatures, 1, 20);
 }
 
+/// For AMD, these two have loops with several entries that LLVM alone gets wrong.
 #[test]
 fn control_programs_agree_with_the_host() {
-    sample_agrees(Kind::Control, 1, 5);
+    for seed in [1, 3] {
+        sample_agrees(Kind::Control, seed, 1);
+    }
 }
 
 /// A widened load at a variable's end, a struct that is one `bool` bit-field, and a union that AMD

@@ -199,6 +199,35 @@ fn initial_halves() {
 }
 
 #[test]
+fn irreducible_loops() {
+    let source = "define i32 @f(i1 %a, i1 %b, i1 %c, i1 %d, i1 %e) {
+        entry:
+          br i1 %a, label %spin, label %first
+        first:
+          %x = phi i32 [2, %entry], [4, %second]
+          br i1 %b, label %end, label %second
+        second:
+          br i1 %c, label %first, label %spin
+        spin:
+          %y = phi i32 [2, %entry], [4, %second], [%y, %spin]
+          br i1 %d, label %spin, label %last
+        last:
+          br i1 %e, label %second, label %end
+        end:
+          %result = phi i32 [%x, %first], [%y, %last]
+          ret i32 %result
+        }";
+    let folder = Folder::with(&[("a.ll", source)]);
+    let line = "opt-22 -passes=fix-irreducible -disable-output a.ll";
+    let output = folder.command(line).output().unwrap();
+    assert!(
+        stderr(&output).contains("one entry for each predecessor"),
+        "{}",
+        stderr(&output)
+    );
+}
+
+#[test]
 fn large_programs() {
     let steps = "x = *p * x + 1;".repeat(60);
     let source = format!(

@@ -1,6 +1,7 @@
 // What the generated programs leave out: long chains of tail calls, structs through them, label
 // arithmetic, large and aligned arrays, and the forms of setjmp.
 //
+// one-chip: the generated programs try the other chips
 // build:
 // build: -O0
 // host-build: -O2
@@ -61,9 +62,20 @@ NOINLINE static union Mixed count_down(union Mixed mixed, int count) {
     MUSTTAIL return count_down(mixed, count - 1);
 }
 
+/* The label must stay ahead of the search for the callee's step. */
+NOINLINE static int after_a_label(const unsigned char *code, int value) {
+    static void *const places[] = {&&add_one, &&call};
+    goto *places[value % 2];
+add_one:
+    value++;
+call:
+    MUSTTAIL return add(code, value);
+}
+
 static void tail_calls(int thread) {
     struct Wide left = {{thread, [19] = 1}}, right = {{2, [19] = 3}};
     union Mixed mixed = {.bytes = {1, 2, 3, 4, 5, 6, 7, 8}};
+    left.numbers[19] = after_a_label(program + CHAIN - 9, thread);
     mixed = count_down(mixed, CHAIN + thread);
     printf("%d tail: %d %ld %ld %d %d\n", thread, steps[program[thread]](program + thread, thread),
            ping(left, right, 40 + thread % 3).numbers[19], left.numbers[19], mixed.bytes[2], mixed.bytes[3]);

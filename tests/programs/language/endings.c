@@ -1,12 +1,13 @@
 // How signals, a stray jump and an array that is too large end a program.
 //
+// one-chip: the generated programs try the other chips
 // run: -- abort
 // status: 134
 // stdout: handled 6
 // run: -- caught
 // stdout: escaped 1
 // stdout: escaped 2
-// stderr-has: endings.c:42: main: Assertion `count == 0' failed.
+// stderr-has: endings.c:43: main: Assertion `count == 0' failed.
 // run: -- terminate
 // status: 143
 // stdout: before

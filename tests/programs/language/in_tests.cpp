@@ -1,5 +1,6 @@
 // In a test image the first thread's variables last from test to test, and the others' for one test.
 //
+// one-chip: the generated programs try the other chips
 // run:
 // varies: the summary names the device
 // stdout-has: [  PASSED  ] 5 tests.

@@ -1,5 +1,6 @@
 // Random sequences of the calls of <signal.h>. Actions belong to the program, so only a lone thread changes them.
 //
+// one-chip: the generated programs try the other chips
 // host-build: -w
 // run: -- 1
 // compare: host

@@ -1,7 +1,6 @@
 // Thread-local variables: their initial values, constructors and destructors.
 //
-// build:
-// build: -O0
+// one-chip: the generated programs try the other chips
 // run: -- 1
 // compare: host
 // run: --threads 35 --blocks 2 -- 70

@@ -17,6 +17,7 @@ mod half_products;
 mod hostcalls;
 mod huge_functions;
 mod initial_halves;
+mod irreducible_loops;
 pub(crate) mod large_programs;
 mod odd_integers;
 pub(crate) mod padding;
@@ -100,6 +101,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
     tail_resumptions::loop_over(&mut module, machine)?;
     huge_functions::skip_slow_pass(&module);
     if target.vendor == Vendor::Hip {
+        irreducible_loops::give_one_header(&module, machine)?;
         if target.cpu().starts_with("gfx11") {
             traps::outline(&module);
             byte_swaps::avoid_half_registers(&module, target);
