@@ -61,8 +61,8 @@ int main(int argc, char **argv) {
     printf("line %u\n", grid_index());
     __atomic_fetch_add(&printed, 1, __ATOMIC_RELAXED);
     __gpu_sync_threads();
-    /* The whole of the last warp waits, so that its first lane is not held up by the others. */
-    if (grid_index() >= 224) {
+    /* A whole wave of 64 waits, so that the lane which ends is not held up by the others. */
+    if (grid_index() >= 192) {
         while (__atomic_load_n(&printed, __ATOMIC_RELAXED) != grid_size()) {
         }
         if (grid_index() != 224)
