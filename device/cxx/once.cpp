@@ -1,16 +1,11 @@
-// `std::call_once`, with the guard of a function-local static. `gpuc-cc` makes that safe for lanes in lockstep.
+// `std::call_once`, on the C library's, which leaves the flag with the value by which libc++ skips this call.
 
 #include <__mutex/once_flag.h>
 
-extern "C" int __cxa_guard_acquire(volatile void *guard);
-extern "C" void __cxa_guard_release(volatile void *guard);
+extern "C" void __gpuc_call_once(volatile unsigned long *flag, void (*function)(void *), void *argument);
 
 _LIBCPP_BEGIN_NAMESPACE_STD
-// The flag never gets the value by which libc++ skips this call.
-[[gnu::noinline]] void __call_once(volatile once_flag::_State_type &flag, void *argument, void (*function)(void *)) {
-  if (__cxa_guard_acquire(&flag)) {
-    function(argument);
-    __cxa_guard_release(&flag);
-  }
+void __call_once(volatile once_flag::_State_type &flag, void *argument, void (*function)(void *)) {
+  __gpuc_call_once(&flag, function, argument);
 }
 _LIBCPP_END_NAMESPACE_STD

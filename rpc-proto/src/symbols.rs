@@ -106,6 +106,8 @@ names! {
         ONCE_END = "__gpuc_once_end";
         TAKE_TURN = "__gpuc_take_turn";
         CHECK_MEETING = "__gpuc_check_meeting";
+        STATIC_BEGINS = "__gpuc_static_begins";
+        STATIC_ENDS = "__gpuc_static_ends";
 
         // What a program's own kernels call, to claim and to release a thread's state.
         THREAD_STARTS = "__gpuc_thread_starts";

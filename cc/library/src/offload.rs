@@ -41,7 +41,7 @@ const NEEDS_OUR_LINKER: &[&str] = &[
 ];
 /// The same, for locks and for what other calls must know of.
 const NEEDS_OUR_FACTS: &str = "__gpuc_call_once __gpuc_check_meeting __gpuc_lock_mutex __gpuc_once_ \
-    __gpuc_take_turn __gpuc_unlock_mutex call_once cnd_ mtx_ pthread_ thrd_ tss_ flockfile ftrylockfile \
+    __gpuc_static_ __gpuc_take_turn __gpuc_unlock_mutex call_once cnd_ mtx_ pthread_ thrd_ tss_ flockfile ftrylockfile \
     funlockfile fmemopen open_memstream fwide clearenv putenv setenv unsetenv";
 /// These must override HIP's and OpenMP's weak definitions. The rest are weak, so a program's own win.
 const STRONG: &[&str] = &["__assert_fail", "free", "malloc", "printf"];

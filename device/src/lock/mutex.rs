@@ -36,11 +36,13 @@ pub extern "C" fn __gpuc_lock_mutex(mutex: &Mutex, kind: i32, waits: bool) -> i3
         RECURSIVE if mutex.word.is_mine() => mutex.depth.set(mutex.depth.get() + 1),
         ERROR_CHECKING if waits && mutex.word.is_mine() => return EDEADLK,
         _ => {
+            let mut polls = 0;
             while !mutex.word.try_take() {
-                if !waits {
+                if waits {
+                    mutex.word.wait_until(|holder| holder == 0);
+                } else if !mutex.word.outlasts_holder(&mut polls) {
                     return EBUSY;
                 }
-                mutex.word.wait_until(|holder| holder == 0);
             }
         }
     }

@@ -7,7 +7,7 @@
 use bytemuck::Zeroable;
 use gpuc_proto::turns::{NO_TURN, STATE_BYTES, Stop};
 
-use super::deadlock;
+use super::{deadlock, word};
 use crate::arch::{self, Group, Mask};
 use crate::thread_state::{self, Locks};
 
@@ -83,4 +83,18 @@ pub extern "C" fn __gpuc_check_meeting() {
             pointer; the other lanes of its wave run in lockstep and cannot join it, so unlock first",
         );
     }
+}
+
+/// The linker puts these two around the initialisation of a function's static variable. Others may
+/// wait for that as for a lock, so it counts as one.
+#[cfg_attr(gpu, unsafe(no_mangle))]
+#[inline(never)]
+pub extern "C" fn __gpuc_static_begins() {
+    word::count(1);
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+#[inline(never)]
+pub extern "C" fn __gpuc_static_ends() {
+    word::count(-1);
 }

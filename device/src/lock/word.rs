@@ -9,6 +9,7 @@ use crate::thread_state::{self, identity};
 
 const FIRST_SLEEP: u32 = 128;
 const LONGEST_SLEEP: u32 = 1 << 15;
+const MOST_POLLS: u32 = 64;
 
 /// The program chooses where it is, which may be in shared memory or on a stack. So it is one of
 /// Rust's atomics, which take any address, and not one of `arch`'s.
@@ -52,6 +53,23 @@ impl Word {
             arch::sleep(sleep);
             sleep = (2 * sleep).min(LONGEST_SLEEP);
         }
+    }
+
+    /// After a try has failed: whether to try again, for which it has slept.
+    ///
+    /// In `std::lock` and its like, two threads each hold one lock, try the other's, and start over.
+    /// Lanes keep in step, and would do that for ever. So the lower one keeps trying for a while.
+    #[inline]
+    pub(super) fn outlasts_holder(&self, polls: &mut u32) -> bool {
+        // SAFETY: the entry is this thread's own.
+        let holds_another = unsafe { (*thread_state::locks()).held } > 0;
+        let is_higher = (1..=identity()).contains(&self.value());
+        *polls += 1;
+        let tries_again = holds_another && !is_higher && *polls <= MOST_POLLS;
+        if tries_again {
+            arch::sleep(FIRST_SLEEP);
+        }
+        tries_again
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 // A wait for a lock that can never end is reported, and a failure under a lock keeps its own message.
 //
+// one-chip: the cases are about its runs
 // run: -- self
 // status: 134
 // stderr-has: deadlock: the thread waits for a lock that it holds itself

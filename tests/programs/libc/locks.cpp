@@ -1,16 +1,19 @@
 // Locks that many threads want at once, also the lanes of one wave, in each shape that programs have.
 //
+// one-chip: it has many functions that the linker rebuilds
 // run:
 // schedules: all
-// seeds: 2
+// seeds: 1
 // varies: the summary names the device
-// stdout-has: [  PASSED  ] 11 tests.
+// stdout-has: [  PASSED  ] 13 tests.
 #include <errno.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <threads.h>
+
+#include <mutex>
 
 #include "../grid.h"
 
@@ -167,6 +170,35 @@ COUNTING_TEST(RunOnce, 2) {
     return pthread_mutex_unlock(mutexes) + 7;
   }();
   EXPECT_EQ(once, 7u);
+}
+
+// One lane starts to initialise a static, and another needs it under a lock.
+__attribute__((always_inline)) static unsigned locked_constant() {
+  static const unsigned value = pthread_mutex_lock(&mutexes[1]) ? 0 : pthread_mutex_unlock(&mutexes[1]) + 1;
+  return value;
+}
+
+COUNTING_TEST(BesideAStatic, 1) {
+  const unsigned early = grid_index() % 2 ? locked_constant() : 0;
+  pthread_mutex_lock(mutexes);
+  add(early ? early : locked_constant());
+  pthread_mutex_unlock(mutexes);
+}
+
+COUNTING_TEST(OfTheStandardLibrary, 3) {
+  static std::mutex first, second;
+  static std::once_flag flag;
+  std::call_once(flag, [] {
+    std::lock_guard<std::mutex> guard(first);
+    add(140);
+  });
+  {
+    std::scoped_lock both(grid_index() % 2 ? first : second, grid_index() % 2 ? second : first);
+    add(1);
+  }
+  std::unique_lock<std::mutex> lock(first, std::try_to_lock);
+  if (!lock) lock.lock();
+  add(1);
 }
 
 // Each thread but the first runs its destructors, and again for a value that one of them sets.

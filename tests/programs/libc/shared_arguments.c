@@ -1,5 +1,6 @@
 // Each thread reads the options for itself, and writes whole wide lines.
 //
+// one-chip: it links the wide formatter
 // run: --threads 70 --heap-check -- one -a two -b 7 three
 // stdin: é
 // stdout-has: 70 threads, « é »

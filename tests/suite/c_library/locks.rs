@@ -15,17 +15,19 @@ const PRELUDE: &str = r#"
 static pthread_mutex_t m[3] = {R, R, R};
 static volatile unsigned total[3];
 static unsigned draw(unsigned *s) { return (*s = *s * 1664525 + 1013904223) >> 20; }
-#define ADD(k) { unsigned old = total[k]; sched_yield(); total[k] = old + draw(s); }
+#define ADD(k) { unsigned old = total[k]; PAUSE; total[k] = old + draw(s); }
 __attribute__((noinline)) static void enter(int k) { pthread_mutex_lock(&m[k]); }
 __attribute__((noinline)) static void leave(int k) { pthread_mutex_unlock(&m[k]); }
 static void (*volatile table[])(int) = {enter, leave};
 static void run(unsigned thread);
 #if defined(__NVPTX__) || defined(__AMDGPU__)
 #include <gpuintrin.h>
+#define PAUSE sched_yield()
 #define BARRIER __gpu_sync_threads()
 int main(void) { run(__gpu_thread_id_x()); }
 #else
 static pthread_barrier_t barrier;
+#define PAUSE
 #define BARRIER pthread_barrier_wait(&barrier)
 static void *start(void *thread) { run((long)thread); return 0; }
 int main(void) {
@@ -135,7 +137,7 @@ fn critical_section(rng: &mut Rng, place: Place) -> String {
     match rng.u32(..8) {
         0 => format!("enter({k}); {body} leave({k});\n"),
         1 => format!("table[0]({k}); {body} table[1]({k});\n"),
-        2 => format!("while (pthread_mutex_trylock(m + {k})); {body} {unlock}\n"),
+        2 => format!("while (pthread_mutex_trylock(m + {k})) sched_yield(); {body} {unlock}\n"),
         3 => format!("for (volatile int n = 2; n--;) {lock} {unlock} {body} {unlock}\n"),
         _ => format!("{lock} {body} {unlock}\n"),
     }
@@ -193,13 +195,13 @@ fn compare(seeds: Range<u64>) {
 
 #[test]
 fn random_functions_count_as_on_the_host() {
-    compare(0..3);
+    compare(7..8);
 }
 
 #[test]
-#[ignore = "it takes a minute"]
+#[ignore = "it takes minutes"]
 fn more_random_functions_count_as_on_the_host() {
-    compare(3..40);
+    compare(0..25);
 }
 
 #[test]

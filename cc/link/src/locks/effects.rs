@@ -20,6 +20,9 @@ pub enum Role {
     Unlock,
     /// A barrier or a warp operation follows it.
     Meet,
+    /// These two count as a lock and an unlock, but only in a function that takes turns anyway.
+    BeginStatic,
+    EndStatic,
 }
 
 impl Role {
@@ -32,7 +35,14 @@ impl Role {
         let name = symbol
             .is_function()
             .then(|| symbol.text_attribute(ROLE))??;
-        let mut roles = [Self::Lock, Self::Unlock, Self::Meet].into_iter();
+        let mut roles = [
+            Self::Lock,
+            Self::Unlock,
+            Self::Meet,
+            Self::BeginStatic,
+            Self::EndStatic,
+        ]
+        .into_iter();
         roles.find(|role| format!("{role:?}") == name)
     }
 }
@@ -120,10 +130,16 @@ impl<'c> Effects<'c> {
             meeting: with_callers(&checks, direct_callers),
             maybe_meeting: with_callers(&checks, callers),
         };
-        effects.gains.extend(locks.iter().map(|&it| (it, Some(1))));
-        effects
-            .gains
-            .extend(unlocks.iter().map(|&it| (it, Some(-1))));
+        for (role, gain) in [
+            (Role::Lock, 1),
+            (Role::BeginStatic, 1),
+            (Role::Unlock, -1),
+            (Role::EndStatic, -1),
+        ] {
+            effects
+                .gains
+                .extend(with_role(role).into_iter().map(|it| (it, Some(gain))));
+        }
         for &function in locking.iter().filter(|&&it| Role::of(it).is_none()) {
             effects
                 .bodies

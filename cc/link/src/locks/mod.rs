@@ -20,7 +20,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 use gpuc_llvm::{Builder, Opcode, Value};
 use gpuc_proto::symbols::{
-    CHECK_MEETING, LOCK, MARK_LOCKS, ONCE_BEGIN, ONCE_END, TAKE_TURN, UNLOCK,
+    CHECK_MEETING, GUARD_TRY, GUARD_WAIT, LOCK, MARK_LOCKS, ONCE_BEGIN, ONCE_END, STATIC_BEGINS,
+    STATIC_ENDS, TAKE_TURN, UNLOCK,
 };
 
 use crate::attributes::IN_LIBRARY;
@@ -28,7 +29,7 @@ use crate::program::Program;
 use effects::{Effects, Role};
 
 /// The library's functions that nothing calls until this module has run.
-const HELPERS: [&str; 2] = [TAKE_TURN, CHECK_MEETING];
+const HELPERS: [&str; 4] = [TAKE_TURN, CHECK_MEETING, STATIC_BEGINS, STATIC_ENDS];
 
 /// Parts of the names of convergent intrinsics in which a lane needs no other.
 const SOLITARY: [&str; 7] = [
@@ -82,8 +83,18 @@ pub fn mark(program: &Program) -> Result<()> {
         (UNLOCK, Role::Unlock),
         (ONCE_END, Role::Unlock),
         (CHECK_MEETING, Role::Meet),
+        (STATIC_BEGINS, Role::BeginStatic),
+        (STATIC_ENDS, Role::EndStatic),
     ] {
         module.function(name).inspect(|&it| role.give_to(it));
+    }
+    for (guard, bracket) in [(GUARD_TRY, STATIC_BEGINS), (GUARD_WAIT, STATIC_ENDS)] {
+        let bracket = program.library_function(bracket)?;
+        for call in module.calls_of(guard) {
+            if call.function().text_attribute(IN_LIBRARY).is_none() {
+                Builder::before(call).call(bracket, &[]);
+            }
+        }
     }
     let check = program.library_function(CHECK_MEETING)?;
     for function in module.defined_functions() {
@@ -116,18 +127,21 @@ pub fn rewrite(program: &mut Program) -> Result<()> {
     }
     let take_turn = program.library_function(TAKE_TURN)?;
     let effects = Effects::of(&program.module);
-    let mut needs_checks = false;
+    let (mut needs_checks, mut rewritten) = (false, HashSet::new());
     for function in program.module.defined_functions() {
         if let Some(plan) = stops::plan(function, &effects) {
             needs_checks |= plan.may_miss_a_meeting;
             dispatch::rewrite(program, function, plan.stops, take_turn)?;
+            rewritten.insert(function);
         }
     }
-    if !needs_checks {
-        let checks = program
-            .module
-            .symbols_where(|it| Role::of(it) == Some(Role::Meet));
-        (checks.into_iter().flat_map(Value::calls)).for_each(Value::erase_instruction);
+    for function in program.module.defined_functions() {
+        let is_needless = |call: &Value| match Role::of(function) {
+            Some(Role::Meet) => !needs_checks,
+            Some(Role::BeginStatic | Role::EndStatic) => !rewritten.contains(&call.function()),
+            _ => false,
+        };
+        (function.calls().into_iter().filter(is_needless)).for_each(Value::erase_instruction);
     }
     program.run("globaldce")
 }

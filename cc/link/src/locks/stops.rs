@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use gpuc_llvm::{Opcode, Value};
 use gpuc_proto::turns::Stop;
 
-use super::effects::{Call, Effects};
+use super::effects::{Call, Effects, Role};
 
 /// Why a lane stops. Before a call through a pointer, that depends on the callee.
 #[derive(Clone)]
@@ -30,7 +30,9 @@ pub fn plan<'c>(function: Value<'c>, effects: &Effects<'c>) -> Option<Plan<'c>> 
     };
     let mut takes_turns = false;
     effects.follow(body, 0, |call, held| {
-        takes_turns |= call.callees.iter().any(|&it| effects.runs_alone(it));
+        let locks =
+            |&it: &Value<'c>| effects.runs_alone(it) && Role::of(it) != Some(Role::BeginStatic);
+        takes_turns |= call.callees.iter().any(locks);
         plan.add(call, held > 0, effects);
     });
     for end in function.instructions_with(Opcode::Return) {
