@@ -8,6 +8,7 @@ mod c_library;
 mod compiler_errors;
 mod coverage;
 mod cuda;
+mod cxx;
 mod driver;
 mod faults;
 mod generated;

@@ -11,7 +11,7 @@
 //! ```
 
 use anyhow::Result;
-use gpuc_llvm::{Block, Builder, Value, reachable};
+use gpuc_llvm::{Block, Builder, Opcode, Value, reachable};
 use gpuc_proto::symbols::{GUARD_GROUP, GUARD_TRY, GUARD_WAIT};
 
 use crate::program::Program;
@@ -45,8 +45,10 @@ pub fn rewrite(program: &mut Program) -> Result<()> {
         program.machine.demote_to_memory(function)?;
         let (condition, lost) = branch.branch_on_zero(acquire).expect("as before");
 
-        let guard = acquire.operand(0);
         let builder = Builder::before(acquire);
+        // For AMD, clang gives it in the address space of global memory.
+        let generic = program.module.context().pointer();
+        let guard = builder.cast(Opcode::AddrSpaceCast, acquire.operand(0), generic);
         let lanes = builder.call(group, &[]);
         acquire.replace_uses(builder.call(attempt, &[guard]));
         acquire.erase_instruction();

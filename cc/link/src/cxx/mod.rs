@@ -37,7 +37,8 @@ pub fn front_end_output(module: &Module) {
     }
 }
 
-/// Whether a symbol is of libc++'s streams or formatting, which are large and in no kernel's inner loop.
+/// Whether a symbol is of streams or formatting, which are large and in no kernel's inner loop. fmt is
+/// `std::format` under another name.
 fn is_for_text(symbol: &str) -> bool {
     let is_in_std = symbol.starts_with("_ZNSt3__1") || symbol.starts_with("_ZNKSt3__1");
     let words = [
@@ -49,7 +50,8 @@ fn is_for_text(symbol: &str) -> bool {
         "to_chars",
         "unicode",
     ];
-    is_in_std && words.iter().any(|word| symbol.contains(word))
+    let is_in_fmt = symbol.starts_with("_ZN3fmt") || symbol.starts_with("_ZNK3fmt");
+    is_in_fmt || is_in_std && words.iter().any(|word| symbol.contains(word))
 }
 
 /// Links what the program uses of libc++, and does not define itself.

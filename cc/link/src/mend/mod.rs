@@ -14,6 +14,7 @@ mod dynamic_stacks;
 mod foreign;
 mod frame_address;
 mod half_products;
+mod hoisted_values;
 mod hostcalls;
 mod huge_functions;
 mod initial_halves;
@@ -113,6 +114,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         scalar_bit_tests::skip_peephole_pass();
         dynamic_stacks::bound(&module);
         hostcalls::decline(&module);
+        hoisted_values::keep_in_place(&module);
         module.verify()?;
         return machine.emit(module);
     }

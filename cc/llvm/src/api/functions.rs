@@ -281,6 +281,7 @@ functions! {
     fn LLVMBuildFenceSyncScope(builder: BuilderRef, ordering: Ordering, scope: c_uint, name: Text) -> ValueRef;
     fn LLVMBuildGEP2(builder: BuilderRef, ty: TypeRef, base: ValueRef, indices: *const ValueRef, count: c_uint, name: Text) -> ValueRef;
     fn LLVMBuildSub(builder: BuilderRef, left: ValueRef, right: ValueRef, name: Text) -> ValueRef;
+    fn LLVMBuildFreeze(builder: BuilderRef, value: ValueRef, name: Text) -> ValueRef;
     fn LLVMBuildCast(builder: BuilderRef, opcode: Opcode, value: ValueRef, to: TypeRef, name: Text) -> ValueRef;
     fn LLVMBuildIntCast2(builder: BuilderRef, value: ValueRef, to: TypeRef, signed: Bool, name: Text) -> ValueRef;
     fn LLVMBuildExtractElement(builder: BuilderRef, vector: ValueRef, index: ValueRef, name: Text) -> ValueRef;

@@ -123,6 +123,10 @@ impl<'c> Builder<'c> {
         Value::of(unsafe { LLVMBuildSub(self.raw, left.raw, right.raw, UNNAMED) })
     }
 
+    pub fn freeze(&self, value: Value<'c>) -> Value<'c> {
+        Value::of(unsafe { LLVMBuildFreeze(self.raw, value.raw, UNNAMED) })
+    }
+
     /// A `getelementptr`.
     pub fn index(&self, ty: Type<'c>, base: Value<'c>, indices: &[Value<'c>]) -> Value<'c> {
         let (start, count) = Value::raw_list(indices);

@@ -1,9 +1,4 @@
 // Streams, locales and errors give what the host's library gives, on seeded values and settings.
-// one-chip: it links most of libc++
-// run: --heap-check
-// stdin: 12 -7.5 word
-// stdin: the rest of the input
-// compare: host
 #include <cerrno>
 #include <cstdio>
 #include <ctime>
