@@ -164,6 +164,36 @@ fn hostcalls() {
 }
 
 #[test]
+fn hoisted_values() {
+    let source = "define void @f(ptr %q, ptr %e) {
+        entry:
+          %pair = call { ptr, i32 } @h()
+          %p = extractvalue { ptr, i32 } %pair, 0
+          %c = load i8, ptr %p
+          switch i8 %c, label %other [ i8 58, label %step
+                                       i8 125, label %end ]
+        step:
+          %next = getelementptr inbounds i8, ptr %p, i64 1
+          br label %end
+        other:
+          call void @g(i32 2)
+          unreachable
+        end:
+          %r = phi ptr [ %next, %step ], [ %p, %entry ]
+          store ptr %r, ptr %q
+          ret void
+        }
+        declare void @g(i32)
+        declare { ptr, i32 } @h()";
+    let folder = Folder::with(&[("a.ll", source)]);
+    let code = folder.succeed("llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 a.ll -o -");
+    // The addition has gone to the arm that never returns.
+    let (_, from_other) = code.split_once("; %other").unwrap();
+    let (before_call, _) = from_other.split_once("s_swappc").unwrap();
+    assert!(before_call.contains("v_lshl_add_u64"), "{code}");
+}
+
+#[test]
 fn huge_functions() {
     let steps: String = (0..1200)
         .map(|at| format!("c = c >> 8 ^ table[(c ^ p[{at}]) & 255];"))
