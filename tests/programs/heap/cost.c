@@ -5,19 +5,19 @@
 // build: -O2
 // run: --threads 256 --blocks 4
 // stats: device_atomics <= 64
-// stats: warp_instructions <= 5150
+// nvidia-stats: warp_instructions <= 5150
 // stats: host_waits <= 0
 // sim-only: only the simulator counts
 //
 // run: --threads 256 --blocks 400
 // stats: device_atomics <= 6400
-// stats: warp_instructions <= 480000
+// nvidia-stats: warp_instructions <= 480000
 // stats: heap_peak_bytes <= 7000000
 // sim-only: only the simulator counts
 //
 // run: --threads 256 --blocks 400 -- and-free
 // stats: device_atomics <= 12800
-// stats: warp_instructions <= 960000
+// nvidia-stats: warp_instructions <= 960000
 // stats: host_waits <= 0
 // sim-only: only the simulator counts
 #include <stdlib.h>
