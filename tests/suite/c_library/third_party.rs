@@ -182,23 +182,25 @@ fn sqlite_works_on(chips: &[&str]) {
         sqlite.join("sqlite3.c"),
         source("tests/third_party/sqlite.c"),
     ];
-    let include = sqlite.to_str().unwrap();
-    let ours = common_output(
-        chips,
-        &files,
-        &[
-            "-DSQLITE_OS_OTHER",
-            "-DSQLITE_THREADSAFE=0",
-            "-DSQLITE_TEMP_STORE=3",
-            "-I",
-            include,
-        ],
-    );
-    assert!(ours.ends_with("integrity_check=ok\n"), "{ours}");
+    let reader = Folder::with(&[]);
+    let (printed, database) = same_everywhere(chips, |folder, chip| {
+        stdout(compiler(folder, chip).arg("-I").arg(&sqlite).args(&files));
+        if chip.is_none() {
+            fs::copy(folder.join("program"), reader.path("program")).unwrap();
+        }
+    });
+    assert!(printed.contains("error: database is locked\n"), "{printed}");
+    assert!(printed.ends_with("integrity_check=ok\n"), "{printed}");
+
+    // Each chip has written these very bytes.
+    fs::write(reader.path("output"), database.unwrap()).unwrap();
+    let queries = "'SELECT count(*) AS parts FROM part' 'PRAGMA integrity_check'";
+    let read = reader.succeed(&format!("env ./program {queries}"));
+    assert_eq!(read, "parts=197\nintegrity_check=ok\n");
 }
 
 #[test]
-fn sqlite_answers_queries_in_memory_as_on_the_host() {
+fn sqlite_with_its_defaults_answers_and_writes_its_file_as_on_the_host() {
     sqlite_works_on(NVIDIA);
 }
 
