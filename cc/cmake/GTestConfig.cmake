@@ -1,6 +1,6 @@
-# Answers find_package(GTest). The compiler already finds the header and links the runner, so the
+# Answers find_package(GTest). The compiler already finds the headers and links the runner, so the
 # targets are empty.
-foreach(name gtest gtest_main)
+foreach(name gtest gtest_main gmock gmock_main)
   if(NOT TARGET GTest::${name})
     add_library(GTest::${name} INTERFACE IMPORTED)
   endif()

@@ -4,11 +4,13 @@
 //! between, what the front end has got wrong is [mended](mend).
 
 mod cuda;
+mod short_gtest;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use gpuc_chip::Vendor;
@@ -74,6 +76,8 @@ struct Job<'a> {
     is_for_module: bool,
     /// Another job has shown the warnings.
     is_quiet: bool,
+    /// See [`short_gtest`].
+    needs_whole_gtest: AtomicBool,
 }
 
 impl<'a> Job<'a> {
@@ -85,6 +89,7 @@ impl<'a> Job<'a> {
             dependency_flags: Vec::new(),
             is_for_module: false,
             is_quiet: false,
+            needs_whole_gtest: false.into(),
         }
     }
 }
@@ -98,10 +103,13 @@ impl Clang<'_> {
         object: &Path,
     ) -> Result<Vec<Vec<u8>>> {
         let text = read_stdin(source)?;
+        let mut needs_whole_gtest = false;
         let compile = |(index, target): (usize, &Target)| {
             let mut job = Job::new(source, text.as_deref(), target);
             (job.dependency_flags, job.is_quiet) = (self.dependency_flags(object), index != 0);
+            job.needs_whole_gtest = needs_whole_gtest.into();
             let (bitcode, may_be_module) = self.optimised(&job)?;
+            needs_whole_gtest = *job.needs_whole_gtest.get_mut();
             if !may_be_module {
                 return Ok(bitcode);
             }
@@ -235,6 +243,9 @@ impl Clang<'_> {
 
     /// clang's output, and whether a host's compiler could see other code in the source.
     fn front_end(&self, job: &Job, finish: cuda::Finish) -> Result<(Vec<u8>, bool)> {
+        if let Some(done) = self.with_short_gtest(job, finish)? {
+            return Ok(done);
+        }
         if let Some(dialect) = Dialect::of(job.source) {
             return self.device_pass(job, dialect, finish);
         }

@@ -32,7 +32,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Parser;
-use gpuc_gtest::{Flags, SharedLog};
+use gpuc_gtest::{Flags, Service};
 use gpuc_host::printable;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -85,13 +85,12 @@ pub fn main() -> ! {
 
 /// Returns the exit status.
 async fn supervise(options: Options, flags: &Flags) -> Result<u8> {
-    let log = Arc::new(SharedLog::default());
-    let started = start(options, &log).await;
+    let started = start(options, flags).await;
     // A variable's report is left to the tests that share it, if this program has none.
-    if !(started.as_ref()).is_ok_and(|(_, session, _)| !session.has_tests) {
+    if !(started.as_ref()).is_ok_and(|(_, session, ..)| !session.has_tests) {
         old_results::remove_report(flags);
     }
-    let (ref options, mut session, coverage) = started?;
+    let (ref options, mut session, coverage, service) = started?;
     let stats_file = StatsFile::create(options)?;
     if options.backend == Backend::Auto && session.device().backend == Backend::Sim {
         match &session.device().fallback {
@@ -102,7 +101,7 @@ async fn supervise(options: Options, flags: &Flags) -> Result<u8> {
         }
     }
     let end = match session.has_tests {
-        true => testing::run(&mut session, options, flags, &log).await,
+        true => testing::run(&mut session, options, flags, &service).await,
         false => program::run(&mut session, options, options.grid()?).await,
     };
     stats_file.write(&session.close().await?)?;
@@ -110,14 +109,17 @@ async fn supervise(options: Options, flags: &Flags) -> Result<u8> {
     Ok(end?.report(options))
 }
 
-async fn start(options: Options, log: &Arc<SharedLog>) -> Result<(Options, Session, Coverage)> {
+async fn start(
+    options: Options,
+    flags: &Flags,
+) -> Result<(Options, Session, Coverage, Arc<Service>)> {
     let coverage = Coverage::create(&options)?;
     let options = options.with_variables()?;
     options.grid()?;
     let mut settings = options.server_settings()?;
-    settings.test_log = Some(log.clone());
+    let service = testing::attach(&mut settings, &options, flags);
     let session = Session::start(&options, settings).await?;
-    Ok((options, session, coverage))
+    Ok((options, session, coverage, service))
 }
 
 fn fail(error: &anyhow::Error) -> ! {

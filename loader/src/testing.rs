@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use gpuc_gtest::{self as gtest, Flags, GridRequest, SharedLog, StopKind};
-use gpuc_host::{ExitRequest, Failure};
+use gpuc_gtest::{self as gtest, DeathTest, Flags, GridRequest, Role, Service, StopKind};
+use gpuc_host::{ExitRequest, Failure, PrintSettings, Settings};
 use gpuc_proto::testing::KERNEL;
+use rustix::process::Signal;
+use tokio::runtime::Handle;
 
 use crate::end::End;
 use crate::image::Image;
@@ -15,21 +18,61 @@ use crate::say;
 use crate::session::Session;
 use crate::worker::protocol::Job;
 
-pub async fn run(
-    session: &mut Session,
-    options: &Options,
-    flags: &Flags,
-    log: &SharedLog,
-) -> Result<End> {
-    let settings = gtest::Settings {
+/// Adds the runner's service to a server's settings.
+pub fn attach(server: &mut Settings, options: &Options, flags: &Flags) -> Arc<Service> {
+    let (options, own_flags, target) =
+        (options.clone(), flags.clone(), server.print.target.clone());
+    let run_child = move |test: DeathTest| {
+        // It runs on a thread that may block, while the parent's kernel waits.
+        Handle::current().block_on(async {
+            let mut server = options.server_settings()?;
+            // The test matches what the statement has written, with no prefix or filter.
+            server.print = PrintSettings {
+                target: target.clone(),
+                ..PrintSettings::default()
+            };
+            let service = Service::attach(&mut server, &own_flags, Role::Child(test));
+            let (mut session, options) = (Session::start(&options, server).await?, &options);
+            let settings = gtest::Settings {
+                warn: |_| {},
+                ..settings(&session, options, &own_flags, &service)
+            };
+            let mut device = Device {
+                session: &mut session,
+                options,
+            };
+            let death = gtest::run_death_test(&mut device, &settings).await;
+            session.close().await?;
+            death
+        })
+    };
+    Service::attach(server, flags, Role::Parent(Box::new(run_child)))
+}
+
+fn settings<'a>(
+    session: &Session,
+    options: &'a Options,
+    flags: &'a Flags,
+    service: &'a Service,
+) -> gtest::Settings<'a> {
+    gtest::Settings {
         image: options.image(),
         flags,
         check_unread,
         warn: |message| say(message),
         timeout: options.timeout,
         seed: session.device().seed,
-        log,
-    };
+        service,
+    }
+}
+
+pub async fn run(
+    session: &mut Session,
+    options: &Options,
+    flags: &Flags,
+    service: &Service,
+) -> Result<End> {
+    let settings = settings(session, options, flags, service);
     match gtest::run(&mut Device { session, options }, &settings).await {
         Ok(status) => Ok(End::Returned(status.into())),
         Err(error) => Ok(End::Signalled(error.downcast::<Signalled>()?.0)),
@@ -112,7 +155,9 @@ impl gtest::Device for Device<'_> {
             End::Returned(status) => return Ok(gtest::End::Returned(status as u8)),
             End::Signalled(number) => bail!(Signalled(number)),
             End::Requested(ExitRequest::Exit(_)) => StopKind::Exit,
-            End::Requested(_) | End::Crashed(_) => StopKind::Crash,
+            End::Requested(ExitRequest::Abort(_)) => StopKind::Signal(Signal::ABORT.as_raw()),
+            End::Requested(_) => StopKind::FailedCheck,
+            End::Crashed(_) => StopKind::Crash,
             End::TimedOut(..) | End::Deadlocked(_) => StopKind::Hang,
         };
         let (message, status) = end.describe(self.options);

@@ -47,6 +47,9 @@ pub fn check_all() -> Result<()> {
         "-I".into(),
         prefix.libcxx().into(),
         "-Idevice/include".into(),
+        // For gMock's own headers.
+        "-idirafter".into(),
+        prefix.include().into(),
     ];
     let cxx = format!("{DEVICE} {DEVICE_CXX}");
     tidy(&with_extension("cpp", &["examples"])?, &cxx, &libcxx)?;

@@ -27,7 +27,7 @@ use anyhow::Result;
 use gpuc_chip::Vendor;
 use gpuc_link::inputs::LIBRARY_ARCH;
 use gpuc_link::preload;
-use gpuc_toolchain::{Libcxx, Llvm, Prefix, Rust, files};
+use gpuc_toolchain::{Libcxx, Llvm, Prefix, Rust, files, install_gmock};
 
 pub use crates::{cargo_messages, device_cargo};
 use steps::{Build, member, write_archive};
@@ -56,6 +56,7 @@ pub fn install(workspace: &Path, build_folder: &Path, prefix: &Prefix) -> Result
     let math = generated(build_folder).join("include/gpuc/math");
     files::copy(&math, &prefix.include().join("gpuc/math"))?;
     preload::install(&llvm, prefix)?;
+    install_gmock(prefix)?;
     let libcxx = Libcxx::find_or_fetch(&llvm)?;
     libcxx.install_headers(prefix)?;
     let cxx_library = cxx::build(&llvm, &libcxx, workspace, build_folder, prefix)?;

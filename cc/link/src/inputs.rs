@@ -18,7 +18,7 @@ use object::read::archive::ArchiveFile;
 pub const LIBRARY_ARCH: &str = "gpuc-cc";
 /// Libraries that are all part of `libgpuc.a`, which is always linked.
 const BUILT_IN_LIBRARIES: &str =
-    "c m gpuc pthread dl rt atomic gcc stdc++ supc++ c++ c++abi gtest gtest_main";
+    "c m gpuc pthread dl rt atomic gcc stdc++ supc++ c++ c++abi gtest gtest_main gmock gmock_main";
 pub const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 /// One translation unit.

@@ -18,11 +18,11 @@ enum Macros {
 /// What adds the flags that say what clang is to make.
 pub type Finish<'a> = &'a dyn Fn(&mut Command);
 
-struct Attempt {
+pub(super) struct Attempt {
     /// `None` if clang has failed.
-    output: Option<Vec<u8>>,
-    messages: String,
-    depends_on_side: bool,
+    pub output: Option<Vec<u8>>,
+    pub messages: String,
+    pub depends_on_side: bool,
 }
 
 impl Attempt {
@@ -59,6 +59,7 @@ impl Clang<'_> {
         }
         let preprocess = |side| {
             let mut command = self.with_sources(job.target, Some((dialect, side)), [job.source]);
+            command.args(self.gtest_flags(job));
             command.args(["-E", "-MF", "/dev/null", "-o", "-"]);
             command.stdout(Stdio::piped()).stderr(Stdio::null());
             let output = output_of(&mut command, job.text, true)?;
@@ -78,7 +79,13 @@ impl Clang<'_> {
 
     /// Macros can hide from the rewriter what belongs together, such as `extern` and `__shared__`.
     /// That is always an error of clang's, and never other code.
-    fn pass(&self, job: &Job, dialect: Dialect, side: Side, finish: Finish) -> Result<Attempt> {
+    pub(super) fn pass(
+        &self,
+        job: &Job,
+        dialect: Dialect,
+        side: Side,
+        finish: Finish,
+    ) -> Result<Attempt> {
         let kept = self.attempt(job, dialect, (side, Macros::Kept), finish)?;
         if kept.output.is_some() || kept.errors().next().is_none() {
             return Ok(kept);
@@ -97,17 +104,8 @@ impl Clang<'_> {
     ) -> Result<Attempt> {
         let is_first = (side, macros) == (Side::Device, Macros::Kept);
         let run = |mut command: Command, input: Option<&[u8]>| {
-            if side == Side::Device && std::io::stderr().is_terminal() && !self.names_colours() {
-                command.arg("-fcolor-diagnostics");
-            }
-            command.stderr(Stdio::piped());
-            let output = output_of(&mut command, input, job.is_quiet || !is_first)?;
-            let messages = String::from_utf8_lossy(&output.stderr).into_owned();
-            anyhow::Ok(Attempt {
-                output: output.status.success().then_some(output.stdout),
-                messages,
-                depends_on_side: false,
-            })
+            command.args(self.gtest_flags(job));
+            self.capture(command, input, side, job.is_quiet || !is_first)
         };
         let mut command = self.with_sources(job.target, Some((dialect, side)), [job.source]);
         command.args(&job.dependency_flags);
@@ -133,6 +131,25 @@ impl Clang<'_> {
         Ok(Attempt {
             depends_on_side: source.depends_on_side,
             ..run(command, Some(&source.text))?
+        })
+    }
+
+    /// Runs clang, and keeps its messages.
+    pub(super) fn capture(
+        &self,
+        mut command: Command,
+        input: Option<&[u8]>,
+        side: Side,
+        is_quiet: bool,
+    ) -> Result<Attempt> {
+        if side == Side::Device && std::io::stderr().is_terminal() && !self.names_colours() {
+            command.arg("-fcolor-diagnostics");
+        }
+        let output = output_of(command.stderr(Stdio::piped()), input, is_quiet)?;
+        Ok(Attempt {
+            output: output.status.success().then_some(output.stdout),
+            messages: String::from_utf8_lossy(&output.stderr).into_owned(),
+            depends_on_side: false,
         })
     }
 

@@ -36,6 +36,7 @@ const struct __gpuc_test_trace *__gpuc_test_set_trace(const struct __gpuc_test_t
 /* A bit for each kind of result that this thread has had in this test. */
 unsigned __gpuc_test_results(void);
 unsigned __gpuc_test_fatal_failures(void);
+void __gpuc_test_restore(unsigned __results, unsigned __fatal_failures);
 void *__gpuc_test_argument(void);
 void __gpuc_test_take_flags(int *__argc, char **__argv);
 void __gpuc_test_pause(void);

@@ -16,11 +16,22 @@
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
+#include <version>
 
 #include <gtest/internal/assertions.h>
+#include <gtest/internal/macros.h>
 #include <gtest/internal/parameters.h>
 #include <gtest/internal/test.h>
 #include <gtest/internal/typed.h>
+
+// The rest takes several times as long to parse as all of the above. So gpuc-cc first tries a file
+// without it, and compiles it again if that fails. The rest only adds declarations: see macros.h.
+#ifdef __GPUC_SHORT_GTEST
+// As for `<<` of a string, which <string> declares and <ostream> defines.
+#pragma clang diagnostic error "-Wundefined-func-template"
+#else
+#include <gtest/internal/rest.h>
+#endif
 
 #endif
 #endif

@@ -81,6 +81,14 @@ extern "C" fn __gpuc_test_fatal_failures() -> u32 {
     unsafe { (*THREADS.get()).fatal_failures }
 }
 
+/// Takes earlier readings of those two, to forget results that have been intercepted.
+#[unsafe(no_mangle)]
+extern "C" fn __gpuc_test_restore(results: u32, fatal_failures: u32) {
+    let thread = THREADS.get();
+    // SAFETY: only this thread uses the fields.
+    unsafe { ((*thread).results, (*thread).fatal_failures) = (results, fatal_failures) };
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn __gpuc_test_argument() -> *mut u8 {
     // SAFETY: only this thread uses the field.
@@ -98,7 +106,8 @@ unsafe extern "C" fn __gpuc_test_take_flags(argc: &mut i32, argv: *mut *const c_
     unsafe {
         for index in 0..*argc as usize {
             let argument = argv.add(index).read();
-            if index == 0 || !CStr::from_ptr(argument).to_bytes().starts_with(b"--gtest_") {
+            let text = CStr::from_ptr(argument).to_bytes();
+            if index == 0 || !text.starts_with(b"--gtest_") && !text.starts_with(b"--gmock_") {
                 argv.add(kept).write(argument);
                 kept += 1;
             }

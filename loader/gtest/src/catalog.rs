@@ -59,10 +59,18 @@ pub struct Suite {
     pub tests: Vec<Test>,
 }
 
+impl Suite {
+    pub fn is_for_death_tests(&self) -> bool {
+        self.name.ends_with("DeathTest") || self.name.contains("DeathTest/")
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     pub suites: Vec<Suite>,
     pub environments: Vec<Hooks>,
+    /// What passes events on, in an image that uses `UnitTest`.
+    pub observer: Option<Call>,
 }
 
 /// An `INSTANTIATE_TEST_SUITE_P`, and the parameters that it has given.
@@ -72,7 +80,7 @@ pub struct Instantiation {
 }
 
 impl Catalog {
-    /// The order is GoogleTest's: as declared, with parameterised suites last.
+    /// The order is GoogleTest's: as declared, with death tests first and parameterised suites last.
     pub fn new(
         declarations: &[Item],
         instantiations: &[Instantiation],
@@ -91,7 +99,7 @@ impl Catalog {
                 0 => item.part(0).to_owned(),
                 _ => format!("{}/{}", item.part(0), item.operand(0)),
             };
-            builder.add(suite, item, None)?;
+            builder.add(prefixed(&item.operand(2), &suite), item, None)?;
         }
 
         let mut seen = HashSet::new();
@@ -111,12 +119,33 @@ impl Catalog {
                 empty.push(first);
             }
         }
+        for list in of_kind(Kind::TypedSuite) {
+            let is_ours = |item: &Item| item.part(0) == list.part(0);
+            for pattern in of_kind(Kind::TypedPattern).filter(|item| is_ours(item)) {
+                let mut lists = of_kind(Kind::TypedSuite).filter(|item| is_ours(item));
+                let has_it = |name: &str| name.trim() == pattern.part(1);
+                ensure!(
+                    lists.any(|list| list.part(1).split(',').any(has_it)),
+                    "{}: REGISTER_TYPED_TEST_SUITE_P leaves out {}, which would never run",
+                    list.location(),
+                    pattern.part(1)
+                );
+            }
+            let is_used = of_kind(Kind::Test)
+                .chain(of_kind(Kind::MayBeEmpty))
+                .any(is_ours);
+            if !is_used && seen.insert(list.part(0)) {
+                empty.push(list);
+            }
+        }
         builder.add_failures_for_empty(&empty);
+        (builder.suites).sort_by_key(|suite| !suite.is_for_death_tests());
 
         let hooks = |item: &Item| Hooks::new(item.number(0), item.number(1), item.number(2));
         Ok(Self {
             suites: builder.suites,
             environments: of_kind(Kind::Environment).map(hooks).collect(),
+            observer: of_kind(Kind::Observer).find_map(|item| Call::new(item.number(0), 0)),
         })
     }
 
@@ -139,10 +168,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn instantiate(&mut self, pattern: &'a Item, instance: &Instantiation) -> Result<()> {
-        let suite = match instance.generator.part(1) {
-            "" => pattern.part(0).to_owned(),
-            prefix => format!("{prefix}/{}", pattern.part(0)),
-        };
+        let suite = prefixed(instance.generator.part(1), pattern.part(0));
         for parameter in &instance.parameters {
             let name = parameter.operand(0);
             let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
@@ -167,7 +193,7 @@ impl<'a> Builder<'a> {
             "{}: there are two tests called {suite}.{name}; rename one",
             item.location()
         );
-        let argument = parameter.map_or(0, |parameter| parameter.number(0));
+        let argument = parameter.map_or(item.number(3), |parameter| parameter.number(0));
         let call = |item: &Item| Call::new(item.number(0), argument);
         let after = self.attributes.of_test(Kind::After, item);
         let mut grid = GridRequest::default();
@@ -181,11 +207,12 @@ impl<'a> Builder<'a> {
             }
             (self.check_grid)(grid).context(item.location())?;
         }
+        let registered = |part| Some(item.part(part).to_owned()).filter(|it| !it.is_empty());
         let mut test = Test {
             name,
             file: item.file.clone(),
             line: item.line,
-            value_param: parameter.map(|parameter| parameter.operand(1)),
+            value_param: parameter.map(|it| it.operand(1)).or(registered(3)),
             body: call(item),
             error: None,
             after: after.into_iter().filter_map(call).collect(),
@@ -195,7 +222,9 @@ impl<'a> Builder<'a> {
         let index = *self.indices.entry(suite).or_insert_with_key(|name| {
             self.suites.push(Suite {
                 name: name.clone(),
-                type_param: (item.operand_count() > 1).then(|| item.operand(1)),
+                type_param: (item.operand_count() > 1)
+                    .then(|| item.operand(1))
+                    .or(registered(2)),
                 hooks,
                 tests: Vec::new(),
             });
@@ -216,17 +245,25 @@ impl<'a> Builder<'a> {
 
     /// Adds a failing test for each parameterised suite that has no tests, as GoogleTest does.
     fn add_failures_for_empty(&mut self, firsts: &[&Item]) {
-        let failure = |first: &&Item| Test {
-            name: format!("UninstantiatedParameterizedTestSuite<{}>", first.part(0)),
-            file: first.file.clone(),
-            line: first.line,
-            error: Some(format!(
-                "{0} has no tests: it needs a TEST_P, and an INSTANTIATE_TEST_SUITE_P with at \
-                 least one value.\nTo allow that, write \
-                 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST({0});",
-                first.part(0)
-            )),
-            ..Test::default()
+        let failure = |first: &&Item| {
+            let (kind, needs) = match first.kind {
+                Kind::TypedSuite => ("Type", "an INSTANTIATE_TYPED_TEST_SUITE_P"),
+                _ => (
+                    "",
+                    "a TEST_P, and an INSTANTIATE_TEST_SUITE_P with at least one value",
+                ),
+            };
+            let suite = first.part(0);
+            Test {
+                name: format!("Uninstantiated{kind}ParameterizedTestSuite<{suite}>"),
+                file: first.file.clone(),
+                line: first.line,
+                error: Some(format!(
+                    "{suite} has no tests: it needs {needs}.\nTo allow that, write \
+                     GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST({suite});"
+                )),
+                ..Test::default()
+            }
         };
         if !firsts.is_empty() {
             self.suites.push(Suite {
@@ -236,6 +273,13 @@ impl<'a> Builder<'a> {
                 tests: firsts.iter().map(failure).collect(),
             });
         }
+    }
+}
+
+fn prefixed(prefix: &str, suite: &str) -> String {
+    match prefix {
+        "" => suite.to_owned(),
+        _ => format!("{prefix}/{suite}"),
     }
 }
 

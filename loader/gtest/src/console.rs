@@ -1,5 +1,6 @@
 //! GoogleTest's console lines, which IDEs and CTest parse.
 
+use std::cell::RefCell;
 use std::fmt::{Display, Write};
 use std::io::IsTerminal;
 
@@ -8,7 +9,7 @@ use gpuc_host::{Destination, StandardStreams, Stream, printable};
 
 use crate::catalog::{Suite, Test};
 use crate::flags::Flags;
-use crate::outcome::{Outcome, RunResult, SuiteResult, TestResult, Timing};
+use crate::outcome::{Entry, Outcome, RunResult, SuiteResult, TestResult, Timing};
 use crate::plan::{Plan, PlannedSuite};
 
 const RED: u8 = 31;
@@ -28,23 +29,45 @@ const LISTED_ITERATIONS: usize = 10;
 pub struct Console<'a> {
     flags: &'a Flags,
     color: bool,
+    /// Where the lines go in place of stdout, if anywhere.
+    kept: Option<RefCell<String>>,
 }
 
 impl<'a> Console<'a> {
     pub fn new(flags: &'a Flags) -> Self {
         let is_capable = std::env::var_os("TERM").is_some_and(|term| term != "dumb");
         let color = (flags.color).unwrap_or(is_capable && std::io::stdout().is_terminal());
-        Self { flags, color }
+        let kept = None;
+        Self { flags, color, kept }
+    }
+
+    /// What `print` would write.
+    pub fn text_of(&self, print: impl FnOnce(&Self) -> Result<()>) -> Result<String> {
+        let console = Self {
+            kept: Some(RefCell::default()),
+            ..*self
+        };
+        print(&console)?;
+        Ok(console.kept.unwrap_or_default().into_inner())
+    }
+
+    fn write_raw(&self, text: &str) -> Result<()> {
+        if let Some(kept) = &self.kept {
+            kept.borrow_mut().push_str(text);
+            return Ok(());
+        }
+        let written = StandardStreams.write_all(Stream::Stdout, text.as_bytes());
+        written.context("cannot write to stdout")
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
-        write_raw(&printable(text))
+        self.write_raw(&printable(text))
     }
 
     /// The only source of escape codes. `rest` has no colour.
     fn paint(&self, color: u8, text: &str, rest: &str) -> Result<()> {
         let [text, rest] = [text, rest].map(printable);
-        write_raw(&match self.color {
+        self.write_raw(&match self.color {
             true => format!("\x1b[0;{color}m{text}\x1b[m{rest}"),
             false => text + &rest,
         })
@@ -147,7 +170,6 @@ impl<'a> Console<'a> {
     }
 
     pub fn test_end(&self, suite: &Suite, result: &TestResult) -> Result<()> {
-        self.findings(&result.outcome)?;
         let test = result.planned.test;
         let (name, time) = (full_name(suite, test), self.time(result.timing, ""));
         if result.outcome.failed() {
@@ -160,7 +182,14 @@ impl<'a> Console<'a> {
     }
 
     pub fn findings(&self, outcome: &Outcome) -> Result<()> {
-        (outcome.entries.iter()).try_for_each(|entry| self.write(&format!("{entry}\n\n")))
+        (outcome.entries.iter()).try_for_each(|entry| self.finding(entry))
+    }
+
+    pub fn finding(&self, entry: &Entry) -> Result<()> {
+        match entry.is_success() {
+            true => Ok(()),
+            false => self.write(&format!("{entry}\n\n")),
+        }
     }
 
     pub fn iteration_end(&self, result: &RunResult) -> Result<()> {
@@ -260,11 +289,6 @@ impl<'a> Console<'a> {
     }
 }
 
-fn write_raw(text: &str) -> Result<()> {
-    let written = StandardStreams.write_all(Stream::Stdout, text.as_bytes());
-    written.context("cannot write to stdout")
-}
-
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -281,6 +305,7 @@ fn full_name(suite: &Suite, test: &Test) -> String {
 
 fn parameters(suite: &Suite, test: &Test) -> String {
     match (&suite.type_param, &test.value_param) {
+        (Some(name), Some(value)) => format!(", where TypeParam = {name} and GetParam() = {value}"),
         (Some(name), _) => format!(", where TypeParam = {name}"),
         (_, Some(value)) => format!(", where GetParam() = {value}"),
         _ => String::new(),

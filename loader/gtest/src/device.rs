@@ -55,6 +55,11 @@ pub enum End {
 pub enum StopKind {
     /// A call of `exit`, which after the tests needs no message.
     Exit,
+    /// What would be this signal on a host, and prints nothing there, as `abort` does.
+    Signal(i32),
+    /// An `assert`, a `throw`, or a check of the library's.
+    FailedCheck,
+    /// A trap or a fault.
     Crash,
     /// A deadlock or a timeout.
     Hang,

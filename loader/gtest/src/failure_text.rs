@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use gpuc_proto::testing::Kind;
+use gpuc_proto::testing::{Fate, Kind};
 
 use crate::log::{Finding, Item, Log};
 use crate::outcome::{Entry, Outcome, Severity};
@@ -18,21 +18,30 @@ pub fn outcome(log: &Log, threads: u64) -> Outcome {
 }
 
 fn entry(finding: &Finding, threads: u64) -> Entry {
-    let first = &finding.samples[0];
-    let mut paragraphs = vec![statement(first), first.note()];
-    if !first.traces.is_empty() {
-        paragraphs.push("Google Test trace:".into());
-        paragraphs.extend_from_slice(&first.traces);
+    let mut entry = entry_of_one(&finding.samples[0]);
+    if !entry.text.is_empty() {
+        entry.text.push('\n');
     }
-    paragraphs.push(thread_list(finding, threads));
+    entry.text += &thread_list(finding, threads);
+    entry
+}
+
+/// It does not name the thread.
+pub fn entry_of_one(item: &Item) -> Entry {
+    let mut paragraphs = vec![statement(item), item.note()];
+    if !item.traces.is_empty() {
+        paragraphs.push("Google Test trace:".into());
+        paragraphs.extend_from_slice(&item.traces);
+    }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     Entry {
-        severity: match first.kind {
+        severity: match item.kind {
+            Kind::Success => Severity::Success,
             Kind::Skip => Severity::Skip,
             Kind::FatalFailure => Severity::Fatal,
             _ => Severity::Failure,
         },
-        location: first.location(),
+        location: item.location(),
         text: paragraphs.join("\n"),
     }
 }
@@ -74,7 +83,29 @@ fn statement(item: &Item) -> String {
              Actual: it does."
         ),
         "PRED_FORMAT" => x,
+        "DEATH" => format!("Death test: {a}\n    Result: {}", death(item)),
         words => words.to_owned(),
+    }
+}
+
+/// The numbers are a fate and a status. The operands are the child's stderr, and what it should have been.
+fn death(item: &Item) -> String {
+    let (status, [output, wanted]) = (item.number(1), [0, 1].map(|index| item.operand(index)));
+    let shown = format!("\n{output}").replace('\n', "\n[  DEATH   ] ");
+    let ending = match status & 0x7f {
+        0 => format!("Exited with exit status {}", status >> 8),
+        signal => format!("Terminated by signal {signal}"),
+    };
+    match Fate::from_repr(item.number(0) as u8) {
+        Some(Fate::Lived) => format!("failed to die.\n Error msg:{shown}"),
+        Some(Fate::Returned) => format!("illegal return in test statement.\n Error msg:{shown}"),
+        Some(Fate::Died) if wanted.is_empty() => format!(
+            "died but not with expected exit code:\n            {ending}\nActual msg:{shown}"
+        ),
+        Some(Fate::Died) => {
+            format!("died but not with expected error.\n  Expected: {wanted}\nActual msg:{shown}")
+        }
+        _ => format!("not known, because {output}"),
     }
 }
 
@@ -102,7 +133,9 @@ fn thread_list(finding: &Finding, threads: u64) -> String {
     let mut text = format!("On {count} of {threads} threads{times}:");
     for sample in &finding.samples {
         let _ = write!(text, "\n  {}", sample.thread);
-        let values = values(sample);
+        let mut values = values(sample);
+        // As for gMock's messages, which stand in full above.
+        values.retain(|value| !value.contains('\n') || *value != statement(&finding.samples[0]));
         if !values.is_empty() {
             let _ = write!(text, ": {}", values.join(", "));
         }
@@ -117,7 +150,11 @@ fn thread_list(finding: &Finding, threads: u64) -> String {
 fn values(item: &Item) -> Vec<String> {
     let first = if item.part(0) == "PRED" { 2 } else { 1 };
     let is_reason = matches!(item.part(0), "true" | "false" | "PRED_FORMAT");
-    let expressions = item.heading.iter().skip(first).take(item.operand_count());
+    let count = match item.part(0) {
+        "DEATH" => 0,
+        _ => item.operand_count(),
+    };
+    let expressions = item.heading.iter().skip(first).take(count);
     let mut values = Vec::new();
     for (index, expression) in expressions.enumerate() {
         match item.operand(index) {

@@ -1,5 +1,6 @@
 //! GoogleTest's flags and variables, which follow the image.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -27,6 +28,12 @@ This image holds tests. These flags follow it, and each has a variable such as G
   --gtest_print_time=0
   --gtest_output=xml|json[:FILE|:FOLDER/]
   --gtest_flagfile=FILE                 More flags, one on each line
+
+gMock's flags have no variables.
+
+  --gmock_verbose=info|warning|error
+  --gmock_default_mock_behavior=0|1|2   Mocks are nice, naggy or strict
+  --gmock_catch_leaked_mocks=0
 
 GTEST_TOTAL_SHARDS and GTEST_SHARD_INDEX choose a shard. The loader's own options, such as
 --threads and --timeout, come before the image: see gpu-loader --help.
@@ -71,7 +78,7 @@ pub struct Shard {
 }
 
 /// What the arguments and the environment ask of the runner.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Flags {
     pub help: bool,
     pub list_tests: bool,
@@ -93,8 +100,10 @@ pub struct Flags {
     pub shard: Option<Shard>,
     /// The arguments that are not GoogleTest's.
     pub others: Vec<OsString>,
+    /// Each flag that has been set, for the image to read. gMock's keep their prefix.
+    pub(crate) values: BTreeMap<String, String>,
     /// It matters only if the image turns out to hold tests.
-    first_error: Option<anyhow::Error>,
+    first_error: Option<String>,
 }
 
 impl Flags {
@@ -122,7 +131,8 @@ impl Flags {
                 },
             );
         }
-        flags.first_error = results.into_iter().find_map(Result::err);
+        let first_error = results.into_iter().find_map(Result::err);
+        flags.first_error = first_error.map(|error| format!("{error:#}"));
         flags
     }
 
@@ -135,7 +145,7 @@ impl Flags {
     /// For an image that holds tests. It fails if any flag was wrong.
     pub(crate) fn accept(&self) -> Result<()> {
         if let Some(error) = &self.first_error {
-            bail!("{error:#}");
+            bail!("{error}");
         }
         // This file tells a build system that the program understands shards.
         let path = env::var_os("GTEST_SHARD_STATUS_FILE").filter(|path| !path.is_empty());
@@ -145,6 +155,16 @@ impl Flags {
             })?;
         }
         Ok(())
+    }
+
+    /// With the flags that the image has set.
+    pub(crate) fn with(&self, assigned: &[(String, String)]) -> Result<Self> {
+        let mut flags = self.clone();
+        for (name, value) in assigned {
+            let set = flags.set(name, Some(value.as_ref()));
+            set.with_context(|| format!("GTEST_FLAG_SET({name}, ...)"))?;
+        }
+        Ok(flags)
     }
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
@@ -169,6 +189,9 @@ impl Flags {
             self.help = true;
         } else if let Some(name) = flag.strip_prefix("--gtest_") {
             self.set(name, halves.next().map(OsStr::from_bytes))
+                .with_context(|| flag.to_string())?;
+        } else if flag.starts_with("--gmock_") {
+            self.set(bare, halves.next().map(OsStr::from_bytes))
                 .with_context(|| flag.to_string())?;
         } else if bare != flag && (bare.starts_with("gtest_") || bare.starts_with("gtest-")) {
             bail!("{flag}: write it as --{}", bare.replace('-', "_"));
@@ -197,11 +220,16 @@ impl Flags {
             "color" => self.color = color(needed()?)?,
             "print_time" => self.print_time = is_on,
             "output" => (self.output, self.output_is_from_variable) = (output(needed()?)?, false),
-            // IDEs and scripts pass these, and with no exceptions or death tests they change nothing.
-            "catch_exceptions" | "death_test_style" | "print_utf8" | "stack_trace_depth" => {}
+            // IDEs and scripts pass these, and here they change nothing.
+            "catch_exceptions" | "print_utf8" | "stack_trace_depth" => {}
+            "death_test_style" | "death_test_use_fork" | "gmock_catch_leaked_mocks" => {}
+            "gmock_verbose" => one_of(needed()?, ["info", "warning", "error"])?,
+            "gmock_default_mock_behavior" => one_of(needed()?, ["0", "1", "2"])?,
             "break_on_failure" | "throw_on_failure" => ensure!(!is_on, "a GPU cannot do that"),
             _ => bail!("there is no such flag; put --help after the image for a list"),
         }
+        let text = value.map_or("1".into(), OsStr::to_string_lossy);
+        self.values.insert(name.into(), text.into());
         Ok(())
     }
 }
@@ -209,6 +237,14 @@ impl Flags {
 fn number<T: FromStr>(value: &OsStr) -> Result<T> {
     let number = value.to_str().and_then(|text| text.trim().parse().ok());
     number.ok_or_else(|| anyhow!("{value:?} is not a whole number in range"))
+}
+
+fn one_of(value: &OsStr, [a, b, c]: [&str; 3]) -> Result<()> {
+    ensure!(
+        value == a || value == b || value == c,
+        "give {a}, {b} or {c}, not {value:?}"
+    );
+    Ok(())
 }
 
 fn color(value: &OsStr) -> Result<Option<bool>> {

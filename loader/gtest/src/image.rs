@@ -5,14 +5,17 @@ use std::future::pending;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use gpuc_proto::testing::{Kind, Step};
+use gpuc_host::Stream;
+use gpuc_proto::testing::{Event, Kind, Step, Update};
 use tokio::time::{Instant, sleep};
 
 use crate::catalog::{Call, Catalog, Instantiation, Test};
 use crate::console::Console;
 use crate::device::{Device, End, GridRequest, Launch, StopKind};
+use crate::journal::Journal;
 use crate::log::{Item, Log};
 use crate::outcome::{Outcome, Severity};
+use crate::service::{LaunchState, Running};
 use crate::{Settings, TESTS_FAILED, failure_text};
 
 /// How often a long launch is checked for a failure that is worth showing before its end.
@@ -29,6 +32,14 @@ pub struct Image<'a, D> {
     device: &'a mut D,
     settings: &'a Settings<'a>,
     is_alive: bool,
+    /// It has been loaded again for its listeners, and the environments are not set up yet.
+    lacks_set_up: bool,
+    has_ever_stopped: bool,
+    /// `main` has seen the results, and no test has ended in a way that would have ended a host's program.
+    pub main_decides: bool,
+    pub journal: Journal,
+    /// The test whose body the next launch is.
+    pub running: Option<Running>,
     /// It is read again after each load, which may move the functions and the parameters.
     pub catalog: Catalog,
     /// For each launch from now on.
@@ -38,12 +49,33 @@ pub struct Image<'a, D> {
 }
 
 /// The result of one launch.
-struct Launched {
-    end: End,
+pub struct Launched {
+    pub end: End,
     outcome: Outcome,
-    declarations: Vec<Item>,
+    pub declarations: Vec<Item>,
     /// Some threads have skipped or failed fatally, but not all.
     some_have_left: bool,
+}
+
+impl Launched {
+    fn has(&self, kind: Kind) -> bool {
+        self.declarations.iter().any(|item| item.kind == kind)
+    }
+
+    /// Whatever has gone wrong on the device is part of it, and is reported at `test`'s line.
+    fn into_outcome(self, test: Option<&Test>) -> Outcome {
+        let mut outcome = self.outcome;
+        let text = match self.end {
+            End::Returned(_) => return outcome,
+            End::Stopped(StopKind::Hang, message, _) if self.some_have_left => format!(
+                "{message}\nThese threads may be waiting for one that has skipped or failed fatally."
+            ),
+            End::Stopped(_, message, _) => message,
+            End::Failed(error) => format!("{error:#}"),
+        };
+        outcome.extend(Outcome::of(Severity::Fatal, test, text));
+        outcome
+    }
 }
 
 impl<'a, D: Device> Image<'a, D> {
@@ -53,6 +85,11 @@ impl<'a, D: Device> Image<'a, D> {
             settings,
             seed: settings.seed,
             is_alive: true,
+            lacks_set_up: false,
+            has_ever_stopped: false,
+            main_decides: false,
+            journal: Journal::default(),
+            running: None,
             catalog: Catalog::default(),
             reads_arguments: false,
             clean_ups: Vec::new(),
@@ -66,7 +103,7 @@ impl<'a, D: Device> Image<'a, D> {
     }
 
     pub fn is_alive(&self) -> bool {
-        self.is_alive
+        self.is_alive && !self.lacks_set_up
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -111,13 +148,29 @@ impl<'a, D: Device> Image<'a, D> {
         }
         let check_grid = |grid| self.device.count_threads(grid).map(drop);
         self.catalog = Catalog::new(&declarations, &instantiations, &check_grid)?;
+        self.journal.is_kept = self.catalog.observer.is_some();
         Ok(Started::Ready(self.catalog.clone(), outcome))
     }
 
+    /// The caller then sets the environments up.
     pub async fn restart(&mut self) -> Result<()> {
+        self.reload_if_dead().await?;
+        self.lacks_set_up = false;
+        Ok(())
+    }
+
+    async fn reload_if_dead(&mut self) -> Result<()> {
+        if self.is_alive {
+            return Ok(());
+        }
         let context = "cannot load the image again after a crash";
+        // Whatever was capturing a stream is gone.
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            self.settings.service.streams.end(stream);
+        }
         self.device.reload().await.context(context)?;
-        self.is_alive = true;
+        (self.is_alive, self.lacks_set_up) = (true, true);
+        self.journal.rewind();
         let before = std::mem::take(&mut self.catalog);
         let Started::Ready(now, _) = self.start().await? else {
             bail!("{context}: it has not reached RUN_ALL_TESTS()");
@@ -138,23 +191,56 @@ impl<'a, D: Device> Image<'a, D> {
         deadline: Option<Instant>,
         test: Option<&Test>,
     ) -> Result<Outcome> {
+        let launched = self.launch_call(call, grid, deadline).await?;
+        Ok(launched.into_outcome(test))
+    }
+
+    pub async fn launch_call(
+        &mut self,
+        call: Call,
+        grid: GridRequest,
+        deadline: Option<Instant>,
+    ) -> Result<Launched> {
         let launch = Launch {
             grid,
             deadline,
             ..self.on_one_thread(call.function, call.argument)
         };
-        let launched = self.launch(launch).await?;
-        let mut outcome = launched.outcome;
-        let text = match launched.end {
-            End::Returned(_) => return Ok(outcome),
-            End::Stopped(StopKind::Hang, message, _) if launched.some_have_left => format!(
-                "{message}\nThese threads may be waiting for one that has skipped or failed fatally."
-            ),
-            End::Stopped(_, message, _) => message,
-            End::Failed(error) => format!("{error:#}"),
+        self.launch(launch).await
+    }
+
+    /// Updates the image's `UnitTest`, and gives an event to the listener whose turn it is. `text` is
+    /// what the default printer shows. Returns the listener's failures, and whether another follows.
+    pub async fn notify(
+        &mut self,
+        event: Option<(Event, u32)>,
+        text: String,
+    ) -> Result<(Outcome, bool)> {
+        self.reload_if_dead().await?;
+        let observer = self.catalog.observer.context("the image has no observer")?;
+        let mut answer = self.journal.take_unsent();
+        match event {
+            Some((event, turn)) => (answer.number(Update::Announce as u8))
+                .number(event as u8)
+                .number(turn),
+            None => answer.number(Update::UpToDate as u8),
         };
-        outcome.extend(Outcome::of(Severity::Fatal, test, text));
-        Ok(outcome)
+        self.settings.service.state().event = (answer, text);
+        let launched = self.launch_call(observer, GridRequest::ONE_THREAD, self.deadline());
+        let launched = launched.await?;
+        let has_more = launched.has(Kind::MoreListeners);
+        Ok((launched.into_outcome(None), has_more))
+    }
+
+    /// Updates the image's `UnitTest`, if it has one.
+    pub async fn update(&mut self) -> Result<()> {
+        if self.journal.is_kept {
+            let (outcome, _) = self.notify(None, String::new()).await?;
+            if let Some(entry) = outcome.entries.first() {
+                bail!("cannot update the image's UnitTest: {}", entry.text);
+            }
+        }
+        Ok(())
     }
 
     /// Runs the clean-ups, the rest of `main` and the destructors, and returns the program's status.
@@ -164,14 +250,17 @@ impl<'a, D: Device> Image<'a, D> {
             launches.push(self.on_one_thread(item.number(0), item.number(1)));
         }
         launches.extend([Step::Verdict, Step::Main, Step::Fini].map(|it| self.step(it, !passed)));
-        for launch in launches {
+        let last_of_main = launches.len() - 2;
+        for (index, launch) in launches.into_iter().enumerate() {
             if self.is_alive {
                 let deadline = self.deadline();
                 let launched = self.launch(Launch { deadline, ..launch }).await?;
                 console.findings(&launched.outcome)?;
-                let mut kinds = launched.declarations.iter().map(|item| item.kind);
+                self.main_decides |= index == last_of_main
+                    && launched.has(Kind::ResultsRead)
+                    && !self.has_ever_stopped;
                 ensure!(
-                    !kinds.any(|kind| kind == Kind::RunAll),
+                    !launched.has(Kind::RunAll),
                     "main has called RUN_ALL_TESTS() again, and the tests can run only once; use \
                      --gtest_repeat or TEST_P"
                 );
@@ -220,7 +309,9 @@ impl<'a, D: Device> Image<'a, D> {
     }
 
     async fn launch(&mut self, launch: Launch) -> Result<Launched> {
-        let (log, threads) = (self.settings.log, self.device.count_threads(launch.grid)?);
+        let service = self.settings.service;
+        let (log, threads) = (&service.log, self.device.count_threads(launch.grid)?);
+        service.state().launch = LaunchState::new(self.running.take());
         log.lock().merges = threads > 1;
         let end = tokio::select! {
             end = self.device.launch(launch) => end,
@@ -232,6 +323,7 @@ impl<'a, D: Device> Image<'a, D> {
             (failures(heading, &log, threads).iter()).for_each(|text| (self.settings.warn)(text));
         })?;
         self.is_alive = matches!(end, End::Returned(_));
+        self.has_ever_stopped |= !self.is_alive;
         let is_clean_up = |item: &mut Item| item.kind == Kind::CleanUp;
         self.clean_ups
             .extend(log.declarations.extract_if(.., is_clean_up));
@@ -252,7 +344,7 @@ async fn show_early_failure(settings: &Settings<'_>, threads: u64) -> Infallible
                    one that has failed, only --timeout ends them:";
     while settings.timeout.is_none() {
         sleep(NOTICE_INTERVAL).await;
-        let log = settings.log.lock();
+        let log = settings.service.log.lock();
         if (1..threads).contains(&log.count_threads(&[Kind::FatalFailure])) {
             let text = failures(heading, &log, threads);
             drop(log);

@@ -6,21 +6,30 @@
 //! The modules, from the bottom up: `device` is the interface to wherever the image runs, and `log`
 //! collects what the image sends. `attributes` and `catalog` list its tests, and `flags`, `filter` and
 //! `plan` choose among them. `outcome` holds the results, and `failure_text`, `console` and `report`
-//! show them. `image` makes the launches, in the order that `runner` decides.
+//! show them. With `answer`, `regex` and `capture`, `service` answers the image's questions, and
+//! `journal` keeps the results for it. `image` makes the launches, `events` announces them, and
+//! `runner` decides their order. `death` does so for one death test.
 
+mod answer;
 mod attributes;
+mod capture;
 mod catalog;
 mod console;
+mod death;
 mod device;
+mod events;
 mod failure_text;
 mod filter;
 mod flags;
 mod image;
+mod journal;
 mod log;
 mod outcome;
 mod plan;
+mod regex;
 mod report;
 mod runner;
+mod service;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -29,13 +38,14 @@ use std::time::Duration;
 use anyhow::Result;
 
 use console::Console;
+pub use death::run_death_test;
 pub use device::{Device, End, GridRequest, Launch, StopKind};
 pub use flags::Flags;
 use image::{Image, Started};
-pub use log::SharedLog;
 use plan::{Plan, PlannedSuite};
 use report::ReportFile;
 use runner::Runner;
+pub use service::{Death, DeathTest, Role, Service};
 
 const TESTS_FAILED: u8 = 1;
 
@@ -50,8 +60,8 @@ pub struct Settings<'a> {
     pub timeout: Option<Duration>,
     /// The first iteration's, on a device whose schedule depends on a seed.
     pub seed: Option<u64>,
-    /// What the device's server gives the image's messages to.
-    pub log: &'a SharedLog,
+    /// It is part of the device's server.
+    pub service: &'a Service,
 }
 
 /// Runs the tests of the image that `device` has loaded, and returns the exit status.
@@ -70,6 +80,8 @@ pub async fn run(device: &mut impl Device, settings: &Settings<'_>) -> Result<u8
             return Ok(status);
         }
     };
+    let flags = &flags.with(&settings.service.state().assigned)?;
+    let console = Console::new(flags);
     if !image.reads_arguments {
         (settings.check_unread)(&flags.others)?;
     }
@@ -93,7 +105,10 @@ pub async fn run(device: &mut impl Device, settings: &Settings<'_>) -> Result<u8
     };
     let passed = runner.run(&plan, start_up).await?;
     let status = image.finish(passed, &console).await?;
-    Ok(if passed { status } else { TESTS_FAILED })
+    Ok(match passed || image.main_decides {
+        true => status,
+        false => TESTS_FAILED,
+    })
 }
 
 fn lack_of_tests(plan: &Plan, flags: &Flags) -> Option<&'static str> {

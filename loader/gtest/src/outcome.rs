@@ -3,15 +3,30 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::{Duration, Instant, SystemTime};
 
+use gpuc_proto::testing::Kind;
+
 use crate::catalog::Test;
 use crate::log::set_property;
 use crate::plan::{Plan, PlannedSuite, PlannedTest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// Only listeners hear of it.
+    Success,
     Skip,
     Failure,
     Fatal,
+}
+
+impl Severity {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Success => Kind::Success,
+            Self::Skip => Kind::Skip,
+            Self::Failure => Kind::Failure,
+            Self::Fatal => Kind::FatalFailure,
+        }
+    }
 }
 
 /// A failure or a skip, as text.
@@ -21,6 +36,12 @@ pub struct Entry {
     /// The file and the line.
     pub location: String,
     pub text: String,
+}
+
+impl Entry {
+    pub fn is_success(&self) -> bool {
+        self.severity == Severity::Success
+    }
 }
 
 impl Display for Entry {
@@ -149,3 +170,20 @@ impl RunResult<'_> {
         self.outcome.failed() || self.suites.iter().any(SuiteResult::failed)
     }
 }
+
+impl AsMut<Self> for Outcome {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+macro_rules! has_outcome {
+    ($($result:ident),*) => {$(
+        impl AsMut<Outcome> for $result<'_> {
+            fn as_mut(&mut self) -> &mut Outcome {
+                &mut self.outcome
+            }
+        }
+    )*};
+}
+has_outcome!(TestResult, SuiteResult, RunResult);

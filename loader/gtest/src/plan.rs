@@ -15,6 +15,7 @@ pub struct PlannedTest<'a> {
     pub index: usize,
     pub is_disabled: bool,
     pub matches_filter: bool,
+    pub is_in_shard: bool,
     /// It matches the filter, and belongs to this shard.
     pub is_reported: bool,
     pub runs: bool,
@@ -64,6 +65,7 @@ impl<'a> Plan<'a> {
                 index,
                 is_disabled,
                 matches_filter,
+                is_in_shard: in_shard,
                 is_reported: matches_filter && in_shard,
                 runs: is_runnable && in_shard,
             }
@@ -94,11 +96,12 @@ impl<'a> Plan<'a> {
             *seed = ((u64::from(*seed - 1) + iteration) % u64::from(MAX_SEED)) as u32 + 1;
             let (mut state, mut suites_state) = (*seed, *seed);
             // The suites draw their numbers first, and then their tests in the catalog's order.
-            shuffle(&mut vec![(); plan.suites.len()], &mut state);
+            let deaths = plan.sum(|it| usize::from(it.suite.is_for_death_tests()));
+            shuffle_suites(&mut vec![(); plan.suites.len()], deaths, &mut state);
             for suite in &mut plan.suites {
                 shuffle(&mut suite.tests, &mut state);
             }
-            shuffle(&mut plan.suites, &mut suites_state);
+            shuffle_suites(&mut plan.suites, deaths, &mut suites_state);
         }
         plan
     }
@@ -111,6 +114,12 @@ fn first_seed(flag: i32) -> u32 {
         _ => flag as u32,
     };
     raw.wrapping_sub(1) % MAX_SEED + 1
+}
+
+/// The suites of death tests stay first.
+fn shuffle_suites<T>(suites: &mut [T], deaths: usize, state: &mut u32) {
+    shuffle(&mut suites[..deaths], state);
+    shuffle(&mut suites[deaths..], state);
 }
 
 /// Fisher and Yates's shuffle, on the generator of C's sample `rand`.

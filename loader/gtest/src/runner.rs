@@ -3,15 +3,18 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use gpuc_proto::testing::Event;
 
 use crate::catalog::{Call, Test};
 use crate::console::Console;
 use crate::device::{Device, GridRequest};
+use crate::events;
 use crate::flags::Flags;
 use crate::image::Image;
 use crate::outcome::{Outcome, RunResult, Severity, SuiteResult, TestResult, Timing};
-use crate::plan::{Plan, PlannedSuite};
+use crate::plan::{Plan, PlannedSuite, PlannedTest};
 use crate::report::ReportFile;
+use crate::service::Running;
 
 /// What becomes of tests that cannot run.
 #[derive(Clone, Copy)]
@@ -31,20 +34,30 @@ pub struct Runner<'a, 'i, D> {
 impl<D: Device> Runner<'_, '_, D> {
     /// Returns whether every iteration has passed. `start_up` is the outcome of the start of `main`.
     pub async fn run(mut self, plan: &Plan<'_>, start_up: Outcome) -> Result<bool> {
-        self.console.findings(&start_up)?;
         let iterations = u64::try_from(self.flags.repeat).unwrap_or(u64::MAX);
         let (first_seed, mut failures) = (self.image.seed, Vec::new());
         // An environment's failure or skip counts for as long as it stays set up.
-        let mut global = start_up;
+        let mut global = Outcome::default();
+        self.image.journal.list(plan);
+        self.image.journal.order(plan, 0);
+        self.record(&mut global, start_up).await?;
+        self.announce(Event::ProgramStart, &mut global, |_, _| Ok(()))
+            .await?;
         for iteration in 0..iterations {
             let recreate = self.flags.recreate_environments;
             let ends =
                 [iteration == 0, iteration + 1 == iterations].map(|is_end| is_end || recreate);
             self.image.seed = first_seed.map(|seed| seed.wrapping_add(iteration));
             let plan = plan.for_iteration(iteration);
-            self.console.iteration_start(&plan, iteration)?;
-            let result = self.iteration(&plan, global, ends).await?;
-            self.console.iteration_end(&result)?;
+            self.image.journal.order(&plan, iteration);
+            let print = |console: &Console, _: &_| console.iteration_start(&plan, iteration);
+            self.announce(Event::IterationStart, &mut global, print)
+                .await?;
+            let mut result = self.iteration(&plan, global, ends).await?;
+            self.image.journal.summarise(&result.outcome, result.timing);
+            let print = |console: &Console, result: &RunResult| console.iteration_end(result);
+            self.announce(Event::IterationEnd, &mut result, print)
+                .await?;
             // A pass is reported only once no iteration has failed, and none can be cut short.
             if result.failed() || failures.is_empty() && iteration + 1 == iterations {
                 self.report.write(&result)?;
@@ -57,7 +70,12 @@ impl<D: Device> Runner<'_, '_, D> {
         if iterations > 1 {
             self.console.failed_iterations(&failures, iterations)?;
         }
-        Ok(failures.is_empty())
+        let mut last = Outcome::default();
+        self.announce(Event::ProgramEnd, &mut last, |_, _| Ok(()))
+            .await?;
+        self.image.journal.finish();
+        self.image.update().await?;
+        Ok(failures.is_empty() && !last.failed())
     }
 
     async fn iteration<'p>(
@@ -69,11 +87,15 @@ impl<D: Device> Runner<'_, '_, D> {
         let start = Instant::now();
         let has_work = plan.sum(PlannedSuite::running) != 0;
         if has_work && sets_up {
-            self.console.environments("set-up.")?;
+            let print = |console: &Console, _: &_| console.environments("set-up.");
+            self.announce(Event::SetUpStart, &mut outcome, print)
+                .await?;
             if !self.image.is_alive() {
                 self.image.restart().await?;
             }
-            outcome.extend(self.set_up_environments().await?);
+            self.set_up_environments(&mut outcome).await?;
+            self.announce(Event::SetUpEnd, &mut outcome, |_, _| Ok(()))
+                .await?;
         }
         let (mut suites, mut bypass) = (Vec::new(), self.bypass_if(outcome.ended_early()));
         for suite in &plan.suites {
@@ -82,10 +104,14 @@ impl<D: Device> Runner<'_, '_, D> {
             suites.push(result);
         }
         if has_work && tears_down {
-            self.console.environments("tear-down")?;
+            let print = |console: &Console, _: &_| console.environments("tear-down");
+            self.announce(Event::TearDownStart, &mut outcome, print)
+                .await?;
             for hooks in self.image.catalog.environments.clone().iter().rev() {
-                outcome.extend(self.hook(hooks.tear_down).await?);
+                self.hook(hooks.tear_down, &mut outcome).await?;
             }
+            self.announce(Event::TearDownEnd, &mut outcome, |_, _| Ok(()))
+                .await?;
         }
         Ok(RunResult {
             plan,
@@ -108,12 +134,11 @@ impl<D: Device> Runner<'_, '_, D> {
         (self.flags.fail_fast && has_failed).then_some(Bypass::Skip)
     }
 
-    async fn set_up_environments(&mut self) -> Result<Outcome> {
-        let mut outcome = Outcome::default();
+    async fn set_up_environments(&mut self, outcome: &mut Outcome) -> Result<()> {
         for hooks in self.image.catalog.environments.clone() {
-            outcome.extend(self.hook(hooks.set_up).await?);
+            self.hook(hooks.set_up, outcome).await?;
         }
-        Ok(outcome)
+        Ok(())
     }
 
     async fn suite<'p>(
@@ -123,12 +148,17 @@ impl<D: Device> Runner<'_, '_, D> {
     ) -> Result<SuiteResult<'p>> {
         let (start, runs) = (Instant::now(), planned.running() != 0);
         let (mut tests, mut outcome, mut is_set_up) = (Vec::new(), Outcome::default(), false);
+        let index = Some(planned.index);
+        self.image.journal.enter(index, None);
         if runs {
-            self.console.suite_start(planned)?;
+            self.announce(Event::SuiteStart, &mut outcome, |_, _| Ok(()))
+                .await?;
+            let print = |console: &Console, _: &_| console.suite_start(planned);
+            self.announce(Event::CaseStart, &mut outcome, print).await?;
         }
         for test in planned.tests.iter().filter(|test| test.matches_filter) {
             if runs && bypass.is_none() && (!is_set_up || test.runs && !self.image.is_alive()) {
-                outcome.extend(self.set_up_suite(planned.index).await?);
+                self.set_up_suite(planned.index, &mut outcome).await?;
                 (is_set_up, bypass) = (true, self.bypass_if(!outcome.entries.is_empty()));
             }
             let mut result = TestResult {
@@ -136,28 +166,21 @@ impl<D: Device> Runner<'_, '_, D> {
                 outcome: Outcome::default(),
                 timing: Timing::NEVER,
             };
+            self.image.journal.enter(index, Some(test.index));
             if test.runs {
-                let start = Instant::now();
-                self.console.test_start(planned.suite, test.test)?;
-                result.outcome = match bypass {
-                    None => self.test(planned.index, test.index).await?,
-                    Some(Bypass::Skip) => Outcome::of(Severity::Skip, Some(test.test), "".into()),
-                    Some(Bypass::Fail) => {
-                        let text = "The test has not run, because its set-up has not returned.";
-                        Outcome::of(Severity::Fatal, Some(test.test), text.into())
-                    }
-                };
-                result.timing = Timing::since(start);
-                self.console.test_end(planned.suite, &result)?;
+                self.test(planned, &mut result, bypass).await?;
                 bypass = bypass.or(self.fail_fast(result.outcome.failed()));
             } else if runs && test.is_disabled && bypass.is_none() {
-                self.console.test_disabled(planned.suite, test.test)?;
+                let print = |it: &Console, _: &_| it.test_disabled(planned.suite, test.test);
+                self.announce(Event::TestDisabled, &mut outcome, print)
+                    .await?;
             }
+            self.image.journal.enter(index, None);
             tests.extend(test.is_reported.then_some(result));
         }
         if is_set_up {
             let hooks = self.image.catalog.suites[planned.index].hooks;
-            outcome.extend(self.hook(hooks.tear_down).await?);
+            self.hook(hooks.tear_down, &mut outcome).await?;
         }
         let mut result = SuiteResult {
             planned,
@@ -167,30 +190,63 @@ impl<D: Device> Runner<'_, '_, D> {
         };
         if runs {
             result.timing = Timing::since(start);
-            self.console.suite_end(&result)?;
+            self.image.journal.summarise(&result.outcome, result.timing);
+            self.announce(Event::SuiteEnd, &mut result, |_, _| Ok(()))
+                .await?;
+            let print = |console: &Console, result: &SuiteResult| console.suite_end(result);
+            self.announce(Event::CaseEnd, &mut result, print).await?;
         }
+        self.image.journal.enter(None, None);
         Ok(result)
     }
 
     /// A crash loses all the device's state, so everything is then set up again.
-    async fn set_up_suite(&mut self, suite: usize) -> Result<Outcome> {
-        let mut outcome = Outcome::default();
+    async fn set_up_suite(&mut self, suite: usize, outcome: &mut Outcome) -> Result<()> {
         if !self.image.is_alive() {
             self.image.restart().await?;
-            outcome = self.set_up_environments().await?;
+            self.set_up_environments(outcome).await?;
         }
         let hooks = self.image.catalog.suites[suite].hooks;
-        outcome.extend(self.hook(hooks.set_up).await?);
-        Ok(outcome)
+        self.hook(hooks.set_up, outcome).await
     }
 
-    async fn test(&mut self, suite: usize, index: usize) -> Result<Outcome> {
-        let test: Test = self.image.catalog.suites[suite].tests[index].clone();
+    async fn test(
+        &mut self,
+        suite: &PlannedSuite<'_>,
+        result: &mut TestResult<'_>,
+        bypass: Option<Bypass>,
+    ) -> Result<()> {
+        let (start, planned) = (Instant::now(), result.planned);
+        let print = |console: &Console, _: &_| console.test_start(suite.suite, planned.test);
+        self.announce(Event::TestStart, result, print).await?;
+        let found = match bypass {
+            _ if result.outcome.ended_early() => Outcome::default(),
+            None => self.body(suite.index, planned).await?,
+            Some(Bypass::Skip) => Outcome::of(Severity::Skip, Some(planned.test), "".into()),
+            Some(Bypass::Fail) => {
+                let text = "The test has not run, because its set-up has not returned.";
+                Outcome::of(Severity::Fatal, Some(planned.test), text.into())
+            }
+        };
+        result.timing = Timing::since(start);
+        self.record(&mut result.outcome, found).await?;
+        self.image.journal.summarise(&result.outcome, result.timing);
+        let print = |console: &Console, it: &TestResult| console.test_end(suite.suite, it);
+        self.announce(Event::TestEnd, result, print).await
+    }
+
+    async fn body(&mut self, suite: usize, planned: &PlannedTest<'_>) -> Result<Outcome> {
+        let test: Test = self.image.catalog.suites[suite].tests[planned.index].clone();
         let Some(body) = test.body else {
             let error = test.error.clone().unwrap_or_default();
             return Ok(Outcome::of(Severity::Failure, Some(&test), error));
         };
         let deadline = self.image.deadline();
+        self.image.running = Some(Running {
+            suite,
+            test: planned.index,
+            seed: self.image.seed,
+        });
         let mut outcome = self
             .image
             .call(body, test.grid, deadline, Some(&test))
@@ -205,13 +261,26 @@ impl<D: Device> Runner<'_, '_, D> {
     }
 
     /// Runs a set-up or a tear-down on one thread. After a crash there is nothing to tear down.
-    async fn hook(&mut self, call: Option<Call>) -> Result<Outcome> {
+    async fn hook(&mut self, call: Option<Call>, outcome: &mut Outcome) -> Result<()> {
         let Some(call) = call.filter(|_| self.image.is_alive()) else {
-            return Ok(Outcome::default());
+            return Ok(());
         };
+        self.image.update().await?;
         let (one, deadline) = (GridRequest::ONE_THREAD, self.image.deadline());
-        let outcome = self.image.call(call, one, deadline, None).await?;
-        self.console.findings(&outcome)?;
-        Ok(outcome)
+        let found = self.image.call(call, one, deadline, None).await?;
+        self.record(outcome, found).await
+    }
+
+    async fn announce<T: AsMut<Outcome>>(
+        &mut self,
+        event: Event,
+        subject: &mut T,
+        print: impl Fn(&Console, &T) -> Result<()>,
+    ) -> Result<()> {
+        events::announce((self.image, self.console), event, subject, print).await
+    }
+
+    async fn record(&mut self, outcome: &mut Outcome, found: Outcome) -> Result<()> {
+        events::record((self.image, self.console), outcome, found).await
     }
 }

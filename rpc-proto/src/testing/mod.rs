@@ -3,7 +3,9 @@
 
 mod print;
 
-pub use gpuc_test_abi::{Field, Format, Kind, Text, Trace, separator};
+pub use gpuc_test_abi::{
+    ANSWER_CALL, Event, Fate, Field, Format, Kind, Question, Text, Trace, Update, separator,
+};
 pub use print::{print, print_plain, real_digits};
 
 /// A test image's only kernel, since `ptxas` would compile all the tests again for each other one

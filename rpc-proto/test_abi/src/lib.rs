@@ -11,7 +11,11 @@
 
 #![no_std]
 
+mod question;
+
 use core::ffi::c_char;
+
+pub use question::{ANSWER_CALL, Event, Fate, Question, Update};
 
 /// Separates the parts of a [`Field::Heading`]. It is a macro because `concat!` takes no constant.
 #[macro_export]
@@ -59,7 +63,8 @@ pub enum Kind {
     Property = 3,
     /// The heading is a suite and a name. The numbers are the functions that run the test, set
     /// its suite up and tear it down, or zeros. A typed test's operands name its instance and
-    /// its type.
+    /// its type, and perhaps give a prefix. `RegisterTest` adds a type and a value to the heading,
+    /// and the first function's argument to the numbers.
     Test = 4,
     /// As `Test`, for each parameter of its suite.
     Pattern = 5,
@@ -81,6 +86,24 @@ pub enum Kind {
     CleanUp = 13,
     /// As `Grid`, and the number is the bytes of dynamic shared memory for each block.
     SharedBytes = 14,
+    /// A `TYPED_TEST_P`. The heading is a suite and a name.
+    TypedPattern = 15,
+    /// The heading is a suite, and the names of its `TypedPattern`s with commas between them.
+    TypedSuite = 16,
+    /// `SUCCEED()`. Only an image that has an `Observer` sends it.
+    Success = 17,
+    /// The line is a [`Question`], and the operands and numbers are its arguments.
+    Question = 18,
+    /// The thread's results are held back from now on, until it asks for them.
+    Intercept = 19,
+    /// A death test's statement has not died. The line is a [`Fate`].
+    Survival = 20,
+    /// The number is a function that asks for the next event, and gives it to one listener.
+    Observer = 21,
+    /// The event is for a further listener too.
+    MoreListeners = 22,
+    /// `main` has looked at the results, after `RUN_ALL_TESTS`.
+    ResultsRead = 23,
 }
 
 impl Kind {

@@ -4,7 +4,9 @@ use std::fmt::Debug;
 use std::fs;
 use std::mem::offset_of;
 
-use gpuc_test_abi::{Field, Format, Kind, Text, Trace, separator};
+use gpuc_test_abi::{
+    ANSWER_CALL, Event, Fate, Field, Format, Kind, Question, Text, Trace, Update, separator,
+};
 use heck::ToShoutySnakeCase;
 
 fn c_enum<T: Debug>(name: &str, from_repr: fn(u8) -> Option<T>) -> String {
@@ -43,9 +45,14 @@ fn the_header_is_up_to_date() {
     let parts = [
         format!("/* Generated from rpc-proto/test_abi, which describes each item. */\n{guard}"),
         format!("#define __GPUC_AND \"\\{separator:03o}\"\n"),
+        format!("#define __GPUC_ANSWER_CALL {ANSWER_CALL:#x}u\n"),
         c_enum("field", Field::from_repr),
         c_enum("kind", Kind::from_repr),
         c_enum("format", Format::from_repr),
+        c_enum("question", Question::from_repr),
+        c_enum("fate", Fate::from_repr),
+        c_enum("update", Update::from_repr),
+        c_enum("event", Event::from_repr),
         format!("#define __GPUC_TEST_LAYOUTS_MATCH \\\n{layouts}\n\n#endif\n"),
     ];
     let path = "../../device/include/gpuc/test_numbers.h";

@@ -74,7 +74,7 @@ fn console_status_and_reports_agree_with_googletest_under_each_flag() {
 
 /// Leaves out what only one of the two says. Between two of the runner's own lines the rest is
 /// sorted, because our failures follow a test's output and are not mixed with it.
-fn comparable(console: &str) -> String {
+pub fn comparable(console: &str) -> String {
     let (mut lines, mut start, mut in_diff) = (Vec::new(), 0, false);
     for line in console.lines() {
         in_diff = line == "With diff:" || in_diff && !line.is_empty();

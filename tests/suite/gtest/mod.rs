@@ -2,9 +2,13 @@
 
 mod build_systems;
 mod comparison;
+mod events;
 mod false_passes;
+mod header;
+mod mocks;
 mod report;
 mod runner;
+mod samples;
 
 use std::path::PathBuf;
 
@@ -17,6 +21,32 @@ pub fn references() -> PathBuf {
         &["gtest=1.18", "cmake=4", "make", "pkg-config"],
     )
     .unwrap()
+}
+
+const CHIPS: [&str; 2] = ["sm_70", "gfx942"];
+
+/// Builds `a.elf` for `chips`, and `real` for the host with GoogleTest and gMock.
+fn build_both_ways(folder: &Folder, chips: &[&str], arguments: &str) {
+    let (chips, prefix) = (chips.join(","), references().display().to_string());
+    folder.succeed(&format!("gpuc-c++ --offload-arch={chips} {arguments}"));
+    folder.succeed(&format!(
+        "c++ -w {arguments} '-I{prefix}/include' '-L{prefix}/lib' '-Wl,-rpath,{prefix}/lib' \
+         -lgmock -lgtest -lgtest_main -o real"
+    ));
+}
+
+/// A folder where `source` has been built both ways, for one chip.
+fn built_both_ways(source: &str, flags: &str, chip: &str) -> Folder {
+    let folder = Folder::with(&[("a.cpp", source)]);
+    build_both_ways(&folder, &[chip], &format!("{flags} a.cpp"));
+    folder
+}
+
+/// Without the lines that say where a `main` is, and where a test has run.
+fn shared_lines(output: &str) -> Vec<&str> {
+    let own = ["Running main()", "[  DEVICE  ]", "[  REPEAT  ]", "On block"];
+    let is_shared = |line: &&str| !own.iter().any(|start| line.starts_with(start));
+    output.lines().filter(is_shared).collect()
 }
 
 /// A folder where `tests`, after GoogleTest's header, have been built into `a.elf`.

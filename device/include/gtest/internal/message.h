@@ -29,8 +29,11 @@ class Message {
   }
 
   template <class T> Message &operator<<(const T &value) {
-    internal::Stream out(&text_, &style_);
-    internal::Write(out, value);
+    // One copy serves literals of every length.
+    if constexpr (internal::kIsCString<T>)
+      Append<const char *>(value);
+    else
+      Append<T>(value);
     return *this;
   }
   template <class Char = char> GTEST_INLINE_ Message &operator<<(internal::Manipulator manipulator) {
@@ -69,6 +72,11 @@ class Message {
 
  private:
   friend class ScopedTrace;
+
+  template <class T> __attribute__((__noinline__)) void Append(const T &value) {
+    internal::Stream out(&text_, &style_);
+    internal::Write(out, value);
+  }
 
   __gpuc_test_text Release() {
     __gpuc_test_text text = text_;

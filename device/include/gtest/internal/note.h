@@ -60,7 +60,7 @@ struct Note {
 // What follows SUCCEED(), which only a listener can see.
 struct Success {
   GTEST_INLINE_ Success(const char *file, unsigned line) {
-    if (Program<>::is_observed) __gpuc_test_open(17, file, line, "Succeeded");
+    if (Program<>::is_observed) __gpuc_test_open(__GPUC_SUCCESS, file, line, "Succeeded");
   }
   template <class T> GTEST_INLINE_ Success operator<<(const T &value) const {
     if (Program<>::is_observed) Note() << value;

@@ -69,7 +69,11 @@ impl Item {
     }
 
     pub fn operand(&self, index: usize) -> String {
-        text(self.operands.get(index).map_or(&[], Vec::as_slice))
+        text(self.operand_bytes(index))
+    }
+
+    pub fn operand_bytes(&self, index: usize) -> &[u8] {
+        self.operands.get(index).map_or(&[], Vec::as_slice)
     }
 
     pub fn operand_count(&self) -> usize {
@@ -81,7 +85,12 @@ impl Item {
     }
 
     pub fn location(&self) -> String {
-        format!("{}:{}", self.file, self.line)
+        let file = Some(&*self.file).filter(|file| !file.is_empty());
+        let file = file.unwrap_or("unknown file");
+        match self.line.cast_signed() {
+            ..0 => file.to_owned(),
+            line => format!("{file}:{line}"),
+        }
     }
 
     /// Sorts threads by their index in the grid.

@@ -40,6 +40,10 @@ pub struct Log {
     /// The weights of the items that are kept, and the bookkeeping of threads.
     bytes: usize,
     open: HashMap<ThreadId, Vec<Item>>,
+    /// Each thread's question, until it waits for the answer.
+    questions: HashMap<ThreadId, Item>,
+    /// The results that threads hold back, for each of their nested interceptions.
+    intercepted: HashMap<ThreadId, Vec<Vec<Item>>>,
     sites: HashMap<(Kind, String, Vec<String>), usize>,
 }
 
@@ -104,6 +108,7 @@ impl Log {
     pub fn take(&mut self) -> Self {
         let mut log = std::mem::take(self);
         let mut unfinished: Vec<Item> = log.open.drain().flat_map(|(_, items)| items).collect();
+        unfinished.extend(log.intercepted.drain().flat_map(|(_, it)| it).flatten());
         unfinished.retain(|item| item.kind.is_result());
         // Without its heading it would not be merged with the same failure on other threads.
         unfinished.sort_by_key(|item| (item.heading.is_empty(), item.grid_order()));
@@ -113,6 +118,19 @@ impl Log {
             }
         }
         log
+    }
+
+    pub fn take_question(&mut self, thread: ThreadId) -> Option<Item> {
+        let question = self.questions.remove(&thread)?;
+        self.bytes -= question.weight;
+        Some(question)
+    }
+
+    /// The results of the thread's innermost interception.
+    pub fn end_interception(&mut self, thread: ThreadId) -> Option<Vec<Item>> {
+        let items = self.intercepted.get_mut(&thread)?.pop()?;
+        self.bytes -= items.iter().map(|item| item.weight).sum::<usize>();
+        Some(items)
     }
 
     /// How many threads have had a result of one of these kinds.
@@ -130,7 +148,19 @@ impl Log {
 
     fn add(&mut self, item: Item) {
         match item.kind {
-            kind if kind.is_result() => self.add_result(item),
+            kind if kind.is_result() || kind == Kind::Success => {
+                let open = self.intercepted.get_mut(&item.thread);
+                match open.and_then(|it| it.last_mut()) {
+                    Some(held) => held.push(item),
+                    None => self.add_result(item),
+                }
+            }
+            Kind::Question => drop(self.questions.insert(item.thread, item)),
+            Kind::Intercept => {
+                self.bytes -= item.weight;
+                let open = self.intercepted.entry(item.thread).or_default();
+                open.push(Vec::new());
+            }
             Kind::Property => {
                 // Every thread may record the same one.
                 let property = (item.operand(0), item.operand(1));
