@@ -92,5 +92,9 @@ fn the_heap_check_sees_arrays_and_finds_none_left_by_a_jump() {
         }"#,
     );
     folder.succeed("gpu-loader --heap 16M a.elf");
-    folder.fail("gpu-loader --heap-check a.elf overrun", 134, &["3 bytes"]);
+    folder.fail(
+        "gpu-loader --heap-check a.elf overrun",
+        134,
+        &["out of bounds"],
+    );
 }

@@ -15,6 +15,9 @@ use crate::program::Program;
 /// The library fills a block by words.
 const WORD_BYTES: u64 = 8;
 
+/// The library's answers can leave a test of a constant, behind which it uses a variable of its own.
+const REMOVE_DEAD_CODE: &str = "function(sccp,simplifycfg,instsimplify,simplifycfg),globaldce";
+
 /// No code moves between threads, so an address is a constant. For AMD, clang's calls that ask for
 /// one are not even valid.
 pub fn use_directly(module: &Module) {
@@ -32,7 +35,7 @@ pub fn lower(program: &mut Program) -> Result<()> {
         use_directly(&program.module);
         let module = &program.module;
         module.stop_keeping(&variables(module).into_iter().collect());
-        program.run("globaldce")?;
+        program.run(REMOVE_DEAD_CODE)?;
     }
     let Some(&variable) = variables(&program.module).first() else {
         (program.module.calls_of(LOCALS_START).into_iter()).for_each(Value::erase_instruction);
