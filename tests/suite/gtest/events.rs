@@ -20,7 +20,11 @@ fn compare_with_googletest(folder: &Folder) {
     for (seed, flags) in settings.into_iter().enumerate() {
         let [real, ours] = ["./real", "gpu-loader a.elf"].map(|program| {
             let (status, output) = run(folder, &format!("{program} {flags} {seed}"));
-            format!("status {status}\n{}", shared_lines(&output).join("\n"))
+            let mut lines = shared_lines(&output);
+            // GoogleTest reports a failed `EXPECT_FATAL_FAILURE` at a line of its own, and we at the test's.
+            let places = ["/gtest.cc:", "a.cpp:70", "a.cpp:71"];
+            lines.retain(|line| !places.iter().any(|place| line.contains(place)));
+            format!("status {status}\n{}", lines.join("\n"))
         });
         let difference = real.lines().zip(ours.lines()).find(|(a, b)| a != b);
         assert_eq!(difference, None, "with {flags}");
@@ -63,17 +67,17 @@ fn both_of_those_hold_on_amd() {
 
 #[test]
 fn what_is_not_proven_fails() {
-    for (blocks, filter, text) in [
+    for (grid, filter, text) in [
         (
-            512,
-            "Gpu.OneThreadLives",
+            "--blocks 64 --threads 64",
+            "Gpu.Faults",
             "more than 128 threads have reached",
         ),
-        (1, "Gpu.Depends*", "must not depend on earlier tests"),
-        (1, "Gpu.Quotes", "died but not with expected error"),
-        (1, "Gpu.CannotCatch", "cannot catch exceptions"),
+        ("", "Gpu.Depends*", "must not depend on earlier tests"),
+        ("", "Gpu.Quotes", "died but not with expected error"),
+        ("", "Gpu.CannotCatch", "cannot catch exceptions"),
     ] {
-        let (status, output) = run_own(&NVIDIA, &format!("--blocks {blocks}"), filter);
+        let (status, output) = run_own(&NVIDIA, grid, filter);
         assert_eq!(status, 1);
         assert_has(&output, &[text, " 1 FAILED TEST"]);
     }
