@@ -138,6 +138,12 @@ impl Catalog {
                 empty.push(list);
             }
         }
+        // They run as they are written, in whatever order they were registered.
+        for suite in &mut builder.suites {
+            if suite.type_param.is_some() {
+                (suite.tests).sort_by_key(|test| (test.file.clone(), test.line));
+            }
+        }
         builder.add_failures_for_empty(&empty);
         (builder.suites).sort_by_key(|suite| !suite.is_for_death_tests());
 
