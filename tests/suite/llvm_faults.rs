@@ -72,6 +72,20 @@ fn atomic_ordering() {
 }
 
 #[test]
+fn base_pointers() {
+    let source =
+        "static __attribute__((noinline)) void inner() { __asm__ volatile(\"\" ::: \"s34\"); }
+        int outer() { _Alignas(64) volatile int cell = 1; inner(); return cell; }";
+    // Only `outer` saves the register, for its own caller, unless `inner` does too.
+    let saves = |flags| {
+        let code = code(AMD, flags, source);
+        let inner = &code[code.find("\ninner:").unwrap()..];
+        inner[..inner.find("s_setpc_b64").unwrap()].contains(", s34")
+    };
+    assert!(!saves("") && saves("-mllvm -enable-ipra=false"));
+}
+
+#[test]
 fn branch_conditions() {
     let source = "define amdgpu_kernel void @f(i64 %a, i64 %b, ptr addrspace(1) %to) {
           %above = icmp sgt i64 %a, %b

@@ -5,6 +5,7 @@
 
 mod atomic_loops;
 mod atomic_ordering;
+mod base_pointers;
 mod branch_conditions;
 mod by_value;
 mod byte_swaps;
@@ -109,6 +110,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         }
         stack_selects::hide_addresses(&module);
         whole_wave_copies::avoid(target);
+        base_pointers::keep_across_calls(&module);
         half_products::keep_apart(&module);
         branch_conditions::skip_merging_pass();
         scalar_bit_tests::skip_peephole_pass();

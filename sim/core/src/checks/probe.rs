@@ -167,6 +167,10 @@ fn by_probes(lanes: &mut Lanes, op: &Op, compute: &Compute, undefined: Mask) {
         }
         (lanes.registers).activate(if is_real { active } else { undefined });
         (compute.run)(lanes, &op.operands);
+        // The two extremes say all about such an op.
+        if is_real && op.flow.is_monotone {
+            break;
+        }
         let cells =
             lanes_of(undefined).flat_map(|lane| outputs.iter().map(move |&row| (row, lane)));
         for (spread, (row, lane)) in spreads.iter_mut().zip(cells) {
