@@ -63,7 +63,7 @@ fn values_move_between_lanes_as_each_instruction_says() {
             dpp(0x102),
             |lane| if lane % 16 < 14 { lane + 2 } else { 99 },
         ),
-        (dpp(0x123), |lane| lane & !15 | (lane + 13) % 16),
+        (dpp(0x123), |lane| lane & !15 | ((lane + 13) % 16)),
         (dpp(0x140), |lane| lane ^ 15),
     ];
     let mut body =

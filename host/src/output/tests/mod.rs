@@ -280,7 +280,7 @@ fn a_few_lines_or_a_flush_start_no_thread_and_many_lines_do() {
         (2000, false, true),
     ] {
         let (written, (sender, flushed)) = (Transcript::default(), mpsc::channel());
-        let mut output = Output::start(written.target(), None, 32, drop);
+        let mut output = Output::start(written.target(), Default::default(), 32, drop);
         (0..lines).for_each(|_| assert!(output.defer(&record_of_width(1))));
         if ring_empties {
             output.submit_if_writer_is_free();

@@ -155,7 +155,7 @@ impl Float8 {
         let value = ldexp(significand.into(), scale as i32 + 1 - bias - self.0 as i32) as f32;
         match bits {
             Self::NAN => f32::from_bits(0xffc0_0000),
-            0x80.. => -value,
+            0x81.. => -value,
             _ => value,
         }
     }
