@@ -116,6 +116,17 @@ fn byte_swaps() {
 }
 
 #[test]
+fn constructor_keys() {
+    let source = "int f(); inline int x = f(); int g() { return x; }";
+    assert_makes(
+        AMD,
+        "-x c++ -emit-llvm -Xclang -disable-llvm-passes",
+        source,
+        ", ptr addrspace(1) @x }]",
+    );
+}
+
+#[test]
 fn coroutines() {
     let source = "namespace std {
         template <class R> struct coroutine_traits { using promise_type = R; };

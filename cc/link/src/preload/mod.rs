@@ -7,9 +7,11 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use gpuc_toolchain::{Llvm, Prefix, files, output_of};
 
+const CONSTRUCTOR_KEYS: &str = "libgpuc_constructor_keys.so";
 const COROUTINES: &str = "libgpuc_coroutines.so";
 const NVIDIA_TARGET: &str = "libgpuc_nvidia_target.so";
-const SOURCES: [(&str, &str); 2] = [
+const SOURCES: [(&str, &str); 3] = [
+    (CONSTRUCTOR_KEYS, include_str!("constructor_keys.c")),
     (COROUTINES, include_str!("coroutines.c")),
     (NVIDIA_TARGET, include_str!("nvidia_target.c")),
 ];
@@ -34,7 +36,11 @@ pub fn install(llvm: &Llvm, prefix: &Prefix) -> Result<()> {
 
 /// Only for a clang that runs no pass.
 pub fn for_amd_cxx(front_end: &mut Command, prefix: &Prefix) {
-    add(front_end, prefix, COROUTINES);
+    add(
+        front_end,
+        prefix,
+        &format!("{CONSTRUCTOR_KEYS}:{COROUTINES}"),
+    );
 }
 
 pub fn for_nvidia(clang: &mut Command, prefix: &Prefix) {
