@@ -25,15 +25,14 @@ fn what_a_back_end_cannot_compile_is_named_with_its_function_and_line() {
     ]);
     let line = "gpuc-c++ main.cpp deep.cpp --offload-arch=gfx942";
     folder.fail(
-        line,
+        &format!("{line} -g0"),
         1,
         &["LLVM cannot compile `deep::context(int)` (deep.cpp) for gfx942"],
     );
-    folder.fail(
-        &format!("{line} -g"),
-        1,
-        &["`deep::context(int)` (", "deep.cpp:3"],
-    );
+    for flag in ["", "-g"] {
+        let words = ["`deep::context(int)` (", "deep.cpp:3"];
+        folder.fail(&format!("{line} {flag}"), 1, &words);
+    }
     folder.fail("gpuc-cc grow.ll", 1, &["`main`", "alloca"]);
     assert!(!folder.path("a.elf").exists());
 }

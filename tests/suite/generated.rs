@@ -67,8 +67,10 @@ fn a_wrong_output_is_reported_and_kept_and_the_run_goes_on() {
     let summary = compare(&wrong, &folder.path("work"), Kind::Csmith, 1, 2);
     assert_eq!((summary.agreed, summary.failed.len()), (0, 2));
     for (seed, message) in summary.failed {
-        let start = "simulator: line 1 is \"checksum = none\", but \"checksum = ";
-        assert!(message.starts_with(start), "{message}");
+        let wrong = ": line 1 is \"checksum = none\", but \"checksum = ";
+        let stages = message.lines().map(|line| Some(line.split_once(wrong)?.0));
+        let amd = format!("  and {}", if seed == 1 { "gfx942" } else { "gfx1100" });
+        assert!(stages.eq([Some("sm_70"), Some(&amd)]), "{message}");
         assert!(folder.path(&format!("work/csmith-{seed}/main.c")).is_file());
     }
 }

@@ -84,7 +84,12 @@ fn a_moved_kit_compiles_and_simulates_nothing_and_asks_its_question_first() {
     assert!(!report.contains("compiled"), "{report}");
 
     fs::write(kit.path("tests/empty.c.0.0.sim"), "a line\n").unwrap();
-    run(&kit, "empty.c", 1, &["the simulator prints something else"]);
+    run(
+        &kit,
+        "empty.c",
+        1,
+        &["the simulated PTX prints something else"],
+    );
 }
 
 #[test]
@@ -101,7 +106,7 @@ fn a_host_program_runs_by_itself_and_is_compared_with_its_simulated_run() {
         &kit,
         "tests/host/",
         1,
-        &["the simulator prints something else"],
+        &["the simulated PTX prints something else"],
     );
     let libraries = kit.succeed("env -u LD_LIBRARY_PATH ldd tests/host/example_trace.cu.0.out");
     assert!(

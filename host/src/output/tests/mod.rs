@@ -13,7 +13,7 @@ use gpuc_proto::thread_state::Report;
 
 use super::*;
 use crate::record::text_words;
-use crate::{Settings, Target, ThreadId, Unsupported};
+use crate::{PrintSettings, Settings, Target, ThreadId, Unsupported};
 use sender::{Sender, message};
 
 const THREAD_COUNTS: [usize; 3] = [0, 1, 32];
@@ -280,7 +280,8 @@ fn a_few_lines_or_a_flush_start_no_thread_and_many_lines_do() {
         (2000, false, true),
     ] {
         let (written, (sender, flushed)) = (Transcript::default(), mpsc::channel());
-        let mut output = Output::start(written.target(), Default::default(), 32, drop);
+        let plain = Lines::new(&PrintSettings::default());
+        let mut output = Output::start(written.target(), plain, 32, drop);
         (0..lines).for_each(|_| assert!(output.defer(&record_of_width(1))));
         if ring_empties {
             output.submit_if_writer_is_free();
