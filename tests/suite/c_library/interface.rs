@@ -25,6 +25,16 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
         }
     }
     assert!(sources.len() > 20);
+    // libc++'s own headers draw these. gpuc's may not.
+    let excused = [
+        "nullability-completeness",
+        "c++20-extensions",
+        "c++23-extensions",
+    ];
+    let sections = excused.map(|group| format!("[{group}]\nsrc:*/gpuc-libc++/*\n"));
+    let mappings = folder.path().join("mappings");
+    fs::write(&mappings, sections.concat()).unwrap();
+    let suppress = format!("--warning-suppression-mappings={}", mappings.display());
     for language in [
         ["-xc", "-std=c99"],
         ["-xc", "-std=c23"],
@@ -37,8 +47,7 @@ fn each_header_compiles_alone_and_twice_in_each_language() {
                 "-Wextra",
                 "-Wsystem-headers",
                 "-Werror",
-                // libc++'s own headers draw this one.
-                "-Wno-nullability-completeness",
+                &suppress,
                 chip,
             ];
             stdout(driver().args(strict).args(language).args(&sources));
