@@ -63,8 +63,9 @@ bool uncaught_exception() noexcept { return false; }
 // Each is null.
 exception_ptr::exception_ptr(const exception_ptr &) noexcept = default;
 exception_ptr &exception_ptr::operator=(const exception_ptr &) noexcept = default;
-exception_ptr::~exception_ptr() noexcept = default;
+exception_ptr::~exception_ptr() noexcept {}
 exception_ptr current_exception() noexcept { return nullptr; }
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the standard has chosen it.
 void rethrow_exception(exception_ptr) { __gpuc_fatal("std::rethrow_exception was given a null pointer"); }
 
 nested_exception::nested_exception() noexcept = default;

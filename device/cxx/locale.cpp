@@ -164,6 +164,7 @@ void locale::__install_ctor(const locale &other, facet *added, long id) {
 
 locale::~locale() { gpuc::release(gpuc::inside(*this)); }
 
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it shares before it releases.
 const locale &locale::operator=(const locale &other) noexcept {
   const gpuc::Locale *before = gpuc::inside(*this);
   __locale_ = gpuc::share(gpuc::inside(other));

@@ -177,7 +177,7 @@ _LIBCPP_BEGIN_NAMESPACE_STD
 
 // The streams need no constructor.
 ios_base::Init::Init() = default;
-ios_base::Init::~Init() = default;
+ios_base::Init::~Init() {}
 
 // Each thread's `main` may call it, and nothing is buffered whatever it says.
 bool ios_base::sync_with_stdio(bool is_synchronised) {

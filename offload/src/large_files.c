@@ -46,10 +46,10 @@ LARGE(int, statvfs, (const char *path, struct statvfs *to), (path, to))
 LARGE(FILE *, tmpfile, (void), ())
 LARGE(int, truncate, (const char *path, off_t size), (path, size))
 
-/* Sets `name` to the argument after `last`, if there is one. */
+/* Sets `name` to the argument after `last`, if there is one. clang's analyser does not know C23's va_start. */
 #define OPTIONAL(type, name, last, is_given) \
     va_list list; \
-    va_start(list, last); \
+    __builtin_va_start(list, last); \
     type name = is_given ? va_arg(list, type) : 0; \
     va_end(list)
 #define CREATES(flags) ((flags) & O_CREAT || ((flags) & O_TMPFILE) == O_TMPFILE)

@@ -71,7 +71,7 @@ enum Task {
     /// Build random programs with gpuc and with the host's compiler, and compare their output
     #[command(disable_help_flag = true)]
     Generate {
-        /// csmith or signatures, --count N, --seed N, --jobs N, --keep and --every-chip
+        /// csmith, signatures or control, --count N, --seed N, --jobs N, --keep and --chips WHICH
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },

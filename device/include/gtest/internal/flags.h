@@ -8,7 +8,7 @@ namespace testing {
 namespace internal {
 
 inline void ParseFlag(const std::string &text, std::string &value) { value = text; }
-inline void ParseFlag(const std::string &text, int &value) { value = atoi(text.c_str()); }
+inline void ParseFlag(const std::string &text, int &value) { value = static_cast<int>(strtol(text.c_str(), nullptr, 10)); }
 inline void ParseFlag(const std::string &text, bool &value) { value = text[0] != '0' && (text[0] | 32) != 'f'; }
 
 template <class T> struct Flag {
