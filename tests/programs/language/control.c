@@ -68,7 +68,7 @@ NOINLINE static int after_a_label(const unsigned char *code, int value) {
     goto *places[value % 2];
 add_one:
     value++;
-call:
+call:;
     MUSTTAIL return add(code, value);
 }
 

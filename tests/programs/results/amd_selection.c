@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 typedef long Pair __attribute__((vector_size(16)));
+typedef float Floats __attribute__((vector_size(16)));
+typedef _Float16 Halves __attribute__((vector_size(8)));
 static volatile _Float16 zero = 0;
 static volatile float negative = -3;
 
@@ -20,4 +22,12 @@ int main(int argc, char **argv) {
   }
   volatile _Float16 product = (_Float16)((float)zero * negative);
   printf("%g\n", (double)product);
+  volatile Halves products = __builtin_convertvector((Floats){zero, 1, 2, zero} * negative, Halves);
+  printf("%g %g\n", (double)products[1], (double)products[3]);
+  // These are the same in all lanes.
+#pragma GCC unroll 1
+  for (int index = 0; index <= argc; index++) {
+    product = (_Float16)((float)index * -0.3f);
+    printf("%g\n", (double)product);
+  }
 }
