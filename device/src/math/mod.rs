@@ -18,6 +18,7 @@ pub mod complex;
 mod constants;
 pub mod correctly_rounded;
 mod erf;
+mod erfc;
 pub mod exact;
 mod exp;
 pub mod fast;
@@ -36,6 +37,7 @@ mod series;
 mod trig;
 
 pub use erf::*;
+pub use erfc::*;
 pub use exp::*;
 pub use float::{Float, fma};
 pub use gamma::*;
