@@ -20,7 +20,8 @@ const BASE_10: f64 = core::f64::consts::LOG2_10;
 /// The largest argument whose power, and that power's reciprocal, are well inside normal range.
 #[inline(always)]
 fn safe_limit<F: Float>(base: f64) -> F {
-    F::of(f64::from(F::MAX_EXPONENT - 3) / base)
+    // A whole number fits in an instruction.
+    F::from_int((f64::from(F::MAX_EXPONENT - 3) / base) as i32)
 }
 
 #[inline(always)]
@@ -117,7 +118,7 @@ pub(super) fn exp_parts<F: Float>(x: Pair<F>) -> (Pair<F>, i32) {
 
 /// `2^k e^r - 1`. Where `2^k - 1` is inexact, it leaves out that rounding.
 #[inline(always)]
-pub(super) fn expm1_parts<F: Float>(r: Pair<F>, k: i32) -> Pair<F> {
+fn expm1_parts<F: Float>(r: Pair<F>, k: i32) -> Pair<F> {
     let (fraction, scale) = (expm1_reduced(r), F::power_of_two(k));
     let sum = Pair::mul_add(scale, fraction.hi, scale - F::ONE);
     Pair::new(sum.hi, fma(scale, fraction.lo, sum.lo))
@@ -156,6 +157,12 @@ pub fn exp2<F: Float>(x: F) -> F {
 
 #[inline]
 pub fn exp10<F: Float>(x: F) -> F {
+    if F::IS_SINGLE {
+        let (count, k) = nearest_integer(x, part(&LOG2_10, 0));
+        let step = -Pair::<F>::constant(&LOG10_2);
+        let f = fma(count, step.lo, fma(count, step.hi, x));
+        return finish_in(BASE_10, x, fma(polynomial(&EXP10, f), f, F::ONE), k);
+    }
     let (f, correction, k) = reduce_base_10(x);
     let r = fma(f, part(&LN_10, 0), fma(f, part(&LN_10, 1), correction));
     finish_in(BASE_10, x, exp_reduced(r), k)
@@ -192,11 +199,11 @@ pub fn exp10m1<F: Float>(x: F) -> F {
 const EXP: Table = Table {
     // 5 terms on [-0.3467, 0.3467]: error 2^-28.3.
     single: &[4.9999994e-1, 1.6666521e-1, 4.166826e-2, 8.368675e-3, 1.3821395e-3],
-    // 10 terms on [-0.3467, 0.3467]: error 2^-57.9.
-    double: &[5.000000000000011e-1, 1.6666666666666433e-1, 4.1666666666526915e-2,
-        8.333333333482079e-3, 1.38888889443701e-3, 1.9841269532751087e-4,
-        2.4801492407749295e-5, 2.7557563376894834e-6, 2.7630475983732157e-7,
-        2.5007259101167114e-8],
+    // 10 terms, 3 short, on [-0.3467, 0.3467]: error 2^-57.9.
+    double: &[5.000000000000011e-1, 1.6666666666666438e-1, 4.166666666652797e-2,
+        8.333333333483826e-3, 1.3888888943962923e-3, 1.9841269520370108e-4,
+        2.4801492896509142e-5, 2.7557580324355513e-6, 2.763028987828875e-7,
+        2.500043194686441e-8],
 };
 
 /// `expm1(r) = r + r^2 * P(r)`.
@@ -205,11 +212,11 @@ const EXPM1: Table = Table {
     // 6 terms on [-0.3467, 0.3467]: error 2^-31.0.
     single: &[5e-1, 1.6666666e-1, 4.1666478e-2, 8.333568e-3, 1.3933696e-3,
         1.9741667e-4],
-    // 11 terms on [-0.3467, 0.3467]: error 2^-61.5.
-    double: &[5e-1, 1.6666666666666677e-1, 4.166666666666662e-2,
-        8.33333333332146e-3, 1.3888888888915574e-3, 1.9841269886493706e-4,
-        2.4801587254322297e-5, 2.7557243880672803e-6, 2.7557338612992604e-7,
-        2.5109141475704e-8, 2.089383379430615e-9],
+    // 11 terms, 3 short, on [-0.3467, 0.3467]: error 2^-61.5.
+    double: &[5e-1, 1.6666666666666677e-1, 4.1666666666666595e-2,
+        8.33333333332155e-3, 1.388888888893851e-3, 1.9841269886183242e-4,
+        2.4801587197459027e-5, 2.7557244227116026e-6, 2.755739387794165e-7,
+        2.510901708774327e-8, 2.0875301487421893e-9],
 };
 
 /// `exp2(r) = 1 + r * P(r)`.
@@ -218,9 +225,19 @@ const EXP2: Table = Table {
     // 6 terms on [-0.5, 0.5]: error 2^-28.2.
     single: &[6.931472e-1, 2.4022648e-1, 5.5503584e-2, 9.618493e-3, 1.339147e-3,
         1.5332291e-4],
-    // 11 terms on [-0.5, 0.5]: error 2^-57.7.
-    double: &[6.931471805599453e-1, 2.402265069591011e-1, 5.550410866482169e-2,
-        9.61812910760054e-3, 1.3333558146550975e-3, 1.5403530450293435e-4,
-        1.5252733633262398e-5, 1.3215438250749226e-6, 1.0178159102798006e-7,
-        7.073327202257709e-9, 4.4391462025427157e-10],
+    // 11 terms, 3 short, on [-0.5, 0.5]: error 2^-57.4.
+    double: &[6.931471805599453e-1, 2.402265069591012e-1, 5.550410866482117e-2,
+        9.618129107596633e-3, 1.333355814669466e-3, 1.540353045548804e-4,
+        1.525273350813952e-5, 1.3215435613895533e-6, 1.0178200682275929e-7,
+        7.073783336863926e-9, 4.434759226512597e-10],
+};
+
+/// `exp10(r) = 1 + r * P(r)`.
+/// The error is relative to `2 + tanh(20 * r)`, since rounding errors count most below 1.
+#[rustfmt::skip]
+const EXP10: Table = Table {
+    // 6 terms on [-0.15052, 0.15052]: error 2^-29.4.
+    single: &[2.3025851e0, 2.6509483e0, 2.0346558e0, 1.171354e0, 5.418374e-1,
+        2.0445848e-1],
+    double: &[],
 };

@@ -210,6 +210,20 @@ pub fn at_most<F: Float>(x: F, limit: F) -> F {
     if x > limit { limit } else { x }
 }
 
+/// 1 if `condition` holds, and else 0. It is one instruction together with its comparison.
+#[inline(always)]
+pub fn one_if<F: Float>(condition: bool) -> F {
+    if condition { F::ONE } else { F::ZERO }
+}
+
+/// `1 / (2x)` to 5%, for a positive `x` well inside the range, since a float's bits are nearly its
+/// logarithm. It is finite for zero.
+#[inline(always)]
+pub fn rough_half_reciprocal<F: Float>(x: F) -> F {
+    let offset = F::ONE.high() + F::HALF.high() - (1 << F::EXPONENT_SHIFT) / 10;
+    F::ZERO.with_high(offset.wrapping_sub(x.high()))
+}
+
 /// The integer nearest to `x * factor`, and its low bits, for a product under 2^21 in float and
 /// 2^50 in double. Adding a large constant does the rounding, since conversions run at a quarter
 /// of the speed of arithmetic or less.
@@ -221,6 +235,20 @@ pub fn nearest_integer<F: Float>(x: F, factor: F) -> (F, i32) {
         shifted - shift,
         (shifted.bits() as i32).wrapping_sub(shift.bits() as i32),
     )
+}
+
+/// The same integer `k`, and `2^(k + offset)`, which must be normal.
+#[inline(always)]
+pub fn nearest_power<F: Float>(x: F, factor: F, offset: i32) -> (F, F) {
+    let bias = F::MAX_EXPONENT + offset;
+    // With the bias in the constant that rounds, the power is one shift. A double would then no
+    // longer fit in an instruction.
+    let included = if F::IS_SINGLE { bias } else { 0 };
+    let shift = F::of(1.5) * F::power_of_two(F::FRACTION_BITS) + F::from_int(included);
+    let shifted = fma(x, factor, shift);
+    let exponent = (shifted.bits() as i32).wrapping_add(bias - included);
+    let power = F::ZERO.with_high(exponent << F::EXPONENT_SHIFT);
+    (shifted - shift, power)
 }
 
 /// The powers of two that scale a tiny number away from underflow, and back.

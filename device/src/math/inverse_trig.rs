@@ -4,7 +4,9 @@
 use core::hint::cold_path;
 
 use super::constants::{HALF_PI, ONE_OVER_PI, QUARTER_PI};
-use super::float::{Float, Table, fma, polynomial, underflow_scales, without_underflow};
+use super::float::{
+    Float, Table, at_most, fma, one_if, polynomial, underflow_scales, without_underflow,
+};
 use super::pair::Pair;
 
 #[inline(always)]
@@ -20,7 +22,7 @@ fn asin_or_acos<F: Float>(x: F) -> (Pair<F>, bool) {
         (x.abs().into(), x * x)
     } else {
         let square = fma(x.abs(), -F::HALF, F::HALF);
-        (Pair::from(square).sqrt().scale(F::TWO), square)
+        (Pair::from(square).rough_sqrt().scale(F::TWO), square)
     };
     (
         Pair::new(t.hi, fma(t.hi * square, polynomial(&ASIN, square), t.lo)),
@@ -88,11 +90,7 @@ fn atan2_magnitude<F: Float>(y: F, x: F) -> Pair<F> {
     };
     let (small, large) = rescale(small, large);
     // Within a factor of two, turn by pi/4. The difference is then exact.
-    let turn = if small + small > large {
-        F::ONE
-    } else {
-        F::ZERO
-    };
+    let turn: F = one_if(small + small > large);
     let top = fma(-turn, large, small);
     let bottom = Pair::mul_add(turn, small, large);
     // Reflect in the diagonal, and then in the y axis.
@@ -108,7 +106,7 @@ fn atan2_magnitude<F: Float>(y: F, x: F) -> Pair<F> {
         -top
     };
 
-    let reciprocal = F::ONE / bottom.hi;
+    let reciprocal = bottom.hi.reciprocal_in_range();
     let t = top * reciprocal;
     let t_lo = fma(-t, bottom.lo, fma(-t, bottom.hi, top)) * reciprocal;
     let square = t * t;
@@ -126,24 +124,19 @@ pub fn acos<F: Float>(x: F) -> F {
     acos_parts(x).round()
 }
 
-/// The quotient needs no correction here, unlike in `atan2`: it is exact for small `x`, and
-/// elsewhere at most half of the result.
+/// Turns the point `(1, |x|)` back by 0, pi/4 or pi/2. The reciprocal needs no correction here, unlike
+/// in `atan2`: it is exact for small `x`, and elsewhere the quotient is at most half of the result.
 #[inline]
 pub fn atan<F: Float>(x: F) -> F {
-    let a = x.abs();
-    let (top, bottom, count) = if a < F::of(0.5625) {
-        (a, F::ONE, F::ZERO)
-    } else if a > F::TWO {
-        (-F::ONE, a, F::TWO)
-    } else {
-        (a - F::ONE, a + F::ONE, F::ONE)
-    };
-    let t = top / bottom;
-    let square = t * t;
-    let quarter = Pair::constant(&QUARTER_PI);
-    let tail = fma(t * square, polynomial(&ATAN, square), count * quarter.lo);
-    let sum = Pair::ordered_sum(count * quarter.hi, t);
-    sum.plus_small(tail).round().copysign(x)
+    let a = at_most(x.abs(), F::power_of_two(60));
+    let (cos, sin): (F, F) = (one_if(a <= F::TWO), one_if(a >= F::of(0.5625)));
+    let (top, reciprocal) = (fma(a, cos, -sin), fma(a, sin, cos).reciprocal_in_range());
+    let t = top * reciprocal;
+    let (square, quarter) = (t * t, Pair::<F>::constant(&QUARTER_PI));
+    let count = (sin - cos) + F::ONE;
+    let sum = Pair::mul_add(top, reciprocal, count * quarter.hi);
+    let lo = fma(count, quarter.lo, sum.lo);
+    (sum.hi + fma(t * square, polynomial(&ATAN, square), lo)).copysign(x)
 }
 
 #[inline]
@@ -186,12 +179,12 @@ const ATAN: Table = Table {
     // 6 terms on [0, 0.5625^2]: error 2^-29.7.
     single: &[-3.333331e-1, 1.9998576e-1, -1.4255646e-1, 1.0812691e-1, -7.531188e-2,
         3.2792635e-2],
-    // 13 terms on [0, 0.5625^2]: error 2^-57.8.
-    double: &[-3.333333333333302e-1, 1.999999999992102e-1, -1.4285714278719078e-1,
-        1.1111110798100417e-1, -9.090900799303152e-2, 7.692165879069449e-2,
-        -6.665017459175032e-2, 5.868900093885484e-2, -5.184870329050125e-2,
-        4.4349050668371214e-2, -3.370148153354126e-2, 1.9246833219260726e-2,
-        -5.844668316068185e-3],
+    // 13 terms, 5 short, on [0, 0.5625^2]: error 2^-57.7.
+    double: &[-3.3333333333333026e-1, 1.9999999999921533e-1, -1.428571427873639e-1,
+        1.1111110798486379e-1, -9.090900807034846e-2, 7.69216600005013e-2,
+        -6.665018732279031e-2, 5.8689088391704496e-2, -5.184909701347351e-2,
+        4.435020685195923e-2, -3.3703625202178955e-2, 1.9249126315116882e-2,
+        -5.845755338668823e-3],
 };
 
 /// `asin(t) = t + t^3 * P(z)`, where `t = sqrt(z)`.
@@ -200,10 +193,10 @@ const ASIN: Table = Table {
     // 6 terms on [0, 0.25]: error 2^-31.7.
     single: &[1.666666e-1, 7.5005166e-2, 4.4515e-2, 3.182176e-2, 1.4391565e-2,
         3.7576158e-2],
-    // 13 terms on [0, 0.25]: error 2^-59.9.
-    double: &[1.666666666666676e-1, 7.49999999997087e-2, 4.46428571745555e-2,
-        3.038194271015588e-2, 2.2372214927380195e-2, 1.7351613007881107e-2,
-        1.398080945972939e-2, 1.1398997400533316e-2, 1.0779801446489741e-2,
-        3.7080294862120097e-3, 2.170368050103641e-2, -2.0993950777419446e-2,
-        3.262554753836479e-2],
+    // 13 terms, 6 short, on [0, 0.25]: error 2^-59.5.
+    double: &[1.666666666666675e-1, 7.499999999971989e-2, 4.464285717417666e-2,
+        3.0381942715519757e-2, 2.237221490996484e-2, 1.7351612513724475e-2,
+        1.3980817958433273e-2, 1.1398926377296448e-2, 1.0780178010463715e-2,
+        3.706701099872589e-3, 2.17067152261734e-2, -2.0998015999794006e-2,
+        3.262796998023987e-2],
 };

@@ -23,41 +23,52 @@ fn exponent_above<F: Float>(high: i32, least: F) -> i32 {
     high.wrapping_sub(least.high()) >> F::EXPONENT_SHIFT
 }
 
-/// `f` and `k`, if `x` is positive and finite.
+/// `f` and `k`, where `high` is that of `x`, or would be if the exponent had no lower limit.
 #[inline(always)]
-fn split<F: Float>(mut x: F, least: F) -> Option<(F, F)> {
-    let mut high = x.high();
-    let least_normal = 1 << F::EXPONENT_SHIFT;
-    if high.wrapping_sub(least_normal) as u32 >= (F::INFINITY.high() - least_normal) as u32 {
-        cold_path();
-        if !(x > F::ZERO && x < F::INFINITY) {
-            return None;
-        }
-        x = x * F::power_of_two(F::FRACTION_BITS);
-        high = x.high() - (F::FRACTION_BITS << F::EXPONENT_SHIFT);
-    }
+fn split_at<F: Float>(x: F, high: i32, least: F) -> (F, F) {
     let k = exponent_above(high, least);
     let significand = x.with_high(high.wrapping_sub(k << F::EXPONENT_SHIFT));
-    Some((significand - F::ONE, F::from_int(k)))
+    (significand - F::ONE, F::from_int(k))
 }
 
-/// The logarithm of what [`split`] refuses.
 #[inline(always)]
-fn special<F: Float>(x: F) -> F {
-    if x == F::ZERO {
-        -F::INFINITY
-    } else if x < F::ZERO {
-        F::NAN
-    } else {
-        x + x
+pub(super) fn is_positive_normal<F: Float>(x: F) -> bool {
+    let least = 1 << F::EXPONENT_SHIFT;
+    (x.high().wrapping_sub(least) as u32) < (F::INFINITY.high() - least) as u32
+}
+
+/// `f` and `k`. If `x` is not positive and finite, `k` is its logarithm and `f` is finite.
+#[inline(always)]
+pub(super) fn split<F: Float>(x: F, least: F) -> (F, F) {
+    if is_positive_normal(x) {
+        return split_at(x, x.high(), least);
     }
+    cold_path();
+    let scaled = x * F::power_of_two(F::FRACTION_BITS);
+    let high = (scaled.high()).wrapping_sub(F::FRACTION_BITS << F::EXPONENT_SHIFT);
+    let (f, k) = split_at(scaled, high, least);
+    if x > F::ZERO && x < F::INFINITY {
+        (f, k)
+    } else if x == F::ZERO {
+        (f, -F::INFINITY)
+    } else {
+        (f, if x < F::ZERO { F::NAN } else { x + x })
+    }
+}
+
+/// `general(f, k)`, or the logarithm of an `x` that is not positive and finite.
+#[inline(always)]
+fn with_split<F: Float>(x: F, least: F, general: impl Fn(F, F) -> F) -> F {
+    let (f, k) = split(x, least);
+    let value = general(f, k);
+    if k.is_finite() { value } else { k }
 }
 
 /// `u`, to twice the precision.
 #[inline(always)]
 fn atanh_argument<F: Float>(f: F) -> Pair<F> {
     let half = f * F::HALF;
-    let reciprocal = F::ONE / (F::ONE + half);
+    let reciprocal = (F::ONE + half).reciprocal_in_range();
     let u = f * reciprocal;
     Pair::new(u, fma(-u, half, f - u) * reciprocal)
 }
@@ -82,7 +93,19 @@ fn log_reduced<F: Float>(f: F) -> Pair<F> {
 /// `pow` needs, since it multiplies the error by up to the largest exponent.
 #[inline(always)]
 pub(super) fn log_precise<F: Float>(x: F) -> Option<Pair<F>> {
-    let (f, k) = split(x, F::of(SQRT_HALF))?;
+    let (f, k) = split(x, F::of(SQRT_HALF));
+    k.is_finite().then(|| precise_sum(f, k))
+}
+
+/// The same, or NaN.
+#[inline(always)]
+pub(super) fn log_precise_or_nan<F: Float>(x: F) -> Pair<F> {
+    let (f, k) = split(x, F::of(SQRT_HALF));
+    precise_sum(f, k)
+}
+
+#[inline(always)]
+fn precise_sum<F: Float>(f: F, k: F) -> Pair<F> {
     let u = atanh_argument(f);
     let square = Pair::product(u.hi, u.hi);
     let cube = square * u.hi;
@@ -103,16 +126,15 @@ pub(super) fn log_precise<F: Float>(x: F) -> Option<Pair<F>> {
         slope,
         fma(cube.lo, factor.hi, fma(cube.hi, factor.lo, sum.lo)),
     );
-    Some(Pair::new(sum.hi, lo).add_multiple(k, &LN_2))
+    Pair::new(sum.hi, lo).add_multiple(k, &LN_2)
 }
 
 /// `log(x * 2^extra)`, rounded by `finish`.
 #[inline(always)]
 pub(super) fn log_scaled<F: Float>(x: F, extra: F, finish: impl Fn(Pair<F>) -> F) -> F {
-    match split(x, least_significand()) {
-        Some((f, k)) => finish(log_reduced(f).add_multiple(k + extra, &LN_2)),
-        None => special(x),
-    }
+    with_split(x, least_significand(), |f, k| {
+        finish(log_reduced(f).add_multiple(k + extra, &LN_2))
+    })
 }
 
 /// `log(1 + x)`, for `-1 < x < 2^100`.
@@ -143,9 +165,7 @@ pub fn log<F: Float>(x: F) -> F {
     if !F::IS_SINGLE {
         return log_scaled(x, -F::ZERO, Pair::round);
     }
-    let Some((f, k)) = split(x, least_significand()) else {
-        return special(x);
-    };
+    let (f, k) = split(x, least_significand());
     // One part of ln(2) is enough in float, and the last sum is exact where it cancels.
     let reduced = fma(fma(polynomial(&LOG1P, f), f, -F::HALF), f * f, f);
     fma(k, Pair::constant(&LN_2).hi, reduced)
@@ -153,14 +173,19 @@ pub fn log<F: Float>(x: F) -> F {
 
 #[inline]
 pub fn log2<F: Float>(x: F) -> F {
-    let Some((f, k)) = split(x, least_significand()) else {
-        return special(x);
-    };
-    let (log, factor) = (log_reduced(f), Pair::constant(&LOG2_E));
-    // The product is rounded on its own, which makes `k - sum` exact even where they cancel.
-    let sum = k + log.hi * factor.hi;
-    let error = fma(log.hi, factor.hi, k - sum);
-    sum + fma(log.lo, factor.hi, fma(log.hi, factor.lo, error))
+    let factor = Pair::constant(&LOG2_E);
+    if F::IS_SINGLE {
+        // On this interval the sum with k is never smaller than the other term.
+        let (f, k) = split(x, F::of(SQRT_HALF));
+        return k + fma(f, factor.hi, f * fma(polynomial(&LOG2, f), f, factor.lo));
+    }
+    with_split(x, least_significand(), |f, k| {
+        let log = log_reduced(f);
+        // The product is rounded on its own, which makes `k - sum` exact even where they cancel.
+        let sum = k + log.hi * factor.hi;
+        let error = fma(log.hi, factor.hi, k - sum);
+        sum + fma(log.lo, factor.hi, fma(log.hi, factor.lo, error))
+    })
 }
 
 #[inline]
@@ -200,15 +225,24 @@ const LOG1P: Table = Table {
     double: &[],
 };
 
+/// `log2(1 + f) = f/log(2) + f^2 * P(f)`.
+#[rustfmt::skip]
+const LOG2: Table = Table {
+    // 9 terms on [-0.2929, 0.4143]: error 2^-27.7.
+    single: &[-7.2134733e-1, 4.808982e-1, -3.6069793e-1, 2.8857014e-1, -2.3959443e-1,
+        2.0454337e-1, -1.9117303e-1, 1.8653849e-1, -1.10133246e-1],
+    double: &[],
+};
+
 /// `2 * atanh(u/2) = u + u^3 * P(z)`, where `u = sqrt(z)`.
 /// The interval covers u = 2(m - 1)/(m + 1), for m within a factor of sqrt(2) of 1.
 #[rustfmt::skip]
 const LOG: Table = Table {
     single: &[],
-    // 7 terms on [0, 0.3432^2]: error 2^-59.5.
-    double: &[8.333333333333418e-2, 1.2499999999817737e-2, 2.2321428704690795e-3,
-        4.3402731652750345e-4, 8.87869281467685e-5, 1.869394691554736e-5,
-        4.51528831686334e-6],
+    // 7 terms, 3 short, on [0, 0.3432^2]: error 2^-59.3.
+    double: &[8.333333333333426e-2, 1.2499999999810501e-2, 2.232142870660464e-3,
+        4.3402731439126364e-4, 8.878693915903568e-5, 1.869391417130828e-5,
+        4.515375621849671e-6],
 };
 
 /// `2 * atanh(u/2) = u + u^3/12 + u^5 * P(z)`, where `u = sqrt(z)`.
@@ -216,8 +250,8 @@ const LOG: Table = Table {
 const LOG_PRECISE: Table = Table {
     // 3 terms on [0, 0.3432^2]: error 2^-36.8.
     single: &[1.2500048e-2, 2.230242e-3, 4.574102e-4],
-    // 7 terms on [0, 0.3432^2]: error 2^-66.3.
-    double: &[1.2500000000000705e-2, 2.2321428570390295e-3, 4.3402778359246036e-4,
-        8.877824396898988e-5, 1.878266296704334e-5, 4.045658002209361e-6,
-        1.006805101430787e-6],
+    // 7 terms, 2 short, on [0, 0.3432^2]: error 2^-66.3.
+    double: &[1.2500000000000702e-2, 2.2321428570393127e-3, 4.340277835837353e-4,
+        8.877824409981388e-5, 1.8782661965176678e-5, 4.045661626150832e-6,
+        1.006800630420912e-6],
 };

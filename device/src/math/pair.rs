@@ -4,7 +4,7 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::float::{Float, Table, fma, horner, part};
+use super::float::{Float, Table, fma, horner, part, rough_half_reciprocal};
 
 #[derive(Clone, Copy)]
 pub struct Pair<F> {
@@ -107,7 +107,14 @@ impl<F: Float> Pair<F> {
         )
     }
 
-    /// `self / divisor`, given the divisor's rounded reciprocal. It keeps the sign of a zero.
+    /// `self / divisor`, given the divisor's rounded reciprocal.
+    #[inline(always)]
+    pub fn quotient(self, divisor: Self, reciprocal: F) -> Self {
+        let (quotient, excess) = self.divide(divisor, reciprocal);
+        Pair::new(quotient, -excess * reciprocal)
+    }
+
+    /// The same, rounded. It keeps the sign of a zero.
     #[inline(always)]
     pub fn round_quotient(self, divisor: Self, reciprocal: F) -> F {
         let (quotient, excess) = self.divide(divisor, reciprocal);
@@ -137,6 +144,14 @@ impl<F: Float> Pair<F> {
         };
         let product = self * x;
         Pair::sum(hi, product.hi).plus_small(lo + product.lo)
+    }
+
+    /// The square root to a twentieth of an ulp, with no division. `hi` must suit `root_in_range`.
+    #[inline(always)]
+    pub fn rough_sqrt(self) -> Self {
+        let root = self.hi.root_in_range();
+        let residual = fma(-root, root, self.hi) + self.lo;
+        Pair::new(root, residual * rough_half_reciprocal(root))
     }
 
     #[inline(always)]
@@ -209,8 +224,6 @@ impl<F: Float, T: Into<Self>> Div<T> for Pair<F> {
     #[inline(always)]
     fn div(self, divisor: T) -> Self {
         let divisor = divisor.into();
-        let reciprocal = F::ONE / divisor.hi;
-        let (quotient, excess) = self.divide(divisor, reciprocal);
-        Pair::new(quotient, -excess * reciprocal)
+        self.quotient(divisor, F::ONE / divisor.hi)
     }
 }

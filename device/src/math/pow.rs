@@ -2,9 +2,9 @@
 
 use core::hint::cold_path;
 
-use super::exp::{exp_parts, finish};
+use super::exp::{exp_parts, finish, is_safe};
 use super::float::Float;
-use super::log::log_precise;
+use super::log::log_precise_or_nan;
 
 #[inline(always)]
 fn is_odd<F: Float>(y: F) -> bool {
@@ -28,18 +28,17 @@ fn special_base<F: Float>(x: F, y: F) -> F {
 
 #[inline]
 pub fn pow<F: Float>(x: F, y: F) -> F {
-    let magnitude = match log_precise(x.abs()) {
-        Some(log) => {
-            let exponent = log * y;
-            let (significand, k) = exp_parts(exponent);
-            finish(exponent.hi, significand.round(), k)
-        }
-        None => special_base(x, y),
-    };
-    if x > F::ZERO && !magnitude.is_nan() {
-        return magnitude;
+    let exponent = log_precise_or_nan(x.abs()) * y;
+    let (significand, k) = exp_parts(exponent);
+    if x > F::ZERO && is_safe(exponent.hi) {
+        return significand.round().add_exponent(k);
     }
     cold_path();
+    let magnitude = if x != F::ZERO && x.is_finite() {
+        finish(exponent.hi, significand.round(), k)
+    } else {
+        special_base(x, y)
+    };
     if x == F::ONE || (x == -F::ONE && y.abs() == F::INFINITY) {
         F::ONE
     } else if is_odd(y) {

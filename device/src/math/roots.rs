@@ -1,4 +1,4 @@
-//! Roots. A hardware estimate would make the last bit depend on the chip, so each starts from an
+//! Roots. A bare hardware estimate would make the last bit depend on the chip, so each starts from an
 //! IEEE operation or from integer arithmetic.
 
 use core::hint::cold_path;
@@ -36,31 +36,36 @@ fn refine_inverse_cbrt<F: Float>(a: F, r: F) -> F {
     fma(r * error, series, r)
 }
 
-#[inline]
-pub fn cbrt<F: Float>(x: F) -> F {
-    let (mut a, mut scale) = (x.abs(), F::ONE.copysign(x));
-    let limit = F::power_of_two(F::MAX_EXPONENT - 27);
-    if !(a > F::ONE / limit && a < limit) {
-        cold_path();
-        if a == F::ZERO || !a.is_finite() {
-            return x + x;
-        }
-        let shift = if a < F::ONE { 30 } else { -30 };
-        (a, scale) = (a * F::power_of_two(3 * shift), scale.add_exponent(-shift));
-    }
+/// The cube root of a number that is well inside the range.
+#[inline(always)]
+fn cbrt_of_moderate<F: Float>(x: F) -> F {
     // A float's bits are nearly its logarithm. The offset centres the error, at under 4%.
-    let one = F::ONE.high() as u32;
+    let (a, one) = (x.abs(), F::ONE.high());
     let offset = one + one / 3 - (1 << F::EXPONENT_SHIFT) / 15;
-    let mut inverse = F::ZERO.with_high((offset - a.high() as u32 / 3) as i32);
-    inverse = refine_inverse_cbrt(a, inverse);
+    let third = (u64::from(a.high() as u32) * 0x5555_5556) >> 32;
+    let mut inverse = refine_inverse_cbrt(a, F::ZERO.with_high(offset - third as i32));
     if !F::IS_SINGLE {
         inverse = refine_inverse_cbrt(a, inverse);
     }
     let inverse_square = inverse * inverse;
-    let root = a * inverse_square;
+    let root = x * inverse_square;
     let square = Pair::product(root, root);
-    let residual = fma(-square.lo, root, fma(-square.hi, root, a));
-    fma(residual, inverse_square * F::of(1.0 / 3.0), root) * scale
+    let residual = fma(-square.lo, root, fma(-square.hi, root, x));
+    fma(residual, inverse_square * F::of(1.0 / 3.0), root)
+}
+
+#[inline]
+pub fn cbrt<F: Float>(x: F) -> F {
+    let (a, limit) = (x.abs(), F::power_of_two(F::MAX_EXPONENT - 27));
+    if a > F::ONE / limit && a < limit {
+        return cbrt_of_moderate(x);
+    }
+    cold_path();
+    if a == F::ZERO || !a.is_finite() {
+        return x + x;
+    }
+    let shift = if a < F::ONE { 30 } else { -30 };
+    cbrt_of_moderate(x * F::power_of_two(3 * shift)).add_exponent(-shift)
 }
 
 #[inline]
@@ -77,7 +82,7 @@ pub fn hypot<F: Float>(x: F, y: F) -> F {
             return F::INFINITY;
         }
         let shift = if large < F::ONE {
-            half_range + F::FRACTION_BITS + 10
+            half_range + F::FRACTION_BITS + 14
         } else {
             -half_range - 8
         };
@@ -90,7 +95,7 @@ pub fn hypot<F: Float>(x: F, y: F) -> F {
     let square = Pair::product(large, large);
     Pair::mul_add(small, small, square.hi)
         .plus_small(square.lo)
-        .sqrt()
+        .rough_sqrt()
         .round()
         * scale
 }

@@ -12,32 +12,25 @@ use super::pair::Pair;
 /// `-x` if bit 1 of `quadrant` is set.
 #[inline(always)]
 fn negate_in_lower_half<F: Float>(x: F, quadrant: i32) -> F {
-    x.add_high((quadrant & 2) << 30)
+    x.with_high(x.high() ^ (quadrant & 2) << 30)
 }
 
-/// `sin(r)` and `cos(r)`, each to about a third of an ulp.
+/// `sin(r)` and `cos(r)`.
 #[inline(always)]
-fn sincos_reduced<F: Float>(angle: Angle<F>) -> (Pair<F>, Pair<F>) {
+fn sincos_reduced<F: Float>(angle: Angle<F>) -> (F, F) {
     let Angle { hi: r, excess, .. } = angle;
-    let square = r * r;
-    let sin_excess = fma(
-        -square,
-        fma(r, polynomial(&SIN, square), excess * F::HALF),
-        excess,
-    );
-    let cos = Pair::mul_add(r * -F::HALF, r, F::ONE);
-    let cos_lo = fma(
-        square * square,
-        polynomial(&COS, square),
-        fma(r, excess, cos.lo),
-    );
-    (Pair::new(r, -sin_excess), Pair::new(cos.hi, cos_lo))
+    // The cosine gets the low part of r through the square.
+    let square = fma(r, r, r * excess * -F::TWO);
+    let sin_excess = fma(-r, square * polynomial(&SIN, square), excess);
+    (
+        r - sin_excess,
+        fma(square, polynomial(&COS, square), F::ONE),
+    )
 }
 
 #[inline(always)]
 fn sincos_of<F: Float>(angle: Angle<F>) -> (F, F) {
-    let (sin, cos) = sincos_reduced(angle);
-    let (sin, cos, quadrant) = (sin.round(), cos.round(), angle.quadrant);
+    let ((sin, cos), quadrant) = (sincos_reduced(angle), angle.quadrant);
     let (first, second) = if quadrant & 1 == 0 {
         (sin, cos)
     } else {
@@ -53,17 +46,19 @@ fn sincos_of<F: Float>(angle: Angle<F>) -> (F, F) {
 /// fast as the tangent's, and one division serves all quadrants.
 #[inline(always)]
 fn tan_of<F: Float>(angle: Angle<F>) -> F {
-    let r = Pair::new(angle.hi, -angle.excess);
-    let square = Pair::product(r.hi, r.hi);
-    let slope = polynomial(&COT, square.hi);
-    let g = Pair::mul_add(square.hi, slope, F::ONE);
-    let g = Pair::new(g.hi, fma(fma(r.hi + r.hi, r.lo, square.lo), slope, g.lo));
+    let Angle { hi: r, excess, .. } = angle;
+    let (square, is_even) = (r * r, angle.quadrant & 1 == 0);
+    let g = Pair::mul_add(square, polynomial(&COT, square), F::ONE);
     // The lanes of a warp differ here, so these must be selects and not branches.
-    let pick = |even: F, odd: F| select_unpredictable(angle.quadrant & 1 == 0, even, odd);
-    let top = Pair::new(pick(r.hi, -g.hi), pick(r.lo, -g.lo));
-    let bottom = Pair::new(pick(g.hi, r.hi), pick(g.lo, r.lo));
+    let pick = |even: F, odd: F| select_unpredictable(is_even, even, odd);
+    let (top, bottom) = (pick(r, -g.hi), pick(g.hi, r));
     // Near a multiple of pi/2 the low part of r is large enough to matter to the reciprocal.
-    top.round_quotient(bottom, F::ONE / pick(g.hi, r.round()))
+    let reciprocal = pick(g.hi, r - excess).reciprocal_in_range();
+    // In either quadrant, the low parts take this times the reciprocal's square from the result.
+    let cross = fma(r, g.lo, fma(excess, F::ONE - g.hi, excess));
+    let quotient = top * reciprocal;
+    let residual = fma(cross, reciprocal, fma(quotient, bottom, -top));
+    fma(-residual, reciprocal, quotient)
 }
 
 #[cold]
@@ -154,19 +149,20 @@ pub fn tanpi<F: Float>(x: F) -> F {
 const SIN: Table = Table {
     // 3 terms on [0, 0.7875^2]: error 2^-27.8.
     single: &[-1.6666654e-1, 8.332117e-3, -1.9510229e-4],
-    // 6 terms on [0, 0.7875^2]: error 2^-57.9.
-    double: &[-1.666666666666663e-1, 8.333333333321834e-3, -1.984126982934949e-4,
-        2.7557313534517534e-6, -2.505073365954209e-8, 1.589538610869644e-10],
+    // 6 terms, 2 short, on [0, 0.7875^2]: error 2^-57.6.
+    double: &[-1.6666666666666635e-1, 8.33333333332265e-3, -1.9841269829739923e-4,
+        2.7557313608883508e-6, -2.5050738372556225e-8, 1.589535170154477e-10],
 };
 
-/// `cos(r) = 1 - r^2/2 + r^4 * P(z)`, where `r = sqrt(z)`.
+/// `cos(r) = 1 + r^2 * P(z)`, where `r = sqrt(z)`.
 #[rustfmt::skip]
 const COS: Table = Table {
-    // 3 terms on [0, 0.7875^2]: error 2^-32.9.
-    single: &[4.1666646e-2, -1.3887308e-3, 2.4432089e-5],
-    // 6 terms on [0, 0.7875^2]: error 2^-63.8.
-    double: &[4.166666666666659e-2, -1.3888888888872264e-3, 2.480158728837943e-5,
-        -2.7557314047239756e-7, 2.087568330527553e-9, -1.1357643637223407e-11],
+    // 4 terms on [0, 0.7875^2]: error 2^-32.9.
+    single: &[-5e-1, 4.1666646e-2, -1.3887307e-3, 2.443189e-5],
+    // 7 terms, 2 short, on [0, 0.7875^2]: error 2^-62.6.
+    double: &[-5e-1, 4.166666666666653e-2, -1.3888888888864215e-3,
+        2.480158728417419e-5, -2.7557313031885777e-7, 2.0875567940947803e-9,
+        -1.1352647988349673e-11],
 };
 
 /// `r * cot(r) = 1 + r^2 * P(z)`, where `r = sqrt(z)`.
@@ -174,8 +170,8 @@ const COS: Table = Table {
 const COT: Table = Table {
     // 5 terms on [0, 0.7875^2]: error 2^-32.5.
     single: &[-3.3333334e-1, -2.222203e-2, -2.1176513e-3, -2.0801247e-4, -2.614631e-5],
-    // 9 terms on [0, 0.7875^2]: error 2^-57.1.
-    double: &[-3.333333333333346e-1, -2.2222222222143168e-2, -2.1164021181198744e-3,
-        -2.116401933048381e-4, -2.137790989825e-5, -2.1640009670809354e-6,
-        -2.201602018841901e-7, -2.1015619990029194e-8, -3.107201263709151e-9],
+    // 9 terms, 3 short, on [0, 0.7875^2]: error 2^-57.1.
+    double: &[-3.333333333333346e-1, -2.2222222222143654e-2, -2.1164021181100967e-3,
+        -2.1164019338334e-4, -2.1377909564397547e-5, -2.164001793777503e-6,
+        -2.2015899503458058e-7, -2.101658935771411e-8, -3.106869428393111e-9],
 };

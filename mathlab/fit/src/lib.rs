@@ -14,7 +14,8 @@
 //! The doc comment's first [`formula`] in backticks is an equation that is linear in the polynomial
 //! `P`. Each later equation defines a name. The error is relative to the left side, or to a later
 //! formula that is no equation. A *paired* coefficient is written as two parts, and the lowest are
-//! paired first. A constant's comment is like "`pi/2`, in 3 parts".
+//! paired first. The highest may be *short*, as in "10 terms, 4 short": a double whose low word is
+//! zero fits in a GPU's instruction, and any other takes two more to load. A constant's comment is like "`pi/2`, in 3 parts".
 //!
 //! This crate does not depend on the library, so it still builds while a table is empty. Its
 //! modules, from the bottom up: `mpfr`, `formula`, `minimax` and `tables`.

@@ -1,7 +1,7 @@
 //! Near-minimax polynomials whose coefficients are machine numbers.
 //!
 //! Lawson's iteration reweights a least-squares fit until its error is level. The coefficients
-//! are then rounded from the lowest up, and the rest are fitted again after each, so that they
+//! are then rounded one by one, and the rest are fitted again after each, so that they
 //! make up for its rounding. Remez's exchange cannot do that step: without the low powers, the
 //! basis has no alternation on an interval around zero.
 
@@ -33,26 +33,27 @@ impl Point {
     }
 }
 
-/// The coefficients, lowest first, and the largest weighted error on a finer grid.
+/// The coefficients, lowest first, and the largest weighted error on a finer grid. `order` lists
+/// their degrees in the order in which they are rounded.
 pub fn fit(
     target: Target,
     interval: (f64, f64),
-    terms: usize,
+    order: &[usize],
     round: impl Fn(usize, Real) -> Real,
 ) -> Result<(Vec<Real>, f64)> {
     let mut points = chebyshev_points(target, interval, FIT_POINTS)?;
-    let mut fixed = Vec::new();
-    for index in 0..terms {
+    let mut fixed = vec![Real::of(0.0); order.len()];
+    for (done, &degree) in order.iter().enumerate() {
         let mut best = Vec::new();
-        for _ in 0..if index == 0 {
+        for _ in 0..if done == 0 {
             ROUNDS
         } else {
             ROUNDS_AFTER_ROUNDING
         } {
-            best = least_squares(&points, &fixed, terms);
+            best = least_squares(&points, &fixed, &order[done..]);
             emphasise_errors(&mut points, &best);
         }
-        fixed.push(round(index, best[index]));
+        fixed[degree] = round(degree, best[degree]);
     }
     let check = chebyshev_points(target, interval, CHECK_POINTS)?;
     let error = check
@@ -99,8 +100,9 @@ fn emphasise_errors(points: &mut [Point], coefficients: &[Real]) {
     }
 }
 
-/// The best polynomial of `terms` coefficients that begins with `fixed`.
-fn least_squares(points: &[Point], fixed: &[Real], terms: usize) -> Vec<Real> {
+/// The best polynomial that differs from `fixed` only at the `free` degrees, where that has zeros.
+fn least_squares(points: &[Point], fixed: &[Real], free: &[usize]) -> Vec<Real> {
+    let terms = fixed.len();
     let mut moments = vec![Real::of(0.0); 2 * terms - 1];
     let mut right = vec![Real::of(0.0); terms];
     for point in points {
@@ -114,8 +116,15 @@ fn least_squares(points: &[Point], fixed: &[Real], terms: usize) -> Vec<Real> {
             power = power * point.x;
         }
     }
-    let row = |i: usize| [&moments[i + fixed.len()..i + terms], &[right[i]]].concat();
-    [fixed, &solve((fixed.len()..terms).map(row).collect())].concat()
+    let row = |&i: &usize| {
+        let left = free.iter().map(|j| moments[i + j]);
+        left.chain([right[i]]).collect()
+    };
+    let mut best = fixed.to_vec();
+    for (&degree, value) in free.iter().zip(solve(free.iter().map(row).collect())) {
+        best[degree] = value;
+    }
+    best
 }
 
 /// Gauss-Jordan elimination of an augmented matrix. It is positive definite, so needs no pivots.

@@ -117,20 +117,29 @@ fn polynomial(doc: &str, request: &str, format: Format) -> Result<String> {
     let equation = Equation::parse(doc)?;
     let terms = number_before(request, " terms").context("the number of terms is missing")?;
     let paired = number_before(request, " paired").unwrap_or(0);
+    let long = terms.checked_sub(number_before(request, " short").unwrap_or(0));
+    let long = long.context("more terms are short than there are")?;
     let interval = between(request, "[", "]").and_then(|it| it.split_once(','));
     let (low, high) = interval.context("the interval is missing")?;
     let end = |text| anyhow::Ok(Formula::parse(text)?.value::<2>(&[])?.to_f64());
 
     let parts = |index, x| format.split(x, if index < paired { 2 } else { 1 });
-    let round = |index, x| {
+    let round = |index, x: Real| {
+        if index >= long {
+            return Real::of(f64::from_bits(
+                (x.to_f64().to_bits() + (1 << 31)) >> 32 << 32,
+            ));
+        }
         parts(index, x)
             .into_iter()
             .fold(Real::of(0.0), |a, b| a + b)
     };
+    // All the others can then make up for the short ones.
+    let order: Vec<_> = (long..terms).rev().chain(0..long).collect();
     let (coefficients, error) = fit(
         &|x| equation.target(x),
         (end(low)?, end(high)?),
-        terms,
+        &order,
         round,
     )?;
     let values: Vec<_> = (0..terms).flat_map(|i| parts(i, coefficients[i])).collect();

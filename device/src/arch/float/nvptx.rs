@@ -12,6 +12,8 @@ unsafe extern "C" {
     pub safe fn log2(x: f32) -> f32;
     #[link_name = "llvm.nvvm.div.approx.ftz.f"]
     pub safe fn div(x: f32, y: f32) -> f32;
+    #[link_name = "llvm.nvvm.rcp.approx.ftz.f"]
+    pub safe fn reciprocal(x: f32) -> f32;
     #[link_name = "llvm.nvvm.rsqrt.approx.ftz.f"]
     pub safe fn rsqrt(x: f32) -> f32;
     #[link_name = "llvm.nvvm.sqrt.approx.ftz.f"]
