@@ -4,6 +4,7 @@
 //! between, what the front end has got wrong is [mended](mend).
 
 mod cuda;
+mod own_math;
 mod short_gtest;
 
 use std::ffi::OsString;
@@ -78,6 +79,8 @@ struct Job<'a> {
     is_quiet: bool,
     /// See [`short_gtest`].
     needs_whole_gtest: AtomicBool,
+    /// See [`own_math`].
+    has_own_math_names: AtomicBool,
 }
 
 impl<'a> Job<'a> {
@@ -90,6 +93,7 @@ impl<'a> Job<'a> {
             is_for_module: false,
             is_quiet: false,
             needs_whole_gtest: false.into(),
+            has_own_math_names: false.into(),
         }
     }
 }
@@ -246,12 +250,9 @@ impl Clang<'_> {
         if let Some(done) = self.with_short_gtest(job, finish)? {
             return Ok(done);
         }
-        if let Some(dialect) = Dialect::of(job.source) {
-            return self.device_pass(job, dialect, finish);
-        }
-        let mut command = self.with_sources(job.target, None, [job.source]);
-        finish(command.args(&job.dependency_flags));
-        Ok((run(&mut command, job.text, job.is_quiet)?, false))
+        let attempt = self.allowing_own_math(job, finish)?;
+        eprint!("{}", attempt.messages);
+        Ok((attempt.output.ok_or(ClangFailed)?, attempt.depends_on_side))
     }
 
     fn with_sources<'s>(

@@ -61,6 +61,37 @@ typedef double double_t;
   __GPUC_CONST R P##sqrt##S(T); \
   __GPUC_CONST R P##fma##S(T, T, T);
 
+#define __GPUC_FROMFP(T, S)                    \
+  __GPUC_CONST T fromfp##S(T, int, unsigned);  \
+  __GPUC_CONST T fromfpx##S(T, int, unsigned); \
+  __GPUC_CONST T ufromfp##S(T, int, unsigned); \
+  __GPUC_CONST T ufromfpx##S(T, int, unsigned);
+
+/* For lgamma. The linker makes it pure, unless the program uses signgam, which other compilers' programs cannot. */
+#ifdef __GPUC_LISTING_FOR_CUDA
+#define __GPUC_SETS_SIGNGAM __GPUC_CONST
+#else
+#define __GPUC_SETS_SIGNGAM __attribute__((__nothrow__))
+#endif
+
+#if defined(__GPUC_POSIX_NAMES) || defined(__STDC_WANT_IEC_60559_TYPES_EXT__)
+#define __GPUC_16_BIT_NAMES 1
+#endif
+
+/* The driver defines __GPUC_OWN_MATH_NAMES for a source that has its own use for one of the names that it hides. */
+#if !defined(__GPUC_OWN_MATH_NAMES) && (defined(__GPUC_16_BIT_NAMES) || defined(__STDC_WANT_IEC_60559_BFP_EXT__) || \
+                                        (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 202311L))
+#define __GPUC_FROMFP_NAMES 1
+#endif
+
+#if defined(__GPUC_16_BIT_NAMES) || defined(__GPUC_FROMFP_NAMES)
+#define FP_INT_UPWARD 0
+#define FP_INT_DOWNWARD 1
+#define FP_INT_TOWARDZERO 2
+#define FP_INT_TONEARESTFROMZERO 3
+#define FP_INT_TONEAREST 4
+#endif
+
 __GPUC_BEGIN
 
 /* The functions of float, double and long double. */
@@ -70,13 +101,21 @@ __GPUC_NARROW(float, f, double, )
 __GPUC_NARROW(float, f, long double, l)
 __GPUC_NARROW(double, d, long double, l)
 
-#if defined(__cplusplus) || defined(__GPUC_POSIX_NAMES) || defined(__STDC_WANT_IEC_60559_TYPES_EXT__)
-#define FP_INT_UPWARD 0
-#define FP_INT_DOWNWARD 1
-#define FP_INT_TOWARDZERO 2
-#define FP_INT_TONEARESTFROMZERO 3
-#define FP_INT_TONEAREST 4
+#ifdef __GPUC_FROMFP_NAMES
+__GPUC_FROMFP(float, f)
+__GPUC_FROMFP(double, )
+__GPUC_FROMFP(long double, l)
+#endif
 
+#if !defined(__GPUC_OWN_MATH_NAMES) && (defined(__GPUC_MISC_NAMES) || defined(_XOPEN_SOURCE))
+/* The Bessel functions, drem, scalb and significand. */
+#include <gpuc/math/unix.h>
+
+/* The library defines it as thread-local. Here it is plain, since programs declare it again. */
+extern int signgam;
+#endif
+
+#ifdef __GPUC_16_BIT_NAMES
 /* The same functions of _Float16 and __bf16, and then some that only those have. */
 #include <gpuc/math/half.h>
 
@@ -84,10 +123,7 @@ __GPUC_NARROW(double, d, long double, l)
   __GPUC_NARROW(T, S, float, f) \
   __GPUC_NARROW(T, S, double, ) \
   __GPUC_NARROW(T, S, long double, l) \
-  __GPUC_CONST T fromfp##S(T, int, unsigned); \
-  __GPUC_CONST T fromfpx##S(T, int, unsigned); \
-  __GPUC_CONST T ufromfp##S(T, int, unsigned); \
-  __GPUC_CONST T ufromfpx##S(T, int, unsigned); \
+  __GPUC_FROMFP(T, S) \
   __GPUC_CONST int iscanonical##S(T); \
   __GPUC_CONST int isnan##S(T); \
   __GPUC_CONST int issignaling##S(T);
@@ -106,6 +142,7 @@ __GPUC_CONST int isnan(double);
 
 __GPUC_END
 
+#undef __GPUC_FROMFP
 #undef __GPUC_NARROW
 
 #define fpclassify(x) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x)

@@ -90,6 +90,10 @@ names! {
         TO_U128 = "__gpuc_to_u128";
         FROM_I128 = "__gpuc_from_i128";
         FROM_U128 = "__gpuc_from_u128";
+        /// `lgamma`, for a program that uses [`SIGNGAM`]. This one has a form with `l` too.
+        LGAMMA_WITH_SIGN = "__gpuc_lgamma_with_sign";
+        /// A thread-local variable.
+        SIGNGAM = "signgam";
         /// It makes a signalling NaN quiet.
         QUIET = "__gpuc_quiet";
 

@@ -19,8 +19,9 @@ pub enum Origin {
 }
 
 const HEADERS: [(Origin, &str); 4] = [
+    // `gpuc.h` includes the second too, but those names are CUDA's and not our own.
+    (Origin::Math, "math.h gpuc/math/cuda.h"),
     (Origin::Gpuc, "gpuc.h"),
-    (Origin::Math, "math.h"),
     (
         Origin::Libc,
         "ctype.h errno.h stdio.h stdlib.h string.h time.h",

@@ -10,7 +10,8 @@ const STANDARD: [(&str, &str); 3] = [("float", "f"), ("double", ""), ("long doub
 const HALF: [(&str, &str); 2] = [("_Float16", "f16"), ("__bf16", "bf16")];
 
 const LISTS: &str = "\
-/* Each list calls each(name, number of parameters, name for _Float16, name for __bf16, result type). */
+/* Each list calls each(name, number of parameters, name for _Float16, name for __bf16, result type).
+ * The number is ORDER for a function of an int and a float. */
 #ifndef _GPUC_MATH_LISTS_H
 #define _GPUC_MATH_LISTS_H
 
@@ -18,12 +19,15 @@ const LISTS: &str = "\
 #define __GPUC_PARAMETERS_2(T) (T x, T y)
 #define __GPUC_ARGUMENTS_1 (x)
 #define __GPUC_ARGUMENTS_2 (x, y)
+#define __GPUC_ARGUMENTS_ORDER (n, x)
 ";
 
 pub fn write_headers(build: &Build) -> Result<()> {
     for (name, text) in [
         ("functions", in_each_type(&STANDARD)),
         ("half", in_each_type(&HALF)),
+        ("unix", extensions(Mark::Unix, "UNIX")),
+        ("cuda", extensions(Mark::Cuda, "CUDA")),
         ("fast", variants("gpuc_fast_", table::FAST)),
         (
             "correctly_rounded",
@@ -47,8 +51,12 @@ fn c_name(function: &Function, suffix: &str) -> String {
 }
 
 fn declaration(function: &Function, prefix: &str, (float, suffix): (&str, &str)) -> String {
-    let is_const = !function.parameters.contains('*');
-    let attribute = if is_const { "__GPUC_CONST " } else { "" };
+    let attribute = match function.name {
+        "lgamma" if STANDARD.contains(&(float, suffix)) => "__GPUC_SETS_SIGNGAM ",
+        // A program's own function of an extension's name may have side effects.
+        _ if function.is_extension() || function.parameters.contains('*') => "",
+        _ => "__GPUC_CONST ",
+    };
     let [result, parameters] =
         [function.result, function.parameters].map(|it| it.replace('T', float));
     let name = c_name(function, suffix);
@@ -60,7 +68,25 @@ fn in_each_type(types: &[(&str, &str)]) -> String {
         let lines = types.iter().map(|&float| declaration(function, "", float));
         format!("\n{}", lines.collect::<String>())
     };
-    table::all().map(declarations).collect()
+    let standard = table::all().filter(|it| !it.is_extension());
+    standard.map(declarations).collect()
+}
+
+/// C++ gets these by `using`. A program's own function of the same type is then an error, which makes
+/// the driver hide ours. Otherwise it would silently get C's linkage in the files that include this.
+fn extensions(mark: Mark, guard: &str) -> String {
+    let (mut declarations, mut imports) = (String::new(), String::new());
+    for function in table::all().filter(|it| it.has(mark)) {
+        for float in STANDARD {
+            declarations += &declaration(function, "", float);
+            imports += &format!("using __gpuc_math::{};\n", c_name(function, float.1));
+        }
+    }
+    format!(
+        "#ifndef _GPUC_MATH_{guard}_H\n#define _GPUC_MATH_{guard}_H\n\n\
+         #ifdef __cplusplus\nnamespace __gpuc_math {{\n#endif\n{declarations}\
+         #ifdef __cplusplus\n}}\n{imports}#endif\n\n#endif\n"
+    )
 }
 
 fn variants(prefix: &str, names: &[&str]) -> String {
@@ -74,10 +100,11 @@ fn list(name: &str, is_member: impl Fn(&Function) -> bool) -> String {
     let call = |function: &Function| {
         let Function { name, result, .. } = function;
         let [f16, bf16] = HALF.map(|(_, suffix)| c_name(function, suffix));
-        format!(
-            " \\\n  each({name}, {}, {f16}, {bf16}, {result})",
-            function.arity()
-        )
+        let count = match function.takes_order() {
+            true => "ORDER".to_owned(),
+            false => function.arity().to_string(),
+        };
+        format!(" \\\n  each({name}, {count}, {f16}, {bf16}, {result})")
     };
     let calls: String = table::all().filter(|it| is_member(it)).map(call).collect();
     format!("\n#define __GPUC_EACH_{name}(each){calls}\n")
@@ -89,6 +116,7 @@ fn lists() -> String {
     [
         LISTS,
         &list("ROUNDED", is_rounded),
+        &list("SPECIAL", |it| it.is_extension() && it.inputs.is_some()),
         &list("CORRECTLY_ROUNDED", |it| {
             table::CORRECTLY_ROUNDED.contains(&it.name)
         }),
@@ -99,7 +127,7 @@ fn lists() -> String {
         }),
         &list("IN_VENDORS", |it| it.has(Mark::Vendor)),
         &list("ONLY_IN_CUDA", |it| {
-            it.has(Mark::Vendor) && !it.has(Mark::Cxx)
+            it.has(Mark::Vendor) && !it.has(Mark::Cxx) && !it.is_extension()
         }),
         "\n#endif\n",
     ]

@@ -26,25 +26,13 @@ pub(super) struct Attempt {
 }
 
 impl Attempt {
-    fn errors(&self) -> impl Iterator<Item = &str> {
+    pub fn errors(&self) -> impl Iterator<Item = &str> {
         let lines = self.messages.lines();
         lines.filter(|line| line.contains("error: ") && !line.contains("[-Werror"))
     }
 }
 
 impl Clang<'_> {
-    /// clang's output for the device, and whether a host could see other code.
-    pub(super) fn device_pass(
-        &self,
-        job: &Job,
-        dialect: Dialect,
-        finish: Finish,
-    ) -> Result<(Vec<u8>, bool)> {
-        let attempt = self.pass(job, dialect, Side::Device, finish)?;
-        eprint!("{}", attempt.messages);
-        Ok((attempt.output.ok_or(ClangFailed)?, attempt.depends_on_side))
-    }
-
     /// Its failure is an error only if the program has host code that needs it.
     pub(super) fn host_pass(
         &self,
@@ -59,7 +47,7 @@ impl Clang<'_> {
         }
         let preprocess = |side| {
             let mut command = self.with_sources(job.target, Some((dialect, side)), [job.source]);
-            command.args(self.gtest_flags(job));
+            command.args(self.gtest_flags(job)).args(job.math_flag());
             command.args(["-E", "-MF", "/dev/null", "-o", "-"]);
             command.stdout(Stdio::piped()).stderr(Stdio::null());
             let output = output_of(&mut command, job.text, true)?;
@@ -104,7 +92,7 @@ impl Clang<'_> {
     ) -> Result<Attempt> {
         let is_first = (side, macros) == (Side::Device, Macros::Kept);
         let run = |mut command: Command, input: Option<&[u8]>| {
-            command.args(self.gtest_flags(job));
+            command.args(self.gtest_flags(job)).args(job.math_flag());
             self.capture(command, input, side, job.is_quiet || !is_first)
         };
         let mut command = self.with_sources(job.target, Some((dialect, side)), [job.source]);

@@ -1,4 +1,4 @@
-/* The fast and the correctly rounded math functions. docs/math.md has their bounds and ranges. */
+/* The fast and the correctly rounded math functions, and CUDA's special ones. docs/math.md has their bounds and ranges. */
 #ifndef _GPUC_MATH_MODES_H
 #define _GPUC_MATH_MODES_H
 
@@ -13,6 +13,11 @@ void gpuc_fast_sincosf(float, float *, float *);
 
 /* The nearest float, for every input. These compute in double. */
 #include <gpuc/math/correctly_rounded.h>
+
+/* cyl_bessel_i0, erfcx, normcdf and their kin. <math.h> explains the macro. */
+#ifndef __GPUC_OWN_MATH_NAMES
+#include <gpuc/math/cuda.h>
+#endif
 
 __GPUC_END
 

@@ -2,7 +2,7 @@
 //! linker's replacements and the accuracy tests are all made from it.
 //!
 //! Tools read it as data. Code that needs an item for each row gives a macro of its own to
-//! [`each_rounded`], [`each_fast`], [`each_correctly_rounded`] or [`each_method`].
+//! [`each_rounded`], [`each_special`], [`each_fast`], [`each_correctly_rounded`] or [`each_method`].
 
 #![no_std]
 
@@ -35,6 +35,10 @@ pub enum Mark {
     Intrinsic,
     /// Its 16-bit forms are the float function's result, converted.
     ViaFloat,
+    /// Unix has it and C does not, so `<math.h>` hides it from a program that asks for ISO C.
+    Unix,
+    /// Only CUDA and HIP have it, so `<gpuc/math.h>` declares it and `<math.h>` does not.
+    Cuda,
 }
 
 /// Functions whose hard inputs are alike.
@@ -51,6 +55,14 @@ pub enum Family {
     Power,
     /// Of two arguments whose ratio matters.
     Ratio,
+    /// Bessel functions that oscillate.
+    Bessel,
+    /// Those that take their order as an argument.
+    BesselOfOrder,
+    /// Special functions that overflow or underflow at a modest argument.
+    Steep,
+    /// The inverses of distributions.
+    Quantile,
 }
 
 impl Function {
@@ -61,10 +73,20 @@ impl Function {
     pub fn arity(&self) -> usize {
         self.parameters.split(',').count()
     }
+
+    /// Whether its first parameter is an `int`.
+    pub fn takes_order(&self) -> bool {
+        self.parameters.starts_with("int")
+    }
+
+    /// Whether ISO C leaves its name to programs. Such a function has no 16-bit forms.
+    pub fn is_extension(&self) -> bool {
+        self.has(Mark::Unix) || self.has(Mark::Cuda)
+    }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Function> {
-    ROUNDED.iter().chain(OTHERS)
+    ROUNDED.iter().chain(SPECIAL).chain(OTHERS)
 }
 
 pub fn find(name: &str) -> Option<&'static Function> {
@@ -92,6 +114,10 @@ macro_rules! table {
             $name:ident($($x:ident),+) [$($mark:ident)*] $($inputs:ident)?
             $($single:literal $double:literal)? $(=> $method:ident $rest:tt)? $(= $formula:literal)?;
         )*}
+        special {$(
+            $special:ident($($special_x:ident),+) [$($special_mark:ident)*] $special_inputs:ident
+            $($special_single:literal $special_double:literal)?;
+        )*}
         others {$(
             $other:ident($($parameter:tt)+) -> $($result:ident)+ [$($other_mark:ident)*]
             $(=> $other_method:ident $other_rest:tt)?;
@@ -107,6 +133,15 @@ macro_rules! table {
             inputs: option!($(Family::$inputs)?),
             cuda_ulps: option!($([$single, $double])?),
             formula: option!($($formula)?),
+        }),*];
+        pub const SPECIAL: &[Function] = &[$(Function {
+            name: stringify!($special),
+            result: "T",
+            parameters: ["T", "int, T"][[$(stringify!($special_x)),+].len() - 1],
+            marks: &[$(Mark::$special_mark),*],
+            inputs: Some(Family::$special_inputs),
+            cuda_ulps: option!($([$special_single, $special_double])?),
+            formula: None,
         }),*];
         pub const OTHERS: &[Function] = &[$(Function {
             name: stringify!($other),
@@ -124,6 +159,11 @@ macro_rules! table {
         #[macro_export]
         macro_rules! each_rounded {
             ($then:ident) => { $then! { $($name($($x),+))* } };
+        }
+        /// The same, for the special functions. In `jn(n, x)` the order is an `int`.
+        #[macro_export]
+        macro_rules! each_special {
+            ($then:ident) => { $then! { $($special($($special_x),+))* } };
         }
         /// The same, for the fast forms.
         #[macro_export]

@@ -1,4 +1,5 @@
-//! Each row makes a function in float, double, `long double`, `_Float16` and `__bf16`.
+//! Each row makes a function in float, double, `long double` and, unless it is marked `Unix` or `Cuda`,
+//! `_Float16` and `__bf16`.
 
 use crate::{Family, Function, Mark};
 
@@ -52,8 +53,25 @@ table! {
         sqrt(x)        [Cxx]                                          => sqrt();
     }
 
+    // These too need only a body. All their float inputs are tried, unless they take an order.
+    // CUDA's figures for `j0` to `y1` hold below 8.
+    special {
+        j0(x)             [Unix Vendor]  Bessel         9 7;
+        j1(x)             [Unix Vendor]  Bessel         9 7;
+        jn(n, x)          [Unix Vendor]  BesselOfOrder;
+        y0(x)             [Unix Vendor]  Bessel         9 7;
+        y1(x)             [Unix Vendor]  Bessel         9 7;
+        yn(n, x)          [Unix Vendor]  BesselOfOrder;
+        cyl_bessel_i0(x)  [Cuda Vendor]  Steep          6 6;
+        cyl_bessel_i1(x)  [Cuda Vendor]  Steep          6 6;
+        erfcx(x)          [Cuda Vendor]  Steep          4 4;
+        normcdf(x)        [Cuda Vendor]  Steep          5 5;
+        erfcinv(x)        [Cuda Vendor]  Quantile       4 6;
+        normcdfinv(x)     [Cuda Vendor]  Quantile       5 8;
+    }
+
     // The exact functions, and those with other types. Their bodies are in `device/src/exports/math`:
-    // in a Rust file and, unless they are `ViaFloat`, in `half.c`.
+    // in a Rust file and, unless they are `ViaFloat` or `Unix`, in `half.c`.
     others {
         fma(T, T, T) -> T                           [Cxx]  => mul_add(factor, addend);
         sincos(T, T *, T *) -> void                 [];
@@ -74,6 +92,7 @@ table! {
 
         fmod(T, T) -> T                             [Cxx Vendor ViaFloat];
         remainder(T, T) -> T                        [Cxx ViaFloat];
+        drem(T, T) -> T                             [Unix];
         remquo(T, T, int *) -> T                    [Cxx];
         modf(T, T *) -> T                           [Cxx];
 
@@ -81,6 +100,8 @@ table! {
         ldexp(T, int) -> T                          [Cxx];
         scalbn(T, int) -> T                         [Cxx];
         scalbln(T, long) -> T                       [Cxx];
+        scalb(T, T) -> T                            [Unix];
+        significand(T) -> T                         [Unix];
         ilogb(T) -> int                             [Cxx ViaFloat];
         llogb(T) -> long                            [ViaFloat];
         logb(T) -> T                                [Cxx ViaFloat];

@@ -1,54 +1,164 @@
-//! The complementary error function, and the inverse error function.
+//! The complementary error function, the normal distribution, and the inverses.
 
-use super::exp::{exp, exp_parts, scale};
+use super::exp::{exp_parts, scale};
 use super::float::{Float, Table, at_most, fma, polynomial, without_underflow};
 use super::log::log;
 use super::pair::Pair;
 
-/// `erfc(a)` as a significand and an exponent, for `a >= 0` up to where it underflows.
+/// Where `erfc` has underflowed, and [`scaled`] ends.
+#[inline(always)]
+fn limit<F: Float>() -> F {
+    F::pick(10.25, 27.5)
+}
+
+/// `exp(a^2) erfc(a)`, for `a` from zero to the [`limit`].
 /// The polynomial is Shepherd and Laframboise's form, which stays between 1 and 1.3.
 #[inline(always)]
-fn erfc_parts<F: Float>(a: F) -> (Pair<F>, i32) {
-    let t = Pair::sum(a, F::of(-4.0)) / Pair::sum(a, F::of(4.0));
-    let (gaussian, k) = exp_parts(-Pair::product(a, a));
-    (
-        gaussian * t.polynomial(&ERFC, 6) / Pair::sum(F::ONE, a + a),
-        k,
-    )
+fn scaled<F: Float>(a: Pair<F>) -> Pair<F> {
+    let plus = |constant: f64| Pair::sum(a.hi, F::of(constant)).plus_small(a.lo);
+    (plus(-4.0) / plus(4.0)).polynomial(&ERFC, 6) / plus(0.5).scale(F::TWO)
+}
+
+/// `erfc(a) * 2^shift`, or if `is_reflected`, the same for `-a`.
+#[inline(always)]
+fn complement<F: Float>(a: Pair<F>, square: Pair<F>, is_reflected: bool, shift: i32) -> F {
+    let (gaussian, k) = exp_parts(-square);
+    let significand = gaussian * scaled(a);
+    if is_reflected {
+        (-significand.scale(F::power_of_two(k + shift)) + F::power_of_two(1 + shift)).round()
+    } else {
+        scale(significand.round(), k + shift)
+    }
 }
 
 #[inline]
 pub fn erfc<F: Float>(x: F) -> F {
-    let limit = if x < F::ZERO {
-        F::of(6.0)
-    } else {
-        F::pick(10.25, 27.5)
-    };
-    let (significand, k) = erfc_parts(at_most(x.abs(), limit));
-    if x < F::ZERO {
-        (-significand.scale(F::power_of_two(k)) + F::TWO).round()
-    } else {
-        scale(significand.round(), k)
-    }
+    let a = at_most(x.abs(), if x < F::ZERO { F::of(6.0) } else { limit() });
+    complement(a.into(), Pair::product(a, a), x < F::ZERO, 0)
 }
 
-/// An odd polynomial up to a half. Beyond that, a guess and one step of Halley's method.
+/// Whether a function that has a slope near 1 at zero rounds to its value there.
+#[inline(always)]
+fn is_negligible<F: Float>(x: F) -> bool {
+    x.abs() < F::power_of_two(-F::FRACTION_BITS - 3)
+}
+
+#[inline]
+pub fn normcdf<F: Float>(x: F) -> F {
+    let end = if x > F::ZERO {
+        F::pick(6.0, 8.5)
+    } else {
+        F::pick(14.4, 38.8)
+    };
+    if is_negligible(x) {
+        return F::HALF;
+    }
+    if x.abs() > end {
+        return if x > F::ZERO { F::ONE } else { F::ZERO };
+    }
+    let a = Pair::constant(&SQRT_2).scale(F::HALF) * x.abs();
+    complement(a, Pair::product(x * F::HALF, x), x > F::ZERO, -1)
+}
+
+#[inline]
+pub fn erfcx<F: Float>(x: F) -> F {
+    if x > limit() {
+        // The scale keeps the quotient's low part from underflow, and infinity from making NaN.
+        let is_huge = x > F::power_of_two(F::MAX_EXPONENT / 2);
+        let down = if is_huge {
+            F::power_of_two(-40)
+        } else {
+            F::ONE
+        };
+        let reciprocal = F::ONE / (x * down);
+        let z = if is_huge {
+            F::ZERO
+        } else {
+            reciprocal * reciprocal
+        };
+        let top = Pair::from(z).polynomial(&ERFCX_FAR, 1);
+        let quotient = top.round_quotient((x * down).into(), reciprocal) * down;
+        return if x == F::INFINITY { F::ZERO } else { quotient };
+    }
+    if is_negligible(x) {
+        return F::ONE;
+    }
+    if x < F::pick(-9.5, -26.75) {
+        return F::INFINITY;
+    }
+    let positive = scaled(x.abs().into());
+    if x > F::ZERO {
+        return positive.round();
+    }
+    let (growth, k) = exp_parts(Pair::product(x, x));
+    let significand = growth.scale(F::TWO) - positive.scale(F::power_of_two(-k.clamp(0, 64)));
+    scale(significand.round(), k)
+}
+
+/// `erfinv(x) / x`, for `|x|` up to a half.
+#[inline(always)]
+fn inverse_near_zero<F: Float>(x: F) -> Pair<F> {
+    Pair::product(x, x).polynomial(&ERFINV_NEAR, 1)
+}
+
+/// `erfcinv(rest)`, for `rest` above zero and up to a half: a guess, and a step of the third order.
+#[inline(always)]
+fn inverse_in_tail<F: Float>(rest: F) -> Pair<F> {
+    let root = (-log(rest)).square_root();
+    let s = F::ONE / root;
+    let guess = root
+        * if s < F::of(0.3) {
+            polynomial(&ERFINV_FAR_GUESS, s)
+        } else {
+            polynomial(&ERFINV_GUESS, s)
+        };
+    let (growth, k) = exp_parts(Pair::product(guess, guess));
+    let residual = (scaled(guess.into()) - growth * scale(rest, k)).round();
+    let step = residual * F::of(1.0 / core::f64::consts::FRAC_2_SQRT_PI);
+    Pair::new(guess, fma(step * guess, step, step))
+}
+
 #[inline]
 pub fn erfinv<F: Float>(x: F) -> F {
     let rest = F::ONE - x.abs();
     if x.abs() <= F::HALF {
-        let factor = Pair::product(x, x).polynomial(&ERFINV_NEAR, 1);
+        let factor = inverse_near_zero(x);
         return without_underflow(x, |x| fma(x, factor.hi, x * factor.lo)).copysign(x);
     }
     if rest == F::ZERO {
         return x * F::INFINITY;
     }
-    let root = (-log(rest)).square_root();
-    let guess = root * polynomial(&ERFINV_GUESS, F::ONE / root);
-    let (significand, k) = erfc_parts(guess);
-    let residual = (significand.scale(F::power_of_two(k)) - rest).round();
-    let step = residual * exp(guess * guess) * F::of(1.0 / core::f64::consts::FRAC_2_SQRT_PI);
-    (guess + fma(step * guess, step, step)).copysign(x)
+    inverse_in_tail(rest).round().copysign(x)
+}
+
+/// `erfcinv(y)`, whose magnitude `finish` rounds.
+#[inline(always)]
+fn inverse<F: Float>(y: F, finish: impl Fn(Pair<F>) -> F) -> F {
+    // Each difference is exact where it is used.
+    let (x, rest) = (F::ONE - y, if y > F::ONE { F::TWO - y } else { y });
+    let magnitude = if rest >= F::HALF {
+        inverse_near_zero(x) * x.abs()
+    } else if rest > F::ZERO {
+        inverse_in_tail(rest)
+    } else {
+        return if rest == F::ZERO {
+            x * F::INFINITY
+        } else {
+            F::NAN
+        };
+    };
+    finish(magnitude).copysign(x)
+}
+
+#[inline]
+pub fn erfcinv<F: Float>(y: F) -> F {
+    inverse(y, Pair::round)
+}
+
+#[inline]
+pub fn normcdfinv<F: Float>(p: F) -> F {
+    // Subtracting from zero gives the median a plus sign.
+    F::ZERO - inverse(p + p, |x| x.round_product(Pair::constant(&SQRT_2)))
 }
 
 // `cargo xtask coefficients` fits each table below to its comments.
@@ -93,11 +203,41 @@ const ERFINV_NEAR: Table = Table {
 /// `erfcinv(exp(-1/s^2)) = P(s)/s`.
 #[rustfmt::skip]
 const ERFINV_GUESS: Table = Table {
-    // 5 terms on [0.16, 1.21]: error 2^-11.6.
-    single: &[1.0111356e0, -1.8524511e-1, -5.542162e-1, 5.05398e-1, -1.4034168e-1],
-    // 12 terms on [0.16, 1.21]: error 2^-24.2.
-    double: &[1.0009639160675168e0, -4.7355846891253696e-2, -1.3089734799430823e0,
-        2.924166021230034e0, -5.6840136405798445e0, 9.842938714328449e0,
-        -1.3319679858037118e1, 1.313748769726601e1, -9.047970539457928e0,
-        4.112817814751299e0, -1.1072439519301946e0, 1.3357928723300794e-1],
+    // 5 terms on [0.29, 1.21]: error 2^-12.9.
+    single: &[1.0195935e0, -2.3892711e-1, -4.3752852e-1, 4.004689e-1, -1.06914885e-1],
+    // 11 terms on [0.29, 1.21]: error 2^-26.8.
+    double: &[1.0020802250376655e0, -6.919037700607841e-2, -1.1204430388088364e0,
+        1.9760424647163501e0, -2.598091277737704e0, 3.013700566612081e0,
+        -2.824188586911196e0, 1.922727982938675e0, -8.71972549386725e-1,
+        2.3418122814460168e-1, -2.8130499352145403e-2],
+};
+
+/// `erfcinv(exp(-1/s^2)) = P(s)/s`.
+#[rustfmt::skip]
+const ERFINV_FAR_GUESS: Table = Table {
+    // 4 terms on [0.098, 0.31]: error 2^-15.7.
+    single: &[1.0027149e0, -9.2695095e-2, -8.6588603e-1, 7.9427284e-1],
+    // 12 terms on [0.0366, 0.31]: error 2^-27.8.
+    double: &[1.0000553217747894e0, -1.1354253600228145e-2, -2.0240696509115557e0,
+        1.2459034846790198e1, -9.921315354033648e1, 6.966399877804799e2,
+        -3.7463529918310305e3, 1.4692816560817895e4, -4.0364665455279006e4,
+        7.328530818589903e4, -7.877977661020771e4, 3.790565449611111e4],
+};
+
+/// `erfcx(x) = P(z)/x`, where `x = 1/sqrt(z)`.
+#[rustfmt::skip]
+const ERFCX_FAR: Table = Table {
+    // 4 terms, 1 paired, on [0, 1/10.25^2]: error 2^-31.3.
+    single: &[5.641896e-1, -2.9532238e-8, -2.8209406e-1, 4.227545e-1, -9.913776e-1],
+    // 6 terms, 1 paired, on [0, 1/27.5^2]: error 2^-61.1.
+    double: &[5.641895835477563e-1, 7.435502110898725e-18, -2.820947917738655e-1,
+        4.2314218754894845e-1, -1.0578551074895588e0, 3.701965106984943e0,
+        -1.6303596108457615e1],
+};
+
+/// `sqrt(2)`, in 2 parts.
+#[rustfmt::skip]
+const SQRT_2: Table = Table {
+    single: &[1.4142135e0, 2.4203235e-8],
+    double: &[1.4142135623730951e0, -9.667293313452913e-17],
 };

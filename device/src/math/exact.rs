@@ -11,6 +11,40 @@ pub fn round<F: Float>(x: F) -> F {
     (x + next_down(F::HALF).copysign(x)).truncate()
 }
 
+/// `x` rounded to a whole number, or NaN if that does not fit in `width` bits. `direction` is one of
+/// the `FP_INT_` numbers of `<math.h>`.
+#[inline]
+pub fn whole<F: Float>(x: F, direction: i32, width: u32, is_signed: bool) -> F {
+    let rounded = match direction {
+        0 => x.round_up(),
+        1 => x.round_down(),
+        2 => x.truncate(),
+        3 => round(x),
+        _ => x.round_even(),
+    };
+    // The power after the largest has the bits of infinity.
+    let bits = width.min(F::MAX_EXPONENT as u32 + 2) as i32 - i32::from(is_signed);
+    let limit = F::power_of_two(bits.min(F::MAX_EXPONENT + 1));
+    let least = if is_signed { -limit } else { F::ZERO };
+    if width != 0 && x.is_finite() && rounded >= least && rounded < limit {
+        rounded
+    } else {
+        F::NAN
+    }
+}
+
+/// `x * 2^power` by `scalbn`, or NaN if the power is a fraction.
+#[inline]
+pub fn scale_by_float<F: Float>(x: F, power: F, scalbn: impl Fn(F, i32) -> F) -> F {
+    if power.round_even() != power {
+        F::NAN
+    } else if power.is_finite() {
+        scalbn(x, (power.widen() as i32).clamp(-9999, 9999))
+    } else {
+        x * if power > F::ZERO { power } else { F::ZERO }
+    }
+}
+
 #[inline]
 pub fn next_up<F: Float>(x: F) -> F {
     if x.is_nan() || x == F::INFINITY {

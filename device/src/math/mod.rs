@@ -13,6 +13,11 @@
 )]
 
 mod angle;
+mod bessel;
+mod bessel_i;
+mod bessel_n;
+mod bessel_near;
+mod bessel_tables;
 pub mod complex;
 #[rustfmt::skip]
 mod constants;
@@ -36,6 +41,9 @@ mod roots;
 mod series;
 mod trig;
 
+pub use bessel::*;
+pub use bessel_i::*;
+pub use bessel_n::*;
 pub use erf::*;
 pub use erfc::*;
 pub use exp::*;

@@ -100,6 +100,7 @@ pub fn whole(rows: &[Row], geometric_means: &[Mean]) -> Result<String> {
         include_str!("page.md"),
         hot = errors(Tier::Hot)?,
         other = errors(Tier::Other)?,
+        special = errors(Tier::Special)?,
         rounded = plain_errors(rounded.map(|it| it.name.as_str()))?,
         complex = plain_errors(complex::all().iter().map(|it| it.name))?,
         chip = CHIP,

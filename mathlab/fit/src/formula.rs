@@ -1,8 +1,10 @@
-//! Formulas of numbers, names, `pi`, `+ - * / ^`, MPFR's functions and `erfcinv`.
+//! Formulas of numbers, names, `pi`, `+ - * / ^`, MPFR's functions, `erfcx`, `erfcinv`, `i0` and `i1`.
+//! `j0_zero(2.4)` is the zero of `j0` near 2.4, and likewise for MPFR's other functions.
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::mpfr::{Big, Real};
+use crate::special;
 
 pub enum Formula {
     Number(f64),
@@ -40,19 +42,16 @@ impl Formula {
         let operands = operands.iter().map(|operand| operand.value(names));
         match (name, &operands.collect::<Result<Vec<Real>>>()?[..]) {
             ("pi", []) => Ok(Big::pi()),
-            ("erfcinv", &[x]) => Big::call("set", &[erfcinv(x)]),
+            ("erfcx", &[x]) => Ok(special::erfcx(x.resize::<2>()).resize()),
+            ("erfcinv", &[x]) => Ok(special::erfcinv(x.resize()).resize()),
+            ("i0", &[x]) => Ok(special::bessel_i(0, x.resize::<2>()).resize()),
+            ("i1", &[x]) => Ok(special::bessel_i(1, x.resize::<2>()).resize()),
+            (_, &[x]) if let Some(function) = name.strip_suffix("_zero") => {
+                Ok(special::zero(function, x.to_f64())?.resize())
+            }
             (_, operands) => Big::call(name, operands),
         }
     }
-}
-
-/// Newton's method on log(erfc), which is concave, from a start that is above the root.
-fn erfcinv(c: Real) -> Real {
-    let half_root_pi = Real::pi().apply("sqrt") / 2.0;
-    (0..8).fold((-c.apply("log")).apply("sqrt"), |y, _| {
-        let erfc = y.apply("erfc");
-        y + (erfc / c).apply("log") * erfc * half_root_pi * (y * y).apply("exp")
-    })
 }
 
 /// The text that is left.

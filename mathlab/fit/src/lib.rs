@@ -17,11 +17,12 @@
 //! paired first. A constant's comment is like "`pi/2`, in 3 parts".
 //!
 //! This crate does not depend on the library, so it still builds while a table is empty. Its
-//! modules, from the bottom up: `mpfr`, `formula`, `minimax` and `tables`.
+//! modules, from the bottom up: `mpfr`, `special`, `formula`, `minimax` and `tables`.
 
 pub mod formula;
 mod minimax;
 pub mod mpfr;
+pub mod special;
 mod tables;
 
 pub use tables::{refit, sources};

@@ -23,11 +23,13 @@ const NEAREST: c_int = 0;
 type UnaryFn = unsafe extern "C" fn(*mut Raw, *const Raw, c_int) -> c_int;
 type BinaryFn = unsafe extern "C" fn(*mut Raw, *const Raw, *const Raw, c_int) -> c_int;
 type LgammaFn = unsafe extern "C" fn(*mut Raw, *mut c_int, *const Raw, c_int) -> c_int;
+type OrderFn = unsafe extern "C" fn(*mut Raw, c_long, *const Raw, c_int) -> c_int;
 
 struct Mpfr {
     _library: Library,
     unary: HashMap<&'static str, UnaryFn>,
     binary: HashMap<&'static str, BinaryFn>,
+    of_order: HashMap<&'static str, OrderFn>,
     set_d: unsafe extern "C" fn(*mut Raw, f64, c_int) -> c_int,
     get_d: unsafe extern "C" fn(*const Raw, c_int) -> f64,
     get_flt: unsafe extern "C" fn(*const Raw, c_int) -> f32,
@@ -73,6 +75,7 @@ impl Mpfr {
                 div: *library.get("mpfr_div")?,
                 unary: lookup(&library, UNARY)?,
                 binary: lookup(&library, BINARY)?,
+                of_order: lookup(&library, "jn yn")?,
                 _library: library,
             })
         }
@@ -198,6 +201,18 @@ impl<const LIMBS: usize> Big<LIMBS> {
     /// `mpfr_NAME(self, other)`.
     pub fn apply2(self, name: &str, other: Self) -> Self {
         self.binary(mpfr().binary[name], other)
+    }
+
+    /// `mpfr_NAME(order, self)`, for `jn` and `yn`.
+    pub fn apply_of_order(mut self, name: &str, order: i32) -> Self {
+        let function = mpfr().of_order[name];
+        // SAFETY: both numbers are valid for the call.
+        Self::build(|out| unsafe { function(out, order.into(), &self.raw(), NEAREST) })
+    }
+
+    /// The nearest number of another size.
+    pub fn resize<const OUT: usize>(self) -> Big<OUT> {
+        Big::call("set", &[self]).expect("MPFR has the function")
     }
 }
 

@@ -1,6 +1,7 @@
 //! The error of one result, in units of the last place of the exact one.
 
 use gpuc_fit::mpfr::Big;
+use gpuc_math_table::Family;
 use serde::{Deserialize, Serialize};
 
 use crate::functions::{Function, Tier};
@@ -8,6 +9,9 @@ use crate::functions::{Function, Tier};
 /// Near a zero of `lgamma` on the negative axis, the double function's error is absolute: it is
 /// counted in the ulps of a result of this size.
 pub const LGAMMA_FLOOR: f64 = 0.125;
+
+/// Where a Bessel function oscillates, this much error, over the root of the argument, counts as an ulp.
+const BESSEL_TOLERANCE: f64 = 1.0 / (1u64 << 55) as f64;
 
 /// The largest error that was seen, and where.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
@@ -41,13 +45,15 @@ impl Worst {
 
     pub fn describe(&self, function: &Function) -> String {
         let [x, y] = self.input.map(f64::from_bits);
-        let second = if function.is_binary {
-            format!(", {y:e}")
+        let arguments = if function.takes_order() {
+            format!("{y}, {x:e}")
+        } else if function.is_binary {
+            format!("{x:e}, {y:e}")
         } else {
-            String::new()
+            format!("{x:e}")
         };
         format!(
-            "{:.4} ulp: {}({x:e}{second}) = {:e}",
+            "{:.4} ulp: {}({arguments}) = {:e}",
             self.ulps,
             function.name,
             function.call(x, y)
@@ -101,6 +107,23 @@ pub fn ulps<const LIMBS: usize>(
         .min(WRONG)
 }
 
+/// A smaller result than `2^least_binade` has its error counted in the ulps of that power.
+pub fn least_binade(function: &Function, x: f64, y: f64) -> i64 {
+    let oscillates = match function.family {
+        Family::Bessel => !function.is_single() && x.abs() >= 8.0,
+        Family::BesselOfOrder => x.abs() > y.abs(),
+        _ => false,
+    };
+    if oscillates && x.is_finite() {
+        let digits = if function.is_single() { 23 } else { 52 };
+        (BESSEL_TOLERANCE / x.abs().max(1.0).sqrt()).log2().floor() as i64 + digits
+    } else if function.name == "lgamma" && x < -2.0 {
+        LGAMMA_FLOOR.log2() as i64
+    } else {
+        i64::MIN
+    }
+}
+
 /// Calls the function and MPFR.
 pub fn measure(function: &Function, x: f64, y: f64) -> Worst {
     let got = function.call(x, y);
@@ -116,12 +139,7 @@ pub fn measure(function: &Function, x: f64, y: f64) -> Worst {
             error
         }
     } else {
-        let is_absolute = function.name == "lgamma" && x < -2.0;
-        let least = if is_absolute {
-            LGAMMA_FLOOR.log2() as i64
-        } else {
-            i64::MIN
-        };
+        let least = least_binade(function, x, y);
         ulps(got, function.exact::<1>(x, y), function.is_single(), least)
     };
     Worst::at(error, x, y)

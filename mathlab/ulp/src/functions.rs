@@ -8,6 +8,8 @@ use gpuc_fit::formula::Formula;
 use gpuc_fit::mpfr::Big;
 use gpuc_math_table::{self as table, Family, Mark};
 
+use crate::special;
+
 #[derive(Clone, Copy)]
 pub enum Code {
     Single(fn(f32, f32) -> f32),
@@ -18,6 +20,8 @@ pub enum Code {
 pub enum Tier {
     Hot,
     Other,
+    /// MPFR is slow at these.
+    Special,
     CorrectlyRounded,
 }
 
@@ -31,7 +35,7 @@ pub struct Function {
     pub cuda_ulps: Option<[u32; 2]>,
     pub is_binary: bool,
     pub tier: Tier,
-    /// A function of one argument ignores the second.
+    /// A function of one argument ignores the second. An order is the second here.
     pub code: Code,
 }
 
@@ -49,6 +53,7 @@ impl Function {
             tier: match prefix {
                 "cr_" => Tier::CorrectlyRounded,
                 _ if row.has(Mark::Hot) => Tier::Hot,
+                _ if row.is_extension() => Tier::Special,
                 _ => Tier::Other,
             },
             code,
@@ -57,6 +62,10 @@ impl Function {
 
     pub fn is_single(&self) -> bool {
         matches!(self.code, Code::Single(_))
+    }
+
+    pub fn takes_order(&self) -> bool {
+        self.family == Family::BesselOfOrder
     }
 
     /// Whether every input is tried.
@@ -95,6 +104,7 @@ pub fn exact<const LIMBS: usize>(name: &str, x: f64, y: Option<f64>) -> Big<LIMB
     });
     match (name, FORMULAS.get(name), y) {
         ("erfinv", ..) => erfinv(x),
+        _ if table::SPECIAL.iter().any(|it| it.name == name) => special::exact(name, x, y),
         // MPFR's gives +inf for -0, where C23 asks for -inf.
         ("rsqrt", ..) if x == 0.0 => Big::of(1.0 / x),
         (_, Some(formula), _) => {
@@ -132,6 +142,13 @@ pub fn all() -> Vec<Function> {
                 Code::$type(|x, _| $module::$name(x)),
             )
         };
+        ($prefix:literal $type:ident $module:ident $name:ident(n, x)) => {
+            Function::new(
+                $prefix,
+                stringify!($name),
+                Code::$type(|x, n| $module::$name(n as i32, x)),
+            )
+        };
         ($prefix:literal $type:ident $module:ident $name:ident($x:ident, $y:ident)) => {
             Function::new($prefix, stringify!($name), Code::$type($module::$name))
         };
@@ -148,5 +165,6 @@ pub fn all() -> Vec<Function> {
         table::each_rounded!(both),
         table::each_correctly_rounded!(rounded),
     );
-    default.into_iter().chain(rounded).flatten().collect()
+    let all = default.into_iter().chain(table::each_special!(both));
+    all.chain(rounded).flatten().collect()
 }

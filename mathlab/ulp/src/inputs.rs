@@ -8,6 +8,23 @@ use gpuc_math_table::Family;
 /// The double closest to a multiple of pi/2, from Muller's "Elementary Functions".
 const HARDEST_ANGLE: f64 = 6381956970095103.0 * f64::from_bits((1023 + 797) << 52);
 
+/// The zeros of `j0`, `j1`, `y0` and `y1` below 8, and where those change their method.
+const BESSEL_POINTS: [f64; 13] = [
+    2.404825557695773,
+    5.520078110286311,
+    3.8317059702075125,
+    7.015586669815619,
+    0.8935769662791675,
+    3.957678419314858,
+    7.086051060301773,
+    2.197141326031017,
+    5.429681040794135,
+    2.4,
+    3.8,
+    5.5,
+    8.0,
+];
+
 pub struct Inputs {
     rng: Rng,
     single: bool,
@@ -119,6 +136,21 @@ impl Inputs {
                 sign * self.one_of(&[0.25, 0.4431, 0.5, 0.5625, 0.84375, 1.0, 2.0, 6.0, 9.5, 26.5])
             }
             Family::Gamma => self.between(-reach, reach).round() / 4.0,
+            Family::Bessel | Family::BesselOfOrder if self.rng.bool() => {
+                self.one_of(&BESSEL_POINTS)
+            }
+            Family::Bessel | Family::BesselOfOrder => {
+                // McMahon's estimate of a later zero, of order 0 or 1.
+                let angle = (self.binades(2, 24).abs().round() + 0.5) * FRAC_PI_2;
+                angle + self.one_of(&[0.125, -0.375]) / angle
+            }
+            Family::Steep if self.rng.bool() => self.between(-reach, reach) * 0.6,
+            Family::Steep => {
+                sign * self.one_of(&[
+                    4.0, 8.0, 9.4, 10.25, 13.0, 14.1, 26.6, 27.5, 37.5, 38.4, 91.9, 714.0,
+                ])
+            }
+            Family::Quantile => self.one_of(&[1.5e-5, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0]),
         }
     }
 
@@ -136,8 +168,30 @@ impl Inputs {
             }
         };
         // Most negative inputs would only give NaN.
-        let keeps_sign = family != Family::Logarithmic || x > -1.0 || self.rng.u8(..8) == 0;
+        let keeps_sign = match family {
+            Family::Logarithmic => x > -1.0 || self.rng.u8(..8) == 0,
+            Family::Bessel | Family::BesselOfOrder | Family::Quantile => {
+                x > 0.0 || self.rng.u8(..8) == 0
+            }
+            _ => true,
+        };
         self.round(if keeps_sign { x } else { -x })
+    }
+
+    /// An argument and an order. MPFR takes too long over high orders for many of those.
+    fn with_order(&mut self, x: f64) -> (f64, f64) {
+        let top = if self.rng.u8(..64) == 0 {
+            1200.0
+        } else {
+            self.one_of(&[4.0, 12.0, 40.0, 160.0])
+        };
+        let order = self.between(-top / 8.0, top).round();
+        let x = match self.rng.u8(..4) {
+            0 => order * self.between(0.0, 3.0),
+            1 => self.near(order),
+            _ => x,
+        };
+        (self.round(x), order)
     }
 
     pub fn next(&mut self, family: Family) -> (f64, f64) {
@@ -149,6 +203,8 @@ impl Inputs {
             // Results all over the range, where the logarithm's error is multiplied most.
             (Family::Power, _) => (x.abs(), self.between(-range, range) / x.abs().log2()),
             (Family::Ratio, _) => (x, x * self.one(family)),
+            (Family::BesselOfOrder, _) => self.with_order(x),
+            (Family::Quantile, 1..) if x > 2.0 => (self.round(1.0 / x), 0.0),
             _ => (x, 0.0),
         };
         (x, self.round(y))

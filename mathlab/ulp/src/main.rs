@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Result, ensure};
 use clap::Parser;
 use gpuc_ulp::error::Worst;
-use gpuc_ulp::functions::{self, Function};
-use gpuc_ulp::{complex, results, sample, sweep};
+use gpuc_ulp::functions::{self, Function, Tier};
+use gpuc_ulp::{complex, results, runs, sample, sweep};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// A complex function gets this many times fewer samples, since its reference is that much slower.
@@ -50,7 +50,7 @@ fn main() -> Result<()> {
 
     let mut failed = Vec::new();
     let mut record = |name: &str, worst: Worst, text: String, passes: bool| {
-        println!("{name:9} {:>10} inputs  {text}", worst.tried);
+        println!("{name:14} {:>10} inputs  {text}", worst.tried);
         failed.extend((!passes).then(|| name.to_owned()));
         results::save(name, &worst)
     };
@@ -83,8 +83,12 @@ fn measure(function: &Function, options: &Options) -> Result<Worst> {
             sweep::chunk(function, index)
         });
     }
+    let meter = match function.tier {
+        Tier::Special => runs::random,
+        _ => sample::random,
+    };
     let random = sampled(&function.name, options, options.samples, |seed, count| {
-        sample::random(function, seed, count)
+        meter(function, seed, count)
     })?;
     Ok(Worst {
         tried: random.tried,

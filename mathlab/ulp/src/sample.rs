@@ -7,7 +7,9 @@ use crate::inputs::Inputs;
 /// Every special value, or every pair of them.
 pub fn special(function: &Function) -> Worst {
     let values = Inputs::new(0, function.is_single()).special();
-    let seconds = if function.is_binary {
+    let seconds = if function.takes_order() {
+        &[-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 200.0]
+    } else if function.is_binary {
         &values[..]
     } else {
         &[0.0]

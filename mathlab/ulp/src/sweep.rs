@@ -5,6 +5,8 @@
 //! of its values check that, and a run that fails is halved. MPFR then checks each run's worst
 //! input, and every input on which the rounding is too close to decide.
 
+use std::f64::consts::FRAC_PI_2;
+
 use gpuc_math_table::Family;
 
 use crate::error::{WRONG, Worst, measure};
@@ -47,6 +49,11 @@ pub fn chunk(function: &Function, index: u64) -> Worst {
         && (4.0..f32::INFINITY).contains(&f32::from_bits(first).abs())
     {
         sweep.by_rotation(first);
+    } else if function.family == Family::Bessel
+        && (64.0..f32::INFINITY).contains(&f32::from_bits(first).abs())
+        && !function.exact::<1>(value(first), 0.0).to_f64().is_nan()
+    {
+        sweep.by_hankel(first);
     } else {
         sweep.by_interpolation(first, CHUNK);
     }
@@ -185,6 +192,47 @@ impl Sweep<'_> {
                     turned = direct_sin_cos(start + index as u32);
                 }
                 *reference = finish(turned);
+            }
+            self.compare(start, &references);
+        }
+    }
+
+    /// The same for a Bessel function, which from 64 on is such a sine and cosine times the two series
+    /// of Hankel's expansion. Ten terms leave about 2^-53 of its amplitude.
+    fn by_hankel(&mut self, first: u32) {
+        let order = f64::from(u8::from(self.function.base.ends_with('1')));
+        let mut terms = [1.0; 10];
+        for k in 1..terms.len() {
+            let half = k as f64 - 0.5;
+            terms[k] = terms[k - 1] * (order * order - half * half) / (2 * k) as f64;
+        }
+        let lag = 0.5 + order + f64::from(u8::from(self.function.base.starts_with('y')));
+        let (lag_sin, lag_cos) = (lag * FRAC_PI_2).sin_cos();
+        let sign = if order == 1.0 {
+            value(first).signum()
+        } else {
+            1.0
+        };
+        let size = |bits| value(bits).abs();
+        let steps: [_; BATCH] = std::array::from_fn(|index| {
+            let (sin, cos) = (size(first + index as u32) - size(first)).sin_cos();
+            (sin * lag_cos - cos * lag_sin, cos * lag_cos + sin * lag_sin)
+        });
+        for start in (first..=first + (CHUNK - 1)).step_by(BATCH) {
+            let (sin, cos) = size(start).sin_cos();
+            let (mut references, mut waves) = ([0.0; BATCH], [0.0; BATCH]);
+            for (index, step) in steps.iter().enumerate() {
+                let t = 1.0 / size(start + index as u32);
+                let series = |from: usize| {
+                    (0..5usize).rfold(0.0, |sum, k| terms[from + 2 * k] - sum * t * t)
+                };
+                let turned = (sin * step.1 + cos * step.0, cos * step.1 - sin * step.0);
+                waves[index] = series(0) * turned.1 - series(1) * t * turned.0;
+                references[index] = sign * waves[index] * (t / FRAC_PI_2).sqrt();
+            }
+            // Near a zero the sum's absolute error is too large a relative one.
+            for index in (0..BATCH).filter(|&index| waves[index].abs() < 1e-4) {
+                references[index] = self.exact(start + index as u32);
             }
             self.compare(start, &references);
         }

@@ -99,6 +99,7 @@ impl Linker<'_> {
         mend::before_library(&program.module, &program.machine)?;
 
         math::modes::apply(&program.module);
+        math::signgam::apply(&program.module);
         let pure_math = math::pure_imports(&program.module);
 
         let roots = startup::roots(&program.module)?;

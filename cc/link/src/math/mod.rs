@@ -6,6 +6,7 @@
 mod half;
 pub(super) mod modes;
 mod replacements;
+pub(super) mod signgam;
 
 use anyhow::Result;
 use gpuc_llvm::{Module, Scalar, Target};

@@ -56,52 +56,7 @@ template <class Real> double length(int __count, const Real *__numbers, bool __r
   return __reciprocal ? ldexp(rsqrt(__sum), -__scale) : ldexp(sqrt(__sum), __scale);
 }
 
-inline double rcbrt(double __x) { return 1 / cbrt(__x); }
-
-// e^(x^2) erfc(x).
-inline double erfcx(double __x) {
-  if (__x > 26) {
-    // erfc would underflow, and the asymptotic series has reached the last bit by its ninth term.
-    double __series = 1;
-    for (int __odd = 17; __odd > 0; __odd -= 2) __series = fma(-0.5 * __odd / __x / __x, __series, 1.0);
-    return __series * (M_2_SQRTPI / 2) / __x;
-  }
-  // exp would magnify the rounding of the square, so that error is put back.
-  const double __square = __x * __x, __result = exp(__square) * erfc(__x);
-  return __builtin_isfinite(__result) ? fma(__result, fma(__x, __x, -__square), __result) : __result;
-}
-
-inline double erfcinv(double __y) {
-  // From a half on, 1 - y is exact. The ends and what lies outside them come out right too.
-  if (!(__y > 0 && __y < 0.5)) return __y < 0 ? __builtin_nan("") : erfinv(1 - __y);
-  // Newton's method on log erfc, which is concave, closes in from above.
-  const double __log = log(__y);
-  double __x = sqrt(-__log);
-  for (int __round = 0; __round < 6; __round++) {
-    const double __scaled = erfcx(__x);
-    const double __error = __x < 2 ? log1p((erfc(__x) - __y) / __y) : log(__scaled) - fma(__x, __x, __log);
-    __x = fma(__error, __scaled / M_2_SQRTPI, __x);
-  }
-  return __x;
-}
-
-inline double normcdf(double __x) {
-  // In the lower tail erfc magnifies the error of its argument, by the slope of its logarithm.
-  const double __root_tail = fma(-M_SQRT1_2, M_SQRT1_2, 0.5) * M_SQRT1_2;
-  const double __t = -__x * M_SQRT1_2, __error = fma(-__x, __root_tail, fma(-__x, M_SQRT1_2, -__t));
-  const double __half = erfc(__t) / 2;
-  return __t > 0.5 && __half > 0 ? fma(-__half * M_2_SQRTPI / erfcx(__t), __error, __half) : __half;
-}
-
-inline double normcdfinv(double __p) { return 0 - M_SQRT2 * erfcinv(2 * __p); }
-
 }  // namespace __gpuc
-
-// The float forms work in double.
-#define __GPUC_EXTRA(name)                                                     \
-  __GPUC_INTRINSIC double name(double __x) { return __gpuc::name(__x); }       \
-  __GPUC_INTRINSIC float name##f(float __x) { return __gpuc::name(double(__x)); } \
-  __GPUC_FLOAT_OVERLOAD_1(name)
 
 // A template, so that it gives way to any other header's overload, and an integer counts as a double.
 #define __GPUC_FLOAT_OVERLOAD(name, count, ...) __GPUC_FLOAT_OVERLOAD_##count(name)
@@ -109,6 +64,8 @@ inline double normcdfinv(double __p) { return 0 - M_SQRT2 * erfcinv(2 * __p); }
   template <class Real, __gpuc::IfFloat<Real> = 0> __GPUC_INTRINSIC float name(Real __x) { return name##f(__x); }
 #define __GPUC_FLOAT_OVERLOAD_2(name) \
   template <class Real, __gpuc::IfFloat<Real> = 0> __GPUC_INTRINSIC float name(Real __x, Real __y) { return name##f(__x, __y); }
+#define __GPUC_FLOAT_OVERLOAD_ORDER(name) \
+  template <class Real, __gpuc::IfFloat<Real> = 0> __GPUC_INTRINSIC float name(int __n, Real __x) { return name##f(__n, __x); }
 
 namespace __gpuc {
 template <class Real> struct FloatOnly {};
@@ -116,7 +73,18 @@ template <> struct FloatOnly<float> { using Type = int; };
 template <class Real> using IfFloat = typename FloatOnly<Real>::Type;
 }  // namespace __gpuc
 
-__GPUC_EXTRA(rcbrt) __GPUC_EXTRA(erfcx) __GPUC_EXTRA(erfcinv) __GPUC_EXTRA(normcdf) __GPUC_EXTRA(normcdfinv)
+__GPUC_INTRINSIC double rcbrt(double __x) { return 1 / cbrt(__x); }
+__GPUC_INTRINSIC float rcbrtf(float __x) { return rcbrt(double(__x)); }
+__GPUC_FLOAT_OVERLOAD_1(rcbrt)
+
+#ifdef __GPUC_OWN_MATH_NAMES
+// A source that has its own Bessel functions still gets these.
+#define __GPUC_EXTRA(name) extern "C" double name(double); extern "C" float name##f(float); __GPUC_FLOAT_OVERLOAD_1(name)
+__GPUC_EXTRA(erfcx) __GPUC_EXTRA(erfcinv) __GPUC_EXTRA(normcdf) __GPUC_EXTRA(normcdfinv)
+#undef __GPUC_EXTRA
+#else
+__GPUC_EACH_SPECIAL(__GPUC_FLOAT_OVERLOAD)
+#endif
 __GPUC_EACH_ONLY_IN_CUDA(__GPUC_FLOAT_OVERLOAD)
 __GPUC_INTRINSIC void sincos(float __x, float *__sine, float *__cosine) { sincosf(__x, __sine, __cosine); }
 __GPUC_INTRINSIC void sincospi(float __x, float *__sine, float *__cosine) { sincospif(__x, __sine, __cosine); }
@@ -135,10 +103,10 @@ __GPUC_NORMS(, false, double, ) __GPUC_NORMS(r, true, double, )
 __GPUC_INTRINSIC float rhypotf(float __a, float __b) { return rnorm3df(__a, __b, 0); }
 __GPUC_INTRINSIC double rhypot(double __a, double __b) { return rnorm3d(__a, __b, 0); }
 
-#undef __GPUC_EXTRA
 #undef __GPUC_FLOAT_OVERLOAD
 #undef __GPUC_FLOAT_OVERLOAD_1
 #undef __GPUC_FLOAT_OVERLOAD_2
+#undef __GPUC_FLOAT_OVERLOAD_ORDER
 #undef __GPUC_NORMS
 
 #endif

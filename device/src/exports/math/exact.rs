@@ -23,9 +23,15 @@ each_precision! {
     llrint(x: F) -> i64 = x.round_even() as i64;
     lround(x: F) -> i64 = exact::round(x) as i64;
     llround(x: F) -> i64 = exact::round(x) as i64;
+    // The `x` forms differ only in an exception, and a GPU records none.
+    fromfp(x: F, direction: c_int, width: u32) -> F = exact::whole(x, direction, width, true);
+    fromfpx(x: F, direction: c_int, width: u32) -> F = exact::whole(x, direction, width, true);
+    ufromfp(x: F, direction: c_int, width: u32) -> F = exact::whole(x, direction, width, false);
+    ufromfpx(x: F, direction: c_int, width: u32) -> F = exact::whole(x, direction, width, false);
 
     fmod(x: F, y: F) -> F = Libm::<F>::fmod(x, y);
     remainder(x: F, y: F) -> F = Libm::<F>::remainder(x, y);
+    drem(x: F, y: F) -> F = Libm::<F>::remainder(x, y);
     remquo(x: F, y: F, quotient: Out<c_int>) -> F = with_second(Libm::<F>::remquo(x, y), quotient);
     modf(x: F, whole: Out<F>) -> F = with_second(Libm::<F>::modf(x), whole);
 
@@ -33,6 +39,8 @@ each_precision! {
     ldexp(x: F, n: c_int) -> F = Libm::<F>::scalbn(x, n);
     scalbn(x: F, n: c_int) -> F = Libm::<F>::scalbn(x, n);
     scalbln(x: F, n: i64) -> F = Libm::<F>::scalbn(x, n.clamp(-9999, 9999) as c_int);
+    scalb(x: F, power: F) -> F = exact::scale_by_float(x, power, Libm::<F>::scalbn);
+    significand(x: F) -> F = Libm::<F>::frexp(x).0 * 2.0;
     ilogb(x: F) -> c_int = Libm::<F>::ilogb(x);
     llogb(x: F) -> i64 = long_exponent(Libm::<F>::ilogb(x));
     logb(x: F) -> F = float_exponent(x, Libm::<F>::ilogb(x));

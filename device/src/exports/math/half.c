@@ -10,17 +10,7 @@
 
 float __gpuc_odd_add(double, double), __gpuc_odd_mul(double, double), __gpuc_odd_div(double, double);
 float __gpuc_odd_sqrt(double), __gpuc_odd_fma(double, double, double);
-
-/* x rounded to a whole number, or a NaN if that does not fit in `width` bits. */
-static float whole(float x, int direction, unsigned width, int is_signed) {
-  const float rounded = direction == FP_INT_UPWARD              ? ceilf(x)
-                        : direction == FP_INT_DOWNWARD          ? floorf(x)
-                        : direction == FP_INT_TOWARDZERO        ? truncf(x)
-                        : direction == FP_INT_TONEARESTFROMZERO ? roundf(x)
-                                                                : rintf(x);
-  const float limit = ldexpf(1, (width < 200 ? (int)width : 200) - is_signed);
-  return width && isfinite(x) && rounded < limit && rounded >= (is_signed ? -limit : 0) ? rounded : NAN;
-}
+float __gpuc_whole(float, int direction, unsigned width, int is_signed);
 
 /* Sorts as IEEE 754's total order does. */
 static int rank(unsigned short bits) { return bits & SIGN ? ~(bits ^ SIGN) : bits; }
@@ -83,11 +73,10 @@ T F(modf)(T x, T *whole) {
   return fraction;
 }
 
-/* The `x` forms differ only in an exception, and a GPU records none. */
-T F(fromfp)(T x, int direction, unsigned width) { return whole(x, direction, width, 1); }
-T F(fromfpx)(T x, int direction, unsigned width) { return whole(x, direction, width, 1); }
-T F(ufromfp)(T x, int direction, unsigned width) { return whole(x, direction, width, 0); }
-T F(ufromfpx)(T x, int direction, unsigned width) { return whole(x, direction, width, 0); }
+T F(fromfp)(T x, int direction, unsigned width) { return __gpuc_whole(x, direction, width, 1); }
+T F(fromfpx)(T x, int direction, unsigned width) { return __gpuc_whole(x, direction, width, 1); }
+T F(ufromfp)(T x, int direction, unsigned width) { return __gpuc_whole(x, direction, width, 0); }
+T F(ufromfpx)(T x, int direction, unsigned width) { return __gpuc_whole(x, direction, width, 0); }
 
 T F(fabs)(T x) { return OF_BITS(BITS(x) & ~SIGN); }
 T F(copysign)(T x, T y) { return OF_BITS((BITS(x) & ~SIGN) | (BITS(y) & SIGN)); }

@@ -59,6 +59,8 @@ gpuc_math_table::each_rounded!(rounded);
 // These serve both formats.
 export! {
     __gpuc_quiet(x: f32) -> f32 = exact::quiet(x);
+    __gpuc_whole(x: f32, direction: i32, width: u32, is_signed: i32) -> f32 =
+        exact::whole(x, direction, width, is_signed != 0);
     __gpuc_odd_add(x: f64, y: f64) -> f32 = to_odd(narrow::add(x, y));
     __gpuc_odd_mul(x: f64, y: f64) -> f32 = to_odd(narrow::mul(x, y));
     __gpuc_odd_div(x: f64, y: f64) -> f32 = to_odd(narrow::div(x, y));

@@ -28,6 +28,7 @@ pub mod fenv;
 pub mod half;
 pub mod modes;
 pub mod runtime;
+pub mod special;
 
 /// A pointer that a result is written to.
 type Out<'a, T> = &'a mut core::mem::MaybeUninit<T>;

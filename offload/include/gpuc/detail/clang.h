@@ -56,6 +56,18 @@ extern "C" __device__ int printf(const char *, ...) __asm__("__gpuc_variadic_pri
 #pragma redefine_extname strerror_r __gpuc_gnu_strerror_r
 #endif
 
+/* Before version 2.43, glibc declares these with an integer result. Nothing defines the new names. */
+#if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 43 && !defined(__CUDACC__) && !defined(__HIP__)
+#pragma redefine_extname fromfp __gpuc_fromfp_needs_c23_headers
+#pragma redefine_extname fromfpf __gpuc_fromfpf_needs_c23_headers
+#pragma redefine_extname fromfpx __gpuc_fromfpx_needs_c23_headers
+#pragma redefine_extname fromfpxf __gpuc_fromfpxf_needs_c23_headers
+#pragma redefine_extname ufromfp __gpuc_ufromfp_needs_c23_headers
+#pragma redefine_extname ufromfpf __gpuc_ufromfpf_needs_c23_headers
+#pragma redefine_extname ufromfpx __gpuc_ufromfpx_needs_c23_headers
+#pragma redefine_extname ufromfpxf __gpuc_ufromfpxf_needs_c23_headers
+#endif
+
 /* The library would write past the end of another host's struct. Nothing defines these names. */
 #if !defined(__x86_64__) && !defined(__CUDACC__) && !defined(__HIP__)
 #pragma redefine_extname stat __gpuc_stat_needs_an_x86_64_host

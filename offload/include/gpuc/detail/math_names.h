@@ -27,6 +27,7 @@
 #endif
 #define __GPUC_OF_1(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x), (x))
 #define __GPUC_OF_2(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, T y), (x, y))
+#define __GPUC_OF_ORDER(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (int n, T x), (n, x))
 #define __GPUC_OF_POWER(T, theirs, ours) __GPUC_FORWARD(T, theirs, ours, (T x, int n), (x, n))
 
 #define __GPUC_MATH_PRAGMA(text) _Pragma(#text)
@@ -40,6 +41,10 @@ extern "C" {
 #endif
 
 #ifdef __AMDGCN__
+__GPUC_VENDORS(__GPUC_OF_1, i0, cyl_bessel_i0)
+__GPUC_VENDORS(__GPUC_OF_1, i1, cyl_bessel_i1)
+__GPUC_VENDORS(__GPUC_OF_1, ncdf, normcdf)
+__GPUC_VENDORS(__GPUC_OF_1, ncdfinv, normcdfinv)
 #define __GPUC_OF_ANGLE(T, theirs, ours) \
     __GPUC_FORWARD(T, theirs, ours, (T x, __attribute__((opencl_private)) T *cosine), (x, cosine))
 __GPUC_VENDORS(__GPUC_OF_POWER, pown, __gpuc_pown)
@@ -56,6 +61,17 @@ __GPUC_EACH_IN_VENDORS(__GPUC_OURS)
 
 #ifdef __cplusplus
 }
+#endif
+
+/* clang's header for AMD has these as loops of its own, which are unstable. An overload with a condition outranks them. */
+#ifdef __HIP__
+#define __GPUC_OUTRANK(T, name) \
+    static __device__ __inline__ __attribute__((always_inline, unused)) T name(int n, T x) \
+        __attribute__((enable_if(true, ""))) { return gpuc_##name(n, x); }
+__GPUC_OUTRANK(double, jn)
+__GPUC_OUTRANK(float, jnf)
+__GPUC_OUTRANK(double, yn)
+__GPUC_OUTRANK(float, ynf)
 #endif
 
 /* In C the pragma has no effect on a built-in function. These are the ones that clang's header for AMD calls. */
