@@ -171,6 +171,7 @@ impl Clang<'_> {
                 gpuc_link::thread_fallback::take(&module);
                 cxx::front_end_output(&module);
                 language::front_end_output(&module);
+                gpuc_link::round_correctly_if_asked(&module);
                 mend::front_end_output(&mut module, job.target, is_cxx)?;
                 let is_kernel_code = Dialect::of(job.source).is_some();
                 lines::record(&module, self.options, self.prefix, is_kernel_code);

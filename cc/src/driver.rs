@@ -15,7 +15,7 @@ use gpuc_toolchain::Llvm;
 use crate::compile::{Clang, ClangFailed};
 use crate::options::{Input, Mode, Options};
 use crate::setup::{self, Sources};
-use crate::{probes, targets};
+use crate::{float_flags, probes, targets};
 
 const HELP: &str = "\
 Builds C, C++, CUDA and HIP device code for GPUs. Run the result with gpu-loader.
@@ -34,6 +34,8 @@ FILE is a source, an object, an archive or LLVM bitcode.
   -c                   Write an object, with bitcode for each target
   -O0 ... -O3          [default: -O2]
   -fsanitize=LIST      undefined, bounds, integer...: report undefined behaviour
+  -fgpu-correctly-rounded-math
+                       Make exp, sinf, powf... give the nearest result
   -D, -I, -g, -l, -L, -std=, -ffast-math... as with cc
 ";
 
@@ -155,6 +157,7 @@ fn link(clang: &Clang) -> Result<()> {
             Some("3") => 3,
             _ => 2,
         },
+        rounds_correctly: float_flags::is_on(float_flags::ROUNDING, &options.clang),
         units: &units,
         library: library
             .first()

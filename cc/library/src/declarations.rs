@@ -58,8 +58,8 @@ impl Function {
     }
 
     pub fn is_math(&self) -> bool {
-        self.origin == Origin::Math
-            || self.origin == Origin::Gpuc && self.parameters.contains("float")
+        let takes_float = self.parameters.contains("float") || self.parameters.contains("double");
+        self.origin == Origin::Math || self.origin == Origin::Gpuc && takes_float
     }
 
     pub fn prefixed_name(&self) -> String {

@@ -28,10 +28,11 @@ pub fn write_headers(build: &Build) -> Result<()> {
         ("half", in_each_type(&HALF)),
         ("unix", extensions(Mark::Unix, "UNIX")),
         ("cuda", extensions(Mark::Cuda, "CUDA")),
-        ("fast", variants("gpuc_fast_", table::FAST)),
+        ("fast", variants("gpuc_fast_", table::FAST, STANDARD[0])),
         (
             "correctly_rounded",
-            variants("cr_", table::CORRECTLY_ROUNDED),
+            variants("cr_", table::CORRECTLY_ROUNDED, STANDARD[0])
+                + &variants("cr_", table::CORRECTLY_ROUNDED_IN_DOUBLE, STANDARD[1]),
         ),
         ("lists", lists()),
     ] {
@@ -89,11 +90,9 @@ fn extensions(mark: Mark, guard: &str) -> String {
     )
 }
 
-fn variants(prefix: &str, names: &[&str]) -> String {
+fn variants(prefix: &str, names: &[&str], float: (&str, &str)) -> String {
     let functions = table::all().filter(|function| names.contains(&function.name));
-    functions
-        .map(|it| declaration(it, prefix, STANDARD[0]))
-        .collect()
+    functions.map(|it| declaration(it, prefix, float)).collect()
 }
 
 fn list(name: &str, is_member: impl Fn(&Function) -> bool) -> String {
@@ -119,6 +118,9 @@ fn lists() -> String {
         &list("SPECIAL", |it| it.is_extension() && it.inputs.is_some()),
         &list("CORRECTLY_ROUNDED", |it| {
             table::CORRECTLY_ROUNDED.contains(&it.name)
+        }),
+        &list("CORRECTLY_ROUNDED_IN_DOUBLE", |it| {
+            table::CORRECTLY_ROUNDED_IN_DOUBLE.contains(&it.name)
         }),
         &list("VIA_FLOAT", |it| it.has(Mark::ViaFloat)),
         &list("IN_CMATH", |it| it.has(Mark::Cxx) && takes_only_floats(it)),

@@ -6,6 +6,8 @@ use gpuc_llvm::{Module, Opcode, Value};
 pub const APPROXIMATE_DIVISION: &str = "gpuc-approx-div";
 /// The same for `-fgpu-approx-sqrt`.
 pub const APPROXIMATE_ROOT: &str = "gpuc-approx-sqrt";
+/// The same for `-fgpu-correctly-rounded-math`.
+pub const CORRECT_ROUNDING: &str = "gpuc-correct-rounding";
 /// On each of the library's functions.
 pub const IN_LIBRARY: &str = "gpuc-library";
 

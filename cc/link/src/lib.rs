@@ -44,7 +44,7 @@ mod wave_size;
 
 pub use facts::assume_any_program;
 pub use linker::Linker;
-pub use math::lower_in_library;
+pub use math::{lower_in_library, round_correctly_if_asked};
 pub use redirect::Definition;
 pub use resolve::Symbols;
 pub use shared::runs_a_test;

@@ -11,8 +11,10 @@ __GPUC_BEGIN
 __GPUC_CONST float gpuc_fast_divf(float, float);
 void gpuc_fast_sincosf(float, float *, float *);
 
-/* The nearest float, for every input. These compute in double. */
+/* The nearest float or double, for every input. All of these compute in double. */
 #include <gpuc/math/correctly_rounded.h>
+void cr_sincosf(float, float *, float *);
+void cr_sincos(double, double *, double *);
 
 /* cyl_bessel_i0, erfcx, normcdf and their kin. <math.h> explains the macro. */
 #ifndef __GPUC_OWN_MATH_NAMES

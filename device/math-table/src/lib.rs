@@ -124,6 +124,7 @@ macro_rules! table {
         )*}
         fast { $($fast:ident $fast_parameters:tt)* }
         correctly_rounded { $($nearest:ident $nearest_parameters:tt)* }
+        { $($nearest_double:ident $nearest_double_parameters:tt)* }
     ) => {
         pub const ROUNDED: &[Function] = &[$(Function {
             name: stringify!($name),
@@ -154,6 +155,7 @@ macro_rules! table {
         }),*];
         pub const FAST: &[&str] = &[$(stringify!($fast)),*];
         pub const CORRECTLY_ROUNDED: &[&str] = &[$(stringify!($nearest)),*];
+        pub const CORRECTLY_ROUNDED_IN_DOUBLE: &[&str] = &[$(stringify!($nearest_double)),*];
 
         /// Calls `$then! { sin(x) pow(x, y) ... }`.
         #[macro_export]
@@ -170,10 +172,15 @@ macro_rules! table {
         macro_rules! each_fast {
             ($then:ident) => { $then! { $($fast $fast_parameters)* } };
         }
-        /// The same, for the correctly rounded forms.
+        /// The same, for the correctly rounded forms: those in float in brackets, and then those in double.
         #[macro_export]
         macro_rules! each_correctly_rounded {
-            ($then:ident) => { $then! { $($nearest $nearest_parameters)* } };
+            ($then:ident) => {
+                $then! {
+                    [$($nearest $nearest_parameters)*]
+                    [$($nearest_double $nearest_double_parameters)*]
+                }
+            };
         }
         /// Calls `$then! { ln() = log; powf(exponent) = pow; ... }`.
         #[macro_export]

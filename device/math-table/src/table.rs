@@ -138,11 +138,18 @@ table! {
     // `gpuc_fast_NAMEf`, with its body in `device/src/math/fast.rs`. `-ffast-math` chooses these.
     fast {
         sin(x) cos(x) tan(x) exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) sqrt(x) rsqrt(x)
-        pow(x, y)
+        tanh(x) erf(x) pow(x, y)
     }
 
-    // `cr_NAMEf`, with its body in `device/src/math/correctly_rounded.rs`.
+    // `cr_NAMEf` and then `cr_NAME`, with their bodies in `device/src/math/correctly_rounded`.
     correctly_rounded {
-        exp(x) exp2(x) tanh(x) log(x) log2(x) sin(x) cos(x) tan(x) atan(x)
+        sin(x) cos(x) tan(x) exp(x) exp2(x) exp10(x) expm1(x) sinh(x) cosh(x) tanh(x) log(x) log2(x)
+        log10(x) log1p(x) acosh(x) asinh(x) cbrt(x) asin(x) acos(x) atanh(x) atan(x) erf(x)
+        pow(x, y) atan2(y, x) hypot(x, y)
+    } {
+        sin(x) cos(x) exp(x) exp2(x) log(x) log2(x)
     }
 }
+
+/// The fast functions that have a second form, for NVIDIA's chips with `tanh.approx`.
+pub const FAST_FROM_SM_75: &[&str] = &["tanh", "erf"];

@@ -51,6 +51,20 @@ impl<F: Float> Angle<F> {
         }
     }
 
+    #[inline(always)]
+    pub fn of_any(x: F) -> Self {
+        #[cold]
+        #[inline(never)]
+        fn of_huge<F: Float>(x: F) -> Angle<F> {
+            Angle::of_huge(x)
+        }
+        if Self::is_moderate(x) {
+            Self::of_moderate(x)
+        } else {
+            of_huge(x)
+        }
+    }
+
     /// The angle `pi * x`.
     #[inline(always)]
     pub fn of_half_turns(x: F) -> Self {

@@ -6,8 +6,8 @@
 
 use super::angle::Angle;
 use super::bessel_near::{self as near, evaluate, times};
-use super::bessel_tables::{MODULUS_0, MODULUS_1, PHASE_0, PHASE_1, SINE, TWO_OVER_PI};
-use super::constants::QUARTER_PI;
+use super::bessel_tables::{MODULUS_0, MODULUS_1, PHASE_0, PHASE_1, SINE};
+use super::constants::{QUARTER_PI, TWO_OVER_PI};
 use super::float::{Float, Table};
 use super::pair::Pair;
 use crate::arch::float::Hardware;
@@ -19,21 +19,6 @@ pub(super) enum Kind {
     Second = 0,
 }
 
-#[cold]
-#[inline(never)]
-fn reduce_huge(x: f64) -> Angle<f64> {
-    Angle::of_huge(x)
-}
-
-#[inline(always)]
-pub(super) fn reduce(x: f64) -> Angle<f64> {
-    if Angle::is_moderate(x) {
-        Angle::of_moderate(x)
-    } else {
-        reduce_huge(x)
-    }
-}
-
 /// For finite `x >= 8`. `quadrants` is added to the angle.
 #[inline(always)]
 fn far<F: Float>(x: f64, quadrants: i32, modulus: &Table, phase: &Table) -> Pair<f64> {
@@ -42,7 +27,7 @@ fn far<F: Float>(x: f64, quadrants: i32, modulus: &Table, phase: &Table) -> Pair
     let z = times::<F>(reciprocal, reciprocal);
     let phase = times::<F>(evaluate::<F>(phase, 1, z), reciprocal);
 
-    let angle = reduce(x);
+    let angle = Angle::of_any(x);
     let quadrant = angle.quadrant.wrapping_add(quadrants);
     // An odd quadrant's right angle goes into r, so that one polynomial serves all.
     let offset = Pair::constant(&QUARTER_PI).scale(if quadrant & 1 == 0 { -1.0 } else { 1.0 });

@@ -6,9 +6,8 @@
 //! of double `90 cbrt(x)` orders above `x`. So no order takes more than about 200,000 steps.
 
 use super::angle::Angle;
-use super::bessel::{Kind, j0, j1, order_0, order_1, reduce, y0, y1};
-use super::bessel_tables::TWO_OVER_PI;
-use super::constants::QUARTER_PI;
+use super::bessel::{Kind, j0, j1, order_0, order_1, y0, y1};
+use super::constants::{QUARTER_PI, TWO_OVER_PI};
 use super::exp::scale;
 use super::float::{Float, fma};
 use super::inverse_trig::atan2;
@@ -75,7 +74,7 @@ fn debye(kind: Kind, order: u32, x: f64) -> Wide {
     let gamma = sin * guess_cos - cos * guess_sin + guess;
 
     // The whole angle is x cos(gamma) + n gamma - n pi/2 - pi/4.
-    let angle = reduce(x);
+    let angle = Angle::of_any(x);
     let rest = (gamma - sin / (cos + 1.0)) * n - Pair::constant(&QUARTER_PI);
     let quadrants = (angle.quadrant.wrapping_add(kind as i32)).wrapping_sub(order as i32);
     let (wave, ahead) = sincos(rest + Pair::new(angle.hi, -angle.excess), quadrants);

@@ -4,7 +4,7 @@
 //! All of it is in double. `F` is the caller's format, and float needs no pairs.
 
 use super::bessel_tables::*;
-use super::constants::LN_2;
+use super::constants::{LN_2, TWO_OVER_PI};
 use super::float::{Float, Table, fma, part};
 use super::log::log_precise;
 use super::pair::Pair;

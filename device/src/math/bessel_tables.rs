@@ -2,13 +2,6 @@
 
 use super::float::Table;
 
-/// `2/pi`, in 2 parts.
-#[rustfmt::skip]
-pub const TWO_OVER_PI: Table = Table {
-    single: &[6.3661975e-1, 2.5682553e-8],
-    double: &[6.366197723675814e-1, -3.935735335036497e-17],
-};
-
 /// `j0_zero(2.4)^2`, in 3 parts.
 #[rustfmt::skip]
 pub const J0_ZERO_1: Table = Table {

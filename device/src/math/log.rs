@@ -10,7 +10,7 @@ use super::constants::{LN_2, LOG2_E, LOG10_E, TWELFTH};
 use super::float::{Float, Table, fma, polynomial, without_underflow};
 use super::pair::Pair;
 
-const SQRT_HALF: f64 = core::f64::consts::FRAC_1_SQRT_2;
+pub(super) const SQRT_HALF: f64 = core::f64::consts::FRAC_1_SQRT_2;
 
 /// The least `1 + f`. Each kernel's own variable is then symmetric about zero.
 #[inline(always)]
@@ -66,7 +66,7 @@ fn with_split<F: Float>(x: F, least: F, general: impl Fn(F, F) -> F) -> F {
 
 /// `u`, to twice the precision.
 #[inline(always)]
-fn atanh_argument<F: Float>(f: F) -> Pair<F> {
+pub(super) fn atanh_argument<F: Float>(f: F) -> Pair<F> {
     let half = f * F::HALF;
     let reciprocal = (F::ONE + half).reciprocal_in_range();
     let u = f * reciprocal;

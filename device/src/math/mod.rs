@@ -1,7 +1,8 @@
 //! The math library.
 //!
 //! Outside [`fast`], every step is an IEEE operation with one defined result: add, multiply, FMA,
-//! divide, square root or a conversion. That is why each target gives the same bits.
+//! divide, square root or a conversion. That is why each target gives the same bits, although on NVIDIA
+//! some reciprocals and roots are written out, in `arch/float/refined.rs`.
 //! `docs/math-figures.md` has the measured errors.
 //!
 //! `gpuc_math_table` lists the functions, and `mathlab/fit` says how to ask for a polynomial.

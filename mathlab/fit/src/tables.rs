@@ -1,7 +1,7 @@
 //! Reads the comments on each table, and writes its numbers as Rust.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -182,9 +182,13 @@ fn two_over_pi() -> String {
 
 /// The files that may have tables.
 pub fn sources() -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(FOLDER).with_context(|| format!("cannot list {FOLDER}"))?;
-    let paths = entries.flatten().map(|entry| entry.path());
-    Ok(paths.filter(|path| path.is_file()).collect())
+    let mut paths = Vec::new();
+    for folder in [FOLDER.into(), Path::new(FOLDER).join("correctly_rounded")] {
+        let entries = fs::read_dir(&folder).with_context(|| format!("cannot list {folder:?}"))?;
+        paths.extend(entries.flatten().map(|entry| entry.path()));
+    }
+    paths.retain(|path| path.is_file());
+    Ok(paths)
 }
 
 /// A source file, with the numbers of each of its tables written again.

@@ -124,20 +124,30 @@ pub fn least_binade(function: &Function, x: f64, y: f64) -> i64 {
     }
 }
 
+/// A result that is not the nearest is [`WRONG`], even if its error is only a half.
+fn measure_rounding(function: &Function, got: f64, x: f64, y: f64) -> f64 {
+    let is_single = function.is_single();
+    let error = ulps(got, function.exact::<2>(x, y), is_single, i64::MIN);
+    if error < 0.5 {
+        return error;
+    }
+    // The nearest that a result comes to a tie is at `atan2f` of a subnormal ratio, within 2^-300.
+    let exact = function.exact::<6>(x, y);
+    let nearest = match is_single {
+        true => exact.to_f32().into(),
+        false => exact.to_f64(),
+    };
+    match got.to_bits() == nearest.to_bits() {
+        true => 0.5,
+        false => WRONG,
+    }
+}
+
 /// Calls the function and MPFR.
 pub fn measure(function: &Function, x: f64, y: f64) -> Worst {
     let got = function.call(x, y);
     let error = if function.tier == Tier::CorrectlyRounded {
-        let exact = function.exact::<2>(x, y);
-        let error = ulps(got, exact, true, i64::MIN);
-        // A wrong tie has an error of exactly a half.
-        if got as f32 == exact.to_f32() {
-            error
-        } else if error == 0.5 {
-            WRONG
-        } else {
-            error
-        }
+        measure_rounding(function, got, x, y)
     } else {
         let least = least_binade(function, x, y);
         ulps(got, function.exact::<1>(x, y), function.is_single(), least)

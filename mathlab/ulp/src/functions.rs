@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use gpuc::math::{self, correctly_rounded};
+use gpuc::math;
+use gpuc::math::correctly_rounded::{double, single};
 use gpuc_fit::formula::Formula;
 use gpuc_fit::mpfr::Big;
 use gpuc_math_table::{self as table, Family, Mark};
@@ -159,7 +160,9 @@ pub fn all() -> Vec<Function> {
         };
     }
     macro_rules! rounded {
-        ($($name:ident $x:tt)*) => { [$(function!("cr_" Single correctly_rounded $name $x)),*] };
+        ([$($float:ident $x:tt)*] [$($name:ident $y:tt)*]) => {
+            [$(function!("cr_" Single single $float $x),)* $(function!("cr_" Double double $name $y)),*]
+        };
     }
     let (default, rounded) = (
         table::each_rounded!(both),

@@ -26,6 +26,8 @@ pub struct Linker<'a> {
     pub symbols: &'a Symbols,
     /// As in `-O2`.
     pub level: u32,
+    /// As with `-fgpu-correctly-rounded-math`.
+    pub rounds_correctly: bool,
     pub units: &'a [Unit],
     /// The first member of `libgpuc.a`.
     pub library: &'a Unit,
@@ -98,7 +100,7 @@ impl Linker<'_> {
         sanitizer::lower(&program.module)?;
         mend::before_library(&program.module, &program.machine)?;
 
-        math::modes::apply(&program.module);
+        math::modes::apply(&program.module, target, self.rounds_correctly);
         math::signgam::apply(&program.module);
         let pure_math = math::pure_imports(&program.module);
 

@@ -3,13 +3,15 @@
 //! clang turns calls such as `sin` into intrinsics, which lets the optimiser fold and hoist them,
 //! but which the back ends reject or approximate. So our code goes in after the optimiser has run.
 
+mod fast;
 mod half;
 pub(super) mod modes;
 mod replacements;
+mod rounding;
 pub(super) mod signgam;
 
 use anyhow::Result;
-use gpuc_llvm::{Module, Scalar, Target};
+use gpuc_llvm::{Module, Scalar, Target, Value};
 
 use crate::program::Program;
 
@@ -20,6 +22,20 @@ const DEFERRED: &str = "gpuc-inline-later";
 const CLEAN_UP: &str = "function(early-cse),\
     cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce)),\
     constmerge,globaldce";
+
+/// For a source, before it is optimised.
+pub fn round_correctly_if_asked(module: &Module) {
+    if rounding::is_asked(module) {
+        rounding::apply(module);
+    }
+}
+
+/// As `__attribute__((const))` does. With no value, `memory` is `memory(none)`.
+fn make_pure(function_or_call: Value) {
+    for attribute in ["memory", "nounwind", "willreturn"] {
+        function_or_call.add_attribute(attribute);
+    }
+}
 
 /// The names of the pure float functions that the program calls and does not define.
 pub(super) fn pure_imports(module: &Module) -> Vec<String> {

@@ -1,10 +1,10 @@
 //! Which library function takes the place of which intrinsic or instruction.
 
 use gpuc_llvm::{Module, Opcode, Returns, Scalar, Target, Value};
-use gpuc_math_table::{FAST, Mark};
+use gpuc_math_table::Mark;
 use gpuc_proto::symbols::{FROM_I128, FROM_U128, PREFIX, SINCOS, TO_I128, TO_U128};
 
-use super::half;
+use super::{fast, half};
 
 /// Intrinsics whose C function returns a `long`.
 const TO_LONG: &[&str] = &["llrint", "llround", "lrint", "lround"];
@@ -58,10 +58,10 @@ impl<'c> Replacement<'c> {
         if let Some(callee) = half::for_intrinsic(intrinsic, arguments.first()?.scalar(), target) {
             return Some(Self::named(call, arguments, callee));
         }
-        let is_fast = call.may_approximate() && arguments.first()?.scalar() == Scalar::Float;
+        let is_fast = fast::is_asked(call, intrinsic);
         let (stem, returns) = match intrinsic {
-            name if is_fast && FAST.contains(&name) => (format!("gpuc_fast_{name}"), Returns::Same),
             "sincos" if is_fast => (format!("{PREFIX}fast_sincos"), Returns::Same),
+            name if is_fast => return Some(Self::named(call, arguments, fast::name(name, target))),
             "sin" => (SINCOS.into(), Returns::Field(0)),
             "cos" => (SINCOS.into(), Returns::Field(1)),
             "fptosi" if call.scalar() == WIDE => (TO_I128.into(), Returns::Same),

@@ -1,7 +1,9 @@
 //! `lgamma` sets `signgam` only in a program that uses that variable. In any other it is pure.
 
-use gpuc_llvm::{Module, Value};
+use gpuc_llvm::Module;
 use gpuc_proto::symbols::{LGAMMA_WITH_SIGN, SIGNGAM};
+
+use super::make_pure;
 
 /// Before the library is linked. A program's own `signgam` or `lgamma` is left alone.
 pub fn apply(module: &Module) {
@@ -14,12 +16,5 @@ pub fn apply(module: &Module) {
             Some(function) => (function.calls().into_iter().chain([function])).for_each(make_pure),
             None => {}
         }
-    }
-}
-
-/// As `__attribute__((const))` does. With no value, `memory` is `memory(none)`.
-fn make_pure(function_or_call: Value) {
-    for attribute in ["memory", "nounwind", "willreturn"] {
-        function_or_call.add_attribute(attribute);
     }
 }

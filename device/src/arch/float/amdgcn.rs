@@ -10,7 +10,7 @@ unsafe extern "C" {
     #[link_name = "llvm.amdgcn.log.f32"]
     pub safe fn log2(x: f32) -> f32;
     #[link_name = "llvm.amdgcn.rcp.f32"]
-    safe fn reciprocal(x: f32) -> f32;
+    pub safe fn reciprocal(x: f32) -> f32;
     #[link_name = "llvm.amdgcn.rsq.f32"]
     pub safe fn rsqrt(x: f32) -> f32;
     #[link_name = "llvm.amdgcn.sqrt.f32"]

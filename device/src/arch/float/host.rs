@@ -20,6 +20,10 @@ pub fn div(x: f32, y: f32) -> f32 {
     x / y
 }
 
+pub fn reciprocal(x: f32) -> f32 {
+    x.recip()
+}
+
 pub fn rsqrt(x: f32) -> f32 {
     x.sqrt().recip()
 }

@@ -19,3 +19,15 @@ unsafe extern "C" {
     #[link_name = "llvm.nvvm.sqrt.approx.ftz.f"]
     pub safe fn sqrt(x: f32) -> f32;
 }
+
+/// From sm_75. LLVM has no intrinsic for it.
+#[inline(always)]
+pub fn tanh(x: f32) -> f32 {
+    let result;
+    // SAFETY: it only computes a number.
+    unsafe {
+        core::arch::asm!("tanh.approx.f32 {}, {};", out(reg32) result, in(reg32) x,
+            options(nostack, nomem, pure));
+    }
+    result
+}

@@ -5,6 +5,7 @@
 
 use libm::Libm;
 
+use super::modes;
 use crate::math::{self, int128};
 
 /// Defines each function for double, and with an `f` after its name for float.
@@ -29,6 +30,16 @@ macro_rules! replacements {
 #[cfg_attr(gpu, unsafe(no_mangle))]
 pub fn __gpuc_fast_sincosf(x: f32) -> (f32, f32) {
     (math::fast::sin(x), math::fast::cos(x))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub fn __gpuc_cr_sincosf(x: f32) -> (f32, f32) {
+    (modes::single::sin(x), modes::single::cos(x))
+}
+
+#[cfg_attr(gpu, unsafe(no_mangle))]
+pub fn __gpuc_cr_sincos(x: f64) -> (f64, f64) {
+    (modes::double::sin(x), modes::double::cos(x))
 }
 
 replacements! {
