@@ -24,7 +24,8 @@ pub fn mean<'a>(group: &str, ratios: impl Iterator<Item = (&'a str, f64)>) -> f6
             .strip_suffix('f')
             .is_some_and(|stem| HEADLINE.contains(&stem)),
         "double" => HEADLINE.contains(&name),
-        _ => name.starts_with("fast_"),
+        // libdevice has no fast `erff`.
+        _ => name.starts_with("fast_") && name != "fast_erff",
     };
     let logs: Vec<_> = ratios
         .filter(|(name, _)| is_member(name))

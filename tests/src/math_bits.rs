@@ -37,13 +37,20 @@ fn input(index: u64, salt: u64, fraction_bits: u32, bias: u64) -> u64 {
     (sign * (top + 1) + exponent) << fraction_bits | fraction
 }
 
-fn digest(code: Code, least: f64) -> u64 {
+fn digest(code: Code, takes_order: bool, least: f64) -> u64 {
     let one = |index| {
         let single = |salt| f32::from_bits(input(index, salt, 23, 127) as u32);
         let double = |salt| f64::from_bits(input(index, salt, 52, 1023));
+        let order = f32::from((index % 13) as u8) - 3.0;
         let [x, y, result] = match code {
-            Code::Single(code) => [single(0), single(1), code(single(0), single(1))].map(f64::from),
-            Code::Double(code) => [double(0), double(1), code(double(0), double(1))],
+            Code::Single(code) => {
+                let second = if takes_order { order } else { single(1) };
+                [single(0), single(1), code(single(0), second)].map(f64::from)
+            }
+            Code::Double(code) => {
+                let second = if takes_order { order.into() } else { double(1) };
+                [double(0), double(1), code(double(0), second)]
+            }
         };
         let is_left_out = result.is_nan() || [x, y, result].iter().any(|it| it.abs() < least);
         mix(mix(index).wrapping_add(if is_left_out { 1 } else { result.to_bits() }))
@@ -75,10 +82,11 @@ fn exact_functions() -> Vec<(String, Code)> {
 pub fn verify(stdout: &str, least: f64) -> Result<()> {
     let rounded = functions::all()
         .into_iter()
-        .map(|function| (function.name, function.code));
+        .map(|function| (function.takes_order(), (function.name, function.code)));
+    let exact = exact_functions().into_iter().map(|it| (false, it));
     let mut differing = Vec::new();
-    for (name, code) in rounded.chain(exact_functions()) {
-        let expected = format!("{name} {:016x}", digest(code, least));
+    for (takes_order, (name, code)) in rounded.chain(exact) {
+        let expected = format!("{name} {:016x}", digest(code, takes_order, least));
         if !stdout.lines().any(|line| line == expected) {
             differing.push(name);
         }

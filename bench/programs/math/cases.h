@@ -24,6 +24,9 @@
   float __nv_fast_##name(float);                                                                   \
   CASE(fast_##name, float, gpuc_fast_##name(x), __nv_fast_##name(x), low, high, 0, 0)
 
+#define ROUNDED(CASE, type, name, low, high)                                                       \
+  CASE(cr_##name, type, cr_##name(x), __nv_##name(x), low, high, 0, 0)
+
 #define CASES(CASE)                                                                                \
   UNARY(CASE, sin, -10, 10)                                                                        \
   UNARY(CASE, cos, -10, 10)                                                                        \
@@ -58,8 +61,18 @@
   FAST(CASE, logf, 0.01, 100)                                                                      \
   FAST(CASE, log2f, 0.01, 100)                                                                     \
   FAST(CASE, log10f, 0.01, 100)                                                                    \
+  FAST(CASE, tanhf, -4, 4)                                                                         \
   float __nv_fast_powf(float, float);                                                              \
   CASE(fast_powf, float, gpuc_fast_powf(x, y), __nv_fast_powf(x, y), 0.1, 10, -5, 5)               \
+  /* libdevice has no such forms, so these stand beside its default ones. */                       \
+  CASE(fast_erff, float, gpuc_fast_erff(x), __nv_erff(x), -3, 3, 0, 0)                             \
+  ROUNDED(CASE, float, sinf, -10, 10)                                                              \
+  ROUNDED(CASE, double, sin, -10, 10)                                                              \
+  ROUNDED(CASE, float, expf, -10, 10)                                                              \
+  ROUNDED(CASE, double, exp, -10, 10)                                                              \
+  ROUNDED(CASE, float, logf, 0.01, 100)                                                            \
+  ROUNDED(CASE, double, log, 0.01, 100)                                                            \
+  CASE(cr_powf, float, cr_powf(x, y), __nv_powf(x, y), 0.1, 10, -5, 5)                             \
   /* What the rest cost without their function. */                                                 \
   CASE(nonef, float, x, x, 0, 1, 0, 0)                                                             \
   CASE(none, double, x, x, 0, 1, 0, 0)

@@ -50,7 +50,7 @@ pub fn cosh<F: Float>(x: F) -> F {
     let curve = fma(
         even,
         polynomial(&COSH, square),
-        odd * r.hi * polynomial(&SINH_IN_COSH, square),
+        odd * r.round() * polynomial(&SINH_IN_COSH, square),
     );
     let rest = fma(square, curve, fma(odd, r.lo, falling));
     (rising + fma(odd, r.hi, rest)) * F::of(8.0)

@@ -21,8 +21,11 @@ use sass::{Assembly, Size};
 use simulate::Simulator;
 
 const CHIP: &str = "sm_90";
-/// The most that each of the [`GROUPS`] may execute, over libdevice.
-const TARGETS: [f64; 3] = [1.6, 1.1, 1.0];
+/// The most that each of the [`GROUPS`] may cost in machine instructions, over libdevice.
+const TARGETS: [f64; 3] = [1.2, 0.95, 1.0];
+/// The same for one hot function. It does not hold for `exp2f`, which in libdevice is one approximate
+/// instruction.
+const TARGET_OF_EACH: f64 = 1.7;
 
 /// Counts the math functions' instructions beside libdevice's, and fails if a target is missed.
 #[derive(Parser)]
@@ -84,22 +87,23 @@ fn main() -> Result<()> {
     }
     for mean in means {
         ensure!(
-            mean.executed <= mean.target,
+            mean.sass <= mean.target,
             "the mean for {} is over its target",
             mean.group
         );
     }
-    for row in rows {
+    for row in rows.iter().filter(|it| !it.name.starts_with("cr_")) {
         ensure!(
             !is_float(&row.name) || row.ours.sass.fp64 == 0,
             "{} uses FP64 on its common path",
             row.name
         );
         ensure!(row.ours.sass.stack == 0, "{} uses the stack", row.name);
-        ensure!(
-            row.name != "exp2f" || row.ours.executed <= 22,
-            "exp2f takes over 22 instructions"
-        );
+        let is_on_target = match row.name.as_str() {
+            "exp2f" => row.ours.sass.common <= 15,
+            _ => row.sass_ratio() <= TARGET_OF_EACH,
+        };
+        ensure!(is_on_target, "{} is over its target", row.name);
     }
     Ok(())
 }

@@ -83,12 +83,12 @@ pub fn costs(rows: &[Row]) -> String {
 pub fn means(means: &[Mean]) -> String {
     let row = |it: &Mean| {
         format!(
-            "In {} | {:.2} | {:.1} | {:.2}",
-            it.group, it.executed, it.target, it.sass
+            "In {} | {:.2} | {:.2} | {:.2}",
+            it.group, it.executed, it.sass, it.target
         )
     };
     table(
-        "Ours over libdevice's | PTX | Target | SASS path",
+        "Ours over libdevice's | PTX | SASS path | Target",
         means.iter().map(row),
     )
 }

@@ -74,6 +74,7 @@ static void report(const char *name, uint64_t sum) {
     uint64_t sum = 0;                                                                              \
     for (unsigned i = __gpu_thread_id_x(); i < INPUTS; i += __gpu_num_threads_x()) {               \
       type x = input_##type(i, 0), y = input_##type(i, 1);                                         \
+      __attribute__((unused)) int n = i % 13 - 3;                                                  \
       sum += digest(i, x, y, name __GPUC_ARGUMENTS_##count);                                       \
     }                                                                                              \
     report(#name, sum);                                                                            \
@@ -82,8 +83,11 @@ static void report(const char *name, uint64_t sum) {
 /* Each is made into a definition here, and into a call in `main`. */
 #define BOTH(name, count, ...) CHECK(float, name##f, count) CHECK(double, name, count)
 #define CORRECTLY_ROUNDED(name, count, ...) CHECK(float, cr_##name##f, count)
+#define IN_DOUBLE(name, count, ...) CHECK(double, cr_##name, count)
 #define ALL                                                                                        \
-  __GPUC_EACH_ROUNDED(BOTH) __GPUC_EACH_CORRECTLY_ROUNDED(CORRECTLY_ROUNDED)                       \
+  __GPUC_EACH_ROUNDED(BOTH) __GPUC_EACH_SPECIAL(BOTH)                                              \
+  __GPUC_EACH_CORRECTLY_ROUNDED(CORRECTLY_ROUNDED)                                                 \
+  __GPUC_EACH_CORRECTLY_ROUNDED_IN_DOUBLE(IN_DOUBLE)                                               \
   BOTH(round, 1, ) BOTH(rint, 1, ) BOTH(floor, 1, ) BOTH(logb, 1, )                                \
   BOTH(fmod, 2, ) BOTH(remainder, 2, ) BOTH(fminimum, 2, )
 

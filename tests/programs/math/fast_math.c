@@ -26,8 +26,9 @@ int main(void) {
   int wrong = 0;
   KEEPS(sin) KEEPS(cos) KEEPS(tan) KEEPS(exp) KEEPS(expm1) KEEPS(log) KEEPS(log2) KEEPS(log1p)
   KEEPS(asin) KEEPS(atan) KEEPS(sinh) KEEPS(tanh) KEEPS(atanh) KEEPS(cbrt) KEEPS(erf) KEEPS(tgamma)
-  KEEPS_IN_FLOAT(tanhf) KEEPS_IN_FLOAT(atanf) KEEPS_IN_FLOAT(erff) KEEPS_IN_FLOAT(cr_expf)
+  KEEPS_IN_FLOAT(sinhf) KEEPS_IN_FLOAT(atanf) KEEPS_IN_FLOAT(cr_expf) KEEPS(cr_exp) KEEPS(cr_sin)
   IS_FAST(sinf) IS_FAST(cosf) IS_FAST(tanf) IS_FAST(expf) IS_FAST(exp2f) IS_FAST(exp10f)
   IS_FAST(logf) IS_FAST(log2f) IS_FAST(log10f) IS_FAST(sqrtf) IS_FAST(rsqrtf)
+  IS_FAST(tanhf) IS_FAST(erff)
   return wrong != 0;
 }

@@ -30,7 +30,8 @@ fn special_values_follow_annex_f() {
 #[test]
 fn a_seeded_sample_of_each_function_is_within_its_bound() {
     for function in functions() {
-        assert_within_bound(&function, sample::random(&function, 1, 3000));
+        let count = if function.takes_order() { 300 } else { 3000 };
+        assert_within_bound(&function, sample::random(&function, 1, count));
     }
 }
 
@@ -42,9 +43,12 @@ fn inputs_at_the_edge_of_a_method_are_within_the_bound() {
         ("tanh", 18.714973875172966),
         // The exponent and the reduced logarithm cancel.
         ("log2f", 1.3334574699401855),
+        // The low part of ln(2) counts in the cubic term.
+        ("cosh", 663.0000000001122),
         // So near a tie that the double function cannot decide.
         ("cr_expf", -14.567090034484863),
         ("cr_exp2f", -150.0),
+        ("cr_exp2", -1075.0),
     ];
     for (name, x) in cases {
         let function = named(name);
@@ -76,7 +80,7 @@ fn the_sweep_finds_one_bad_result_among_a_million() {
             }
         }),
         ("cr_logf", 3.1, |x, _| {
-            let right = gpuc::math::correctly_rounded::log(x);
+            let right = gpuc::math::correctly_rounded::single::log(x);
             if x == 3.1 { right.next_down() } else { right }
         }),
     ];

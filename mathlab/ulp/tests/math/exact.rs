@@ -65,9 +65,30 @@ fn rounding_matches_the_host() {
         extern "C" fn(F) -> i64, |f, x, _| [if x.abs() < 9e18 { f(x) as f64 } else { 0.0 }]);
 }
 
+/// Before version 2.43, glibc's own `fromfp` gives an integer, so the witness is its other functions.
+#[test]
+fn rounding_to_a_width_matches_the_host_or_is_nan() {
+    let like: extern "C" fn(f64) -> f64 = exact::double::ceil;
+    let host = ["ceil", "floor", "trunc", "round", "roundeven"].map(|it| host_function(it, like));
+    for (x, _) in pairs(true) {
+        for (direction, width) in (0..5).flat_map(|it| [0, 1, 2, 9, 40].map(|width| (it, width))) {
+            let whole = host[direction as usize](x) as i128;
+            let expected = |least: i128| {
+                let fits = x.abs() < 1e18 && (least..least + (1 << width)).contains(&whole);
+                let fits = fits && width != 0;
+                if fits { whole as f64 } else { f64::NAN }
+            };
+            let signed = exact::double::fromfp(x, direction, width) + 0.0;
+            let unsigned = exact::single::ufromfpx(x as f32, direction, width) + 0.0;
+            let agree = same(signed, expected(-(1 << width) / 2)) && same(unsigned, expected(0));
+            assert!(agree, "fromfp({x:e}, {direction}, {width})");
+        }
+    }
+}
+
 #[test]
 fn remainders_match_the_host() {
-    compare_both!([fmod remainder]
+    compare_both!([fmod remainder drem]
         extern "C" fn(F, F) -> F, |f, x, y| [f(x, y)]);
     compare_both!([modf]
         extern "C" fn(F, &mut MaybeUninit<F>) -> F, |f, x, _| with_out(|out| f(x, out)));
@@ -86,7 +107,8 @@ fn exponents_match_the_host() {
     compare_both!([ldexp scalbn]
         extern "C" fn(F, i32) -> F, |f, x, y| [f(x, y as i32), f(x, -1060), f(x, -140)]);
     compare_both!([scalbln] extern "C" fn(F, i64) -> F, |f, x, y| [f(x, y as i64)]);
-    compare_both!([logb] extern "C" fn(F) -> F, |f, x, _| [f(x)]);
+    compare_both!([scalb] extern "C" fn(F, F) -> F, |f, x, y| [f(x, y), f(x, y.round())]);
+    compare_both!([logb significand] extern "C" fn(F) -> F, |f, x, _| [f(x)]);
     // What zero and NaN give differs between hosts.
     compare_both!([ilogb]
         extern "C" fn(F) -> i32, |f, x, _| [if x.abs() > 0.0 { f(x) } else { 0 }]);

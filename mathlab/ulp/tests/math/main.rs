@@ -7,3 +7,4 @@ mod conversions;
 mod exact;
 mod half;
 mod host;
+mod rounding;
