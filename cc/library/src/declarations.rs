@@ -19,8 +19,9 @@ pub enum Origin {
 }
 
 const HEADERS: [(Origin, &str); 4] = [
+    // `gpuc.h` includes the second too, but those names are CUDA's and not our own.
+    (Origin::Math, "math.h gpuc/math/cuda.h"),
     (Origin::Gpuc, "gpuc.h"),
-    (Origin::Math, "math.h"),
     (
         Origin::Libc,
         "ctype.h errno.h stdio.h stdlib.h string.h time.h",
@@ -57,8 +58,8 @@ impl Function {
     }
 
     pub fn is_math(&self) -> bool {
-        self.origin == Origin::Math
-            || self.origin == Origin::Gpuc && self.parameters.contains("float")
+        let takes_float = self.parameters.contains("float") || self.parameters.contains("double");
+        self.origin == Origin::Math || self.origin == Origin::Gpuc && takes_float
     }
 
     pub fn prefixed_name(&self) -> String {

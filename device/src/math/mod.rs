@@ -1,7 +1,8 @@
 //! The math library.
 //!
 //! Outside [`fast`], every step is an IEEE operation with one defined result: add, multiply, FMA,
-//! divide, square root or a conversion. That is why each target gives the same bits.
+//! divide, square root or a conversion. That is why each target gives the same bits, although on NVIDIA
+//! some reciprocals and roots are written out, in `arch/float/refined.rs`.
 //! `docs/math-figures.md` has the measured errors.
 //!
 //! `gpuc_math_table` lists the functions, and `mathlab/fit` says how to ask for a polynomial.
@@ -13,11 +14,17 @@
 )]
 
 mod angle;
+mod bessel;
+mod bessel_i;
+mod bessel_n;
+mod bessel_near;
+mod bessel_tables;
 pub mod complex;
 #[rustfmt::skip]
 mod constants;
 pub mod correctly_rounded;
 mod erf;
+mod erfc;
 pub mod exact;
 mod exp;
 pub mod fast;
@@ -35,7 +42,11 @@ mod roots;
 mod series;
 mod trig;
 
+pub use bessel::*;
+pub use bessel_i::*;
+pub use bessel_n::*;
 pub use erf::*;
+pub use erfc::*;
 pub use exp::*;
 pub use float::{Float, fma};
 pub use gamma::*;

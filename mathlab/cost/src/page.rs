@@ -83,12 +83,12 @@ pub fn costs(rows: &[Row]) -> String {
 pub fn means(means: &[Mean]) -> String {
     let row = |it: &Mean| {
         format!(
-            "In {} | {:.2} | {:.1} | {:.2}",
-            it.group, it.executed, it.target, it.sass
+            "In {} | {:.2} | {:.2} | {:.2}",
+            it.group, it.executed, it.sass, it.target
         )
     };
     table(
-        "Ours over libdevice's | PTX | Target | SASS path",
+        "Ours over libdevice's | PTX | SASS path | Target",
         means.iter().map(row),
     )
 }
@@ -100,6 +100,7 @@ pub fn whole(rows: &[Row], geometric_means: &[Mean]) -> Result<String> {
         include_str!("page.md"),
         hot = errors(Tier::Hot)?,
         other = errors(Tier::Other)?,
+        special = errors(Tier::Special)?,
         rounded = plain_errors(rounded.map(|it| it.name.as_str()))?,
         complex = plain_errors(complex::all().iter().map(|it| it.name))?,
         chip = CHIP,

@@ -12,8 +12,22 @@ unsafe extern "C" {
     pub safe fn log2(x: f32) -> f32;
     #[link_name = "llvm.nvvm.div.approx.ftz.f"]
     pub safe fn div(x: f32, y: f32) -> f32;
+    #[link_name = "llvm.nvvm.rcp.approx.ftz.f"]
+    pub safe fn reciprocal(x: f32) -> f32;
     #[link_name = "llvm.nvvm.rsqrt.approx.ftz.f"]
     pub safe fn rsqrt(x: f32) -> f32;
     #[link_name = "llvm.nvvm.sqrt.approx.ftz.f"]
     pub safe fn sqrt(x: f32) -> f32;
+}
+
+/// From sm_75. LLVM has no intrinsic for it.
+#[inline(always)]
+pub fn tanh(x: f32) -> f32 {
+    let result;
+    // SAFETY: it only computes a number.
+    unsafe {
+        core::arch::asm!("tanh.approx.f32 {}, {};", out(reg32) result, in(reg32) x,
+            options(nostack, nomem, pure));
+    }
+    result
 }
