@@ -33,14 +33,31 @@ fn kernel(body: &str, flags: &str) -> String {
     ptx_of(&program(&source), flags)
 }
 
+/// Whether the PTX's estimate in `register` goes into the steps of `arch/float/refined.rs`, and nowhere else.
+fn is_refined(opcode: &str, register: &str, rest_of_function: &[Vec<&str>]) -> bool {
+    let users = rest_of_function.iter().filter(|it| it.contains(&register));
+    let mut users: Vec<_> = users.map(|words| words[0]).collect();
+    users.sort_unstable();
+    match opcode {
+        "rcp.approx.ftz.f32" => users == ["fma.rn.f32", "neg.f32"],
+        "rsqrt.approx.ftz.f32" => users == ["mul.rn.f32"; 2],
+        _ => false,
+    }
+}
+
 fn assert_holds_no_approximation(folder: &Folder, flags: &str) {
     let ptx = ptx_of(folder, flags);
     assert!(ptx.contains("fma.rn.f32") && ptx.contains("fma.rn.f64"));
-    for line in ptx.lines() {
-        assert!(
-            !line.contains(".approx") && !line.contains("div.full"),
-            "{flags}: {line}"
-        );
+    for function in ptx.split("\n}") {
+        let words = |line| str::split(line, [' ', '\t', ',', ';']).filter(|it| !it.is_empty());
+        let lines: Vec<Vec<_>> = function.lines().map(|it| words(it).collect()).collect();
+        for (index, line) in lines.iter().enumerate() {
+            let is_rough = |word: &&str| word.contains(".approx") || word.contains("div.full");
+            assert!(
+                !line.iter().any(is_rough) || is_refined(line[0], line[1], &lines[index + 1..]),
+                "{flags}: {line:?}"
+            );
+        }
     }
     // AMD's division and square root refine `v_rcp`, `v_rsq` and `v_sqrt` to the IEEE result.
     let assembly = amd_assembly(folder, flags);
@@ -183,6 +200,35 @@ fn every_intrinsic_builds_for_both_vendors_without_approximations() {
     assert_holds_no_approximation(&folder, "nvidia.bc amd.bc");
 }
 
+/// `arch/float/refined.rs` relies on this.
+#[test]
+fn ptxas_refines_an_estimate_by_the_steps_that_the_library_takes() {
+    let cases = [
+        ("1 / *f", "MUFU.RCP; FFMA -1; FADD.FTZ -RZ; FFMA"),
+        (
+            "__builtin_sqrtf(*f)",
+            "MUFU.RSQ; FMUL.FTZ; FMUL.FTZ 0.5; FFMA; FFMA",
+        ),
+    ];
+    for (value, expected) in cases {
+        let folder = Folder::with(&[("a.ptx", &kernel(&format!("*f = {value};"), ""))]);
+        for chip in [75, 80, 86, 89, 90, 100, 120] {
+            folder.cuda(&format!("ptxas -arch sm_{chip} a.ptx -o a.cubin"));
+            let listing = folder.cuda("nvdisasm -c a.cubin");
+            let lines = listing.lines().take_while(|it| !it.contains("EXIT"));
+            let step = |line: &str| {
+                let words = line.split([' ', ',', ';']).filter(|it| !it.is_empty());
+                let is_register = |it: &str| it.contains('R') && it.ends_with(char::is_numeric);
+                let kept: Vec<_> = words.skip(1).filter(|it| !is_register(it)).collect();
+                let is_float = kept.first()?.starts_with('F') || kept[0].starts_with("MUFU");
+                is_float.then(|| kept.join(" "))
+            };
+            let steps: Vec<_> = lines.filter_map(step).collect();
+            assert_eq!(steps.join("; "), expected, "sm_{chip}");
+        }
+    }
+}
+
 #[test]
 fn a_call_with_a_constant_argument_is_folded() {
     let ptx = kernel(
@@ -288,4 +334,49 @@ fn fast_math_uses_the_hardware_and_can_be_mixed_with_the_other_modes() {
     );
     assert_eq!(mixed.matches("ex2.approx").count(), 1);
     assert!(mixed.contains("fma.rn.f32") && mixed.contains("fma.rn.f64"));
+}
+
+#[test]
+fn the_fast_activations_use_the_instruction_of_a_chip_that_has_one() {
+    let body = "f[0] = tanhf(f[1]); f[2] = erff(f[3]); f[4] = gpuc_fast_tanhf(f[5]);";
+    for (chip, instruction) in [("sm_70", "ex2.approx"), ("sm_75", "tanh.approx")] {
+        let ptx = kernel(body, &format!("-ffast-math --offload-arch={chip}"));
+        assert_eq!(ptx.matches(instruction).count(), 3, "{ptx}");
+    }
+}
+
+#[test]
+fn correct_rounding_holds_for_the_whole_program_wherever_its_flag_is_given() {
+    let main = "#include <cmath>\n#include <cstdio>\n\
+                float other(float);\n\
+                int main() { volatile float x = 39.131924f; printf(\"%a %a\\n\", std::exp(x), other(x)); }";
+    let other = "#include <cmath>\nfloat other(float x) { return std::exp(x); }";
+    let folder = Folder::with(&[("main.cpp", main), ("other.cpp", other)]);
+    let run = |flags: [&str; 3]| {
+        folder.succeed(&format!("gpuc-c++ -O0 -c main.cpp {}", flags[0]));
+        folder.succeed(&format!("gpuc-c++ -c other.cpp {}", flags[1]));
+        folder.succeed(&format!("gpuc-c++ main.o other.o {}", flags[2]));
+        folder.succeed("gpu-loader a.elf")
+    };
+    let (on, nearest) = ("-fgpu-correctly-rounded-math", "0x1.5f068ap+56");
+    assert_eq!(run(["", on, ""]), format!("{nearest} {nearest}\n"));
+    assert_eq!(run(["", "", on]), format!("{nearest} {nearest}\n"));
+    let off = format!("{on} -fno-gpu-correctly-rounded-math");
+    assert!(!run([&off; 3]).contains(nearest));
+}
+
+#[test]
+fn a_program_may_have_its_own_use_for_the_names_that_c_leaves_to_it() {
+    let c = "#include <math.h>\n#include <gpuc/math.h>\n\
+             static int y1 = 3, j0 = 4, signgam = 5;\n\
+             static float normcdf(float x) { return x + 1; }\n\
+             int main(void) { return normcdf(y1 + j0 + signgam) != 13; }";
+    let cxx = "#include <cmath>\n#include <gpuc/math.h>\n\
+               double y0 = 2;\ndouble erfcx(double x) { return x + 1; }\n\
+               int main() { return erfcx(y0) != 3; }";
+    let folder = Folder::with(&[("a.c", c), ("a.cpp", cxx)]);
+    for build in ["gpuc-cc -Werror a.c", "gpuc-c++ -Werror a.cpp"] {
+        folder.succeed(build);
+        folder.succeed("gpu-loader a.elf");
+    }
 }

@@ -16,7 +16,7 @@ impl Fixed {
     pub const ONE: Self = Self { hi: 1 << 96, lo: 0 };
 
     /// For `|x| < 2^31`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn of(x: f64) -> Self {
         let (significand, binade) = significand_and_binade(x);
         let top = u128::from(significand) << 74;
