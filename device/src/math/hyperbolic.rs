@@ -35,8 +35,8 @@ pub fn sinh<F: Float>(x: F) -> F {
     (leading.hi + fma(square, curve, lo)).copysign(x)
 }
 
-/// As [`sinh`], with the factors exchanged. Nothing cancels, so the sums need no low parts. All is
-/// an eighth of its size until the end, so that an overflow needs no test.
+/// As [`sinh`], with the factors exchanged. Nothing cancels, so in float the sums need no low parts.
+/// All is an eighth of its size until the end, so that an overflow needs no test.
 #[inline]
 pub fn cosh<F: Float>(x: F) -> F {
     let a = at_most(x.abs(), F::pick(90.0, 711.0));
@@ -53,7 +53,12 @@ pub fn cosh<F: Float>(x: F) -> F {
         odd * r.round() * polynomial(&SINH_IN_COSH, square),
     );
     let rest = fma(square, curve, fma(odd, r.lo, falling));
-    (rising + fma(odd, r.hi, rest)) * F::of(8.0)
+    if F::IS_SINGLE {
+        return (rising + fma(odd, r.hi, rest)) * F::of(8.0);
+    }
+    // In double there is a k, 27, at which `odd` loses enough to pass an ulp.
+    let (leading, lost) = (Pair::mul_add(odd, r.hi, rising), (rising - odd) - falling);
+    (leading.hi + (fma(lost, r.hi, leading.lo) + rest)) * F::of(8.0)
 }
 
 /// With `|x| = k ln(2)/2 + r` and `e = (1 - e^(-2r))/2`, the result is `(lower + e) / (upper - e)`,

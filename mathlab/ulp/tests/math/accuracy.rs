@@ -45,6 +45,8 @@ fn inputs_at_the_edge_of_a_method_are_within_the_bound() {
         ("log2f", 1.3334574699401855),
         // The low part of ln(2) counts in the cubic term.
         ("cosh", 663.0000000001122),
+        // The falling power is a quarter of an ulp of the rising one.
+        ("cosh", 18.37008737163419),
         // So near a tie that the double function cannot decide.
         ("cr_expf", -14.567090034484863),
         ("cr_exp2f", -150.0),
