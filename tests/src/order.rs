@@ -5,7 +5,7 @@ use gpuc_bench::{ALL, Benchmark, ON_GPU, ON_HOST};
 use crate::check::Check;
 
 /// Each stage's title, and how the names of its steps start.
-pub const FIRST: [(&str, &[&str]); 4] = [
+pub const FIRST: [(&str, &[&str]); 5] = [
     ("The ballot probe", &["tests/chip/ballots_"]),
     (
         "Cases that have hung on a GPU",
@@ -26,6 +26,7 @@ pub const FIRST: [(&str, &[&str]); 4] = [
             "tests/simulator/asynchronous.c",
         ],
     ),
+    ("The fast math's bounds", &["tests/math/every_input.c"]),
 ];
 
 pub enum Step {

@@ -337,6 +337,14 @@ fn fast_math_uses_the_hardware_and_can_be_mixed_with_the_other_modes() {
 }
 
 #[test]
+fn cudas_special_functions_stay_off_fp64_in_float() {
+    for name in "erfcx erfcinv normcdf normcdfinv cyl_bessel_i0 cyl_bessel_i1".split(' ') {
+        let ptx = kernel(&format!("f[0] = {name}f(f[1]);"), "");
+        assert!(ptx.contains("fma.rn.f32") && !ptx.contains("f64"), "{name}");
+    }
+}
+
+#[test]
 fn the_fast_activations_use_the_instruction_of_a_chip_that_has_one() {
     let body = "f[0] = tanhf(f[1]); f[2] = erff(f[3]); f[4] = gpuc_fast_tanhf(f[5]);";
     for (chip, instruction) in [("sm_70", "ex2.approx"), ("sm_75", "tanh.approx")] {
