@@ -73,12 +73,19 @@ fn atomic_ordering() {
 
 #[test]
 fn base_pointers() {
-    let source =
-        "static __attribute__((noinline)) void inner() { __asm__ volatile(\"\" ::: \"s34\"); }
-        int outer() { _Alignas(64) volatile int cell = 1; inner(); return cell; }";
+    let source = "define internal void @inner() noinline norecurse {
+          call void asm sideeffect \"\", \"~{s34}\"()
+          ret void
+        }
+        define void @outer() {
+          %cell = alloca i32, align 64, addrspace(5)
+          notail call void @inner()
+          store volatile i32 1, ptr addrspace(5) %cell
+          ret void
+        }";
     // Only `outer` saves the register, for its own caller, unless `inner` does too.
     let saves = |flags| {
-        let code = code(AMD, flags, source);
+        let code = code(AMD, &format!("-x ir {flags}"), source);
         let inner = &code[code.find("\ninner:").unwrap()..];
         inner[..inner.find("s_setpc_b64").unwrap()].contains(", s34")
     };
@@ -170,7 +177,7 @@ fn frame_address() {
 #[test]
 fn half_products() {
     let source = "_Float16 f(_Float16 a, float b) { return a * b; }";
-    assert_makes(AMD, "", source, "v_fma_mixlo_f16 v0, v0, v1, 0 ");
+    assert_makes(AMD, "", source, "v_fma_mixlo_f16 v0, v1, v0, 0 ");
 }
 
 #[test]
@@ -482,4 +489,10 @@ fn wide_atomics() {
             "unsupported atomic load",
         );
     }
+}
+
+#[test]
+fn zero_differences() {
+    let source = "float f(float x, float y) { return (0 - x) * y; }";
+    assert_makes(AMD, "", source, "v_mul_f32_e64 v0, -v0, v1");
 }

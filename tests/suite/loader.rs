@@ -140,7 +140,7 @@ fn bare_ptx_runs_and_another_protocol_is_refused_by_name() {
 fn what_cannot_run_gets_status_125_and_a_reason() {
     let folder = Folder::built(HELLO);
     folder.succeed("gpuc-cc -c a.c");
-    folder.succeed("gpuc-cc a.c --offload-arch=gfx942 -o amd.elf");
+    folder.succeed("gpuc-cc a.c --offload-arch=gfx1030 -o amd.elf");
     let image = fs::read(folder.path("a.elf")).unwrap();
     fs::write(folder.path("cut.elf"), &image[..image.len() / 2]).unwrap();
     fs::write(folder.path("empty"), "").unwrap();

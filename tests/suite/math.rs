@@ -74,7 +74,8 @@ fn call_of_every_function() -> String {
         .concat();
     // Strict C leaves out the 16-bit functions, which the programs in `half` build.
     let headers = program(&source).succeed("gpuc-cc -std=c17 -E -P a.c");
-    let headers = headers.replace("__attribute__((__const__, __nothrow__))", "");
+    let headers = headers.replace("__const__, ", "");
+    let headers = headers.replace("__attribute__((__nothrow__))", "");
     let mut calls = Vec::new();
     for declaration in headers.split(';').filter(|it| !it.contains("gpuc_fast_")) {
         let Some((head, parameters)) = declaration.trim_end_matches(')').split_once('(') else {

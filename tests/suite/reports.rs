@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
   char *bad = (char *)(long)(argc * 8);
   if (argc == 1) put(table, argc << 20);
   if (argc == 2) printf(\"%s\\n\", bad);
-  if (argc == 3) memcpy(table, bad, argc * 100);
+  if (argc == 3) memcpy(bad + 999, bad, argc * 100);
   if (argc == 4) return strlen(bad);
   if (argc == 5) qsort(table, 4, 4, compare);
   return table[argc];

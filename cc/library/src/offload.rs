@@ -135,7 +135,7 @@ fn accept_host_streams(library: &Module, parameters: &BTreeMap<String, usize>) -
             continue;
         };
         let given = function.parameters()[index];
-        let own = Builder::at_entry(function).call(own_stream, &[given]);
+        let own = Builder::after_variables(function).call(own_stream, &[given]);
         given.replace_uses(own);
         own.set_operand(0, given);
     }

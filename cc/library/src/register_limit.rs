@@ -32,7 +32,7 @@ pub fn apply(library: &mut Module) -> Result<()> {
     for function in limited {
         // Inlined, the pragma would limit its caller.
         function.add_attribute("noinline");
-        Builder::at_entry(function).call(limit, &[]);
+        Builder::after_variables(function).call(limit, &[]);
     }
     machine.run(library, "always-inline,globaldce")
 }

@@ -23,7 +23,7 @@ pub fn add_calls(program: &mut Program) -> Result<()> {
 
     let mut endings = EXITS.map(|name| program.module.calls_of(name)).concat();
     for kernel in kernels {
-        Builder::at_entry(kernel).call(starts, &[]);
+        Builder::after_variables(kernel).call(starts, &[]);
         endings.extend(kernel.instructions_with(Opcode::Return));
     }
     for ending in endings {

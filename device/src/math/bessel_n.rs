@@ -208,5 +208,6 @@ pub fn yn<F: Float>(n: i32, x: F) -> F {
         _ if x < F::ZERO => F::NAN,
         order => F::of(of_order(Kind::Second, order, x.widen())),
     };
-    negated_if_odd(value, n, n < 0)
+    // The limit at infinity is +0 for any order, as in glibc.
+    negated_if_odd(value, n, n < 0 && x != F::INFINITY)
 }

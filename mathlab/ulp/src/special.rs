@@ -24,9 +24,12 @@ pub fn exact<const LIMBS: usize>(name: &str, x: f64, order: Option<f64>) -> Big<
     wide.resize()
 }
 
-/// At infinity MPFR gives +0, where glibc keeps the symmetries.
+/// At infinity MPFR gives +0, where glibc's `jn` keeps the symmetries.
 fn of_order<const LIMBS: usize>(name: &str, order: i32, x: f64) -> Big<LIMBS> {
-    let is_reflected = (order < 0) != (name == "jn" && x.is_sign_negative());
+    let is_reflected = match name {
+        "jn" => (order < 0) != x.is_sign_negative(),
+        _ => order < 0 && x != f64::INFINITY,
+    };
     let x = if name == "jn" { x.abs() } else { x };
     let value = Big::of(x).apply_of_order(name, order.abs());
     if is_reflected && order % 2 != 0 {

@@ -2,6 +2,7 @@
 // one-chip: it is slow to link
 // run: --blocks 8 --threads 256
 // verify: runs 2048
+// order: any
 //
 // run: --blocks 2 --threads 40 -- mutex
 // schedules: all

@@ -1,4 +1,4 @@
-// An index of one bit that is the same in all lanes, and a negative zero that is narrowed to a half.
+// An index of one bit that is the same in all lanes, and zeros whose signs must be kept.
 // build: -O2
 // run:
 // compare: host
@@ -24,6 +24,10 @@ int main(int argc, char **argv) {
   printf("%g\n", (double)product);
   volatile Halves products = __builtin_convertvector((Floats){zero, 1, 2, zero} * negative, Halves);
   printf("%g %g\n", (double)products[1], (double)products[3]);
+  static volatile float nothing;
+  const float doubled = nothing * -2;
+  products = ((Halves){0, 1, 0, 1} - (Halves){zero, zero, zero, zero}) * products;
+  printf("%g %g %g\n", 0 - nothing, (doubled + 0) * negative, (double)products[0]);
   // These are the same in all lanes.
 #pragma GCC unroll 1
   for (int index = 0; index <= argc; index++) {

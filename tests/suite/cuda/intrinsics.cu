@@ -144,7 +144,7 @@ SECTION(math) {
   const float x = in.i[0] % 300 / 100.0f, y = 1 + in.u[1] % 999 / 64.0f;
   NEAR(3, rsqrt(y)), NEAR(3, exp10(x)), NEAR(3, sinpi(x)), NEAR(3, cospi(x)), NEAR(3, erfinv(x / 3)), NEAR(5, rcbrt(y));
   NEAR(3, exp(x)), SAME(sqrt(y)), SAME(fabs(x)), SAME(isnan(ONE(f))), NEAR(9, normcdf(x));
-  NEAR(10, j0(x / 2)), NEAR(10, j1(x)), NEAR(10, y0(y / 32)), NEAR(10, y1(y / 16)), NEAR(12, jn(2, x)), NEAR(12, yn(3, y / 8));
+  NEAR(10, j0(x / 2)), NEAR(10, j1(x)), NEAR(10, y0(y / 32)), NEAR(10, y1(y / 16)), NEAR(12, jn(2, y / 16)), NEAR(12, yn(3, y / 8));
   SAME(__sinf(x)), SAME(__cosf(x)), NEAR(2, __tanf(x)), SAME(__expf(x)), SAME(__exp10f(x)), NEAR(2, __tanhf(x));
   SAME(__logf(y)), SAME(__log2f(y)), SAME(__log10f(y)), SAME(__powf(y, x)), NEAR(2, __fdividef(x, y));
   const float subnormal = y * 1e-41f;

@@ -136,7 +136,7 @@ fn lower_in<'c>(module: &Module<'c>, function: Value<'c>) {
             .for_each(|it| it.replace_instruction(it.ty().zero()));
     }
 
-    let (start, (bytes, alignment)) = (Builder::at_entry(function), ARENA_LAYOUT);
+    let (start, (bytes, alignment)) = (Builder::after_variables(function), ARENA_LAYOUT);
     let ty = module.context().integer(8).array(bytes as u64);
     let room = Temporary::new(module, function, ty, alignment as u64);
     let arena = Arena::open(module, &start, room.address);

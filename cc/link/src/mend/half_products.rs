@@ -12,16 +12,7 @@ pub fn keep_apart(module: &Module) {
     for narrowing in module.instructions_where(is_to_half) {
         let wide = narrowing.operand(0);
         if !(wide.is_intrinsic("llvm.fma") || wide.is_intrinsic("llvm.fmuladd")) {
-            narrowing.set_operand(0, hide(&Builder::before(narrowing), wide));
+            narrowing.set_operand(0, Builder::before(narrowing).hidden_lanes(wide, "v"));
         }
     }
-}
-
-fn hide<'c>(builder: &Builder<'c>, value: Value<'c>) -> Value<'c> {
-    let Some(lanes) = value.ty().lanes() else {
-        return builder.hidden(value, "v");
-    };
-    (0..lanes).fold(value, |vector, lane| {
-        builder.insert(vector, lane, hide(builder, builder.extract(value, lane)))
-    })
 }

@@ -37,6 +37,7 @@ mod unions;
 mod variadic;
 mod whole_wave_copies;
 mod wide_atomics;
+mod zero_differences;
 
 use anyhow::Result;
 use gpuc_chip::Vendor;
@@ -112,6 +113,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         whole_wave_copies::avoid(target);
         base_pointers::keep_across_calls(&module);
         half_products::keep_apart(&module);
+        zero_differences::hide_zeros(&module);
         branch_conditions::skip_merging_pass();
         scalar_bit_tests::skip_peephole_pass();
         dynamic_stacks::bound(&module);

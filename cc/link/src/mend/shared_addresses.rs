@@ -209,7 +209,7 @@ fn fill_once<'c>(
         function.rename("fill_shared_addresses");
     }
     for kernel in kernels {
-        Builder::at_entry(kernel).call(once, &[]);
+        Builder::after_variables(kernel).call(once, &[]);
     }
     Ok(())
 }

@@ -67,6 +67,8 @@ enums! {
         Branch: LLVMBr = 2,
         IndirectBranch: LLVMIndirectBr = 4,
         Unreachable: LLVMUnreachable = 7,
+        FAdd: LLVMFAdd = 9,
+        FSub: LLVMFSub = 11,
         FDiv: LLVMFDiv = 16,
         FRem: LLVMFRem = 19,
         Alloca: LLVMAlloca = 26,

@@ -34,6 +34,16 @@ impl<'c> Builder<'c> {
         let nothing = code(signature, "", &format!("={class},0"), false);
         self.call_as(signature, nothing, &[value])
     }
+
+    /// The same for each lane of a vector, or for a scalar.
+    pub fn hidden_lanes(&self, value: Value<'c>, class: &str) -> Value<'c> {
+        let Some(lanes) = value.ty().lanes() else {
+            return self.hidden(value, class);
+        };
+        (0..lanes).fold(value, |vector, lane| {
+            self.insert(vector, lane, self.hidden(self.extract(value, lane), class))
+        })
+    }
 }
 
 fn code<'c>(signature: Type<'c>, text: &str, constraints: &str, has_effects: bool) -> Value<'c> {

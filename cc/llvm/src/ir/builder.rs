@@ -50,10 +50,15 @@ impl<'c> Builder<'c> {
         Self::before(first.expect("a block is never empty"))
     }
 
-    /// Before all the code of a function, but after its variables.
+    /// Before all the code of a function, but after its variables, which it gathers at the start. A
+    /// variable that an inlined call pushed out of the first block would no longer be part of the frame.
     pub fn after_variables(function: Value<'c>) -> Self {
-        let mut entry = Block::entry_of(function).instructions();
-        Self::before(entry.find(|it| !it.is_alloca()).expect("a block ends"))
+        let is_fixed = |it: &Value| it.is_alloca() && it.operand(0).integer().is_some();
+        let entry = Block::entry_of(function).instructions();
+        let (variables, code): (Vec<_>, Vec<_>) = entry.skip_while(is_fixed).partition(is_fixed);
+        let builder = Self::before(code[0]);
+        variables.into_iter().for_each(|it| builder.take(it));
+        builder
     }
 
     /// Moves the rest of the block, from `first` on, to a new block, to which the old one then

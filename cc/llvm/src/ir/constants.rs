@@ -54,6 +54,13 @@ impl<'c> Value<'c> {
         (0..self.ty().member_count()).map(member).collect()
     }
 
+    /// Whether it is a constant +0, or a constant vector with such a lane.
+    pub fn has_zero_lane(self) -> bool {
+        let zero = self.ty().lane().zero();
+        let is_zero = |lane| unsafe { LLVMGetAggregateElement(self.raw, lane) } == zero.raw;
+        self == zero || self.is_constant_value() && (0..self.ty().lanes().unwrap_or(0)).any(is_zero)
+    }
+
     /// The scalars of a constant that are neither zero nor undefined, in order.
     pub fn nonzero_parts(self) -> Vec<Self> {
         if self.is(LLVMIsAConstantStruct) || self.is(LLVMIsAConstantArray) {

@@ -123,7 +123,7 @@ impl Type<'_> {
     }
 
     /// The length of a vector.
-    pub fn lanes(self) -> Option<u32> {
+    pub(super) fn lanes(self) -> Option<u32> {
         (self.kind() == TypeKind::Vector).then(|| unsafe { LLVMGetVectorSize(self.raw) })
     }
 

@@ -35,7 +35,11 @@ __GPUC_INTRINSIC float __fdividef(float __x, float __y) {
   const float __scale = __gpuc::scale_of(__y);
   return __x * __scale * gpuc_fast_divf(1, __y * __scale);
 }
+#if defined(__NVPTX__) && __CUDA_ARCH_LIST__ >= 750
 __GPUC_INTRINSIC float __tanhf(float __x) { return gpuc_fast_tanhf(__x); }
+#else
+__GPUC_INTRINSIC float __tanhf(float __x) { return tanhf(__x); }
+#endif
 __GPUC_INTRINSIC float __saturatef(float __x) { return __x > 1 ? 1 : __x > 0 ? __x : 0; }
 __GPUC_INTRINSIC float __frsqrt_rn(float __x) { return rsqrt(double(__x)); }
 __GPUC_INTRINSIC float fdividef(float __x, float __y) { return __x / __y; }

@@ -70,7 +70,7 @@ fn rounding_matches_the_host() {
 fn rounding_to_a_width_matches_the_host_or_is_nan() {
     let like: extern "C" fn(f64) -> f64 = exact::double::ceil;
     let host = ["ceil", "floor", "trunc", "round", "roundeven"].map(|it| host_function(it, like));
-    for (x, _) in pairs(true) {
+    for x in pairs(true).into_iter().map(|it| f64::from(it.0 as f32)) {
         for (direction, width) in (0..5).flat_map(|it| [0, 1, 2, 9, 40].map(|width| (it, width))) {
             let whole = host[direction as usize](x) as i128;
             let expected = |least: i128| {

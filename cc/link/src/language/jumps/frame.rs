@@ -34,12 +34,8 @@ struct Site<'c> {
 
 impl<'m, 'c> Frame<'m, 'c> {
     pub fn new(module: &'m Module<'c>, function: Value<'c>) -> Self {
-        // Only in the first block are they parts of the frame, and that block may be split.
-        let entry = Vec::from_iter(Block::entry_of(function).instructions());
-        let late = entry.into_iter().skip_while(|it| it.is_alloca());
-        for variable in late.filter(|it| it.is_alloca() && it.operand(0).integer().is_some()) {
-            Builder::at_entry(function).take(variable);
-        }
+        // This gathers the variables, since the first block may be split.
+        Builder::after_variables(function);
         let variable =
             |bits| Temporary::new(module, function, module.context().integer(bits), 1).address;
         Self {
