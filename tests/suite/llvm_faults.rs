@@ -72,7 +72,7 @@ fn atomic_ordering() {
 }
 
 #[test]
-fn base_pointers() {
+fn saved_registers() {
     let source = "define internal void @inner() noinline norecurse {
           call void asm sideeffect \"\", \"~{s34}\"()
           ret void

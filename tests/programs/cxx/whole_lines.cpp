@@ -16,7 +16,7 @@
 //
 // run: --threads 40 -- throw
 // status: 134
-// stderr-has: thread (33,0,0): whole_lines.cpp:73: Failure was thrown, and a GPU cannot catch it: out of 33
+// stderr-has: thread (33,0,0): whole_lines.cpp:74: Failure was thrown, and a GPU cannot catch it: out of 33
 #include <cstdio>
 #include <iomanip>
 #include <iostream>

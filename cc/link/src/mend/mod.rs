@@ -1,11 +1,10 @@
 //! Workarounds for what clang and LLVM 22 get wrong on GPUs, one to a file.
 //!
-//! Each has a test in `tests/suite/llvm_faults.rs` that fails once LLVM is fixed. This file runs
+//! Each but `join_blocks` has a test in `tests/suite/llvm_faults.rs` that fails once LLVM is fixed. This file runs
 //! them, in the order of the stages of a build.
 
 mod atomic_loops;
 mod atomic_ordering;
-mod base_pointers;
 mod branch_conditions;
 mod by_value;
 mod byte_swaps;
@@ -20,12 +19,14 @@ mod hostcalls;
 mod huge_functions;
 mod initial_halves;
 mod irreducible_loops;
+mod join_blocks;
 pub(crate) mod large_programs;
 mod odd_integers;
 pub(crate) mod padding;
 pub(crate) mod private_pointers;
 mod prototypes;
 mod ptx_names;
+mod saved_registers;
 mod scalar_bit_tests;
 mod shared_addresses;
 mod small_variables;
@@ -111,7 +112,8 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         }
         stack_selects::hide_addresses(&module);
         whole_wave_copies::avoid(target);
-        base_pointers::keep_across_calls(&module);
+        saved_registers::keep_across_calls();
+        join_blocks::split_no_scalars();
         half_products::keep_apart(&module);
         zero_differences::hide_zeros(&module);
         branch_conditions::skip_merging_pass();
