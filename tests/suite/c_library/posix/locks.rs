@@ -40,7 +40,9 @@ impl Process {
     }
 
     fn send(&mut self, command: &str) {
-        writeln!(self.0.stdin.as_mut().unwrap(), "{command}").unwrap();
+        // In one write, since the program takes a short read for the end.
+        let (line, stdin) = (format!("{command}\n"), self.0.stdin.as_mut().unwrap());
+        stdin.write_all(line.as_bytes()).unwrap();
     }
 
     fn answer(&mut self) -> String {
