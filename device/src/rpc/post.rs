@@ -116,6 +116,8 @@ impl Client<'_> {
             self.publish(group, ticket, Stamp::new(ticket, first, waited));
             ticket += u64::from(slots);
             if runs_left == 0 {
+                // A lane that went on before the leader's store could trap, and so lose its own line.
+                group.sync();
                 return ticket;
             }
             (first, runs_left) = (false, runs_left - 1);

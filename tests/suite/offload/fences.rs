@@ -77,3 +77,16 @@ fn no_line_is_lost_unless_a_fence_an_acquire_or_a_sync_is_removed_or_narrowed() 
     }
     assert_eq!(survivors, []);
 }
+
+#[test]
+fn a_lane_that_traps_just_after_its_call_keeps_its_line() {
+    let program = "__global__ void k() { printf(\"last words\\n\"); __trap(); }
+        int main() { k<<<1, 32>>>(); cudaDeviceSynchronize(); }";
+    let folder = Folder::with(&[("a.cu", program)]);
+    folder.succeed(&nvcc("printf.h", "a.cu"));
+    for seed in 1..=40 {
+        let line = format!("{} timeout 60 ./a.out", assignment(random(seed, false)));
+        let printed = command(&folder, &line).output().unwrap().stdout;
+        assert!(printed.starts_with(b"last words\n"), "seed {seed}");
+    }
+}

@@ -45,6 +45,8 @@ __GPUC_INLINE void post(on_stack<print_message> it) {
     sync(it->callers.lanes);
     if (!it->is_alone && it->callers.is_leader())
         publish(it);
+    /* A lane that went on before the leader's store could trap, and so lose its own line. */
+    sync(it->callers.lanes);
 }
 
 /* Returns what CUDA's printf does: the number of arguments that the format uses, or -1 for a null format. Lanes that
