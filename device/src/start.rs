@@ -62,8 +62,8 @@ pub unsafe fn set_up(argc: i32, argv: Strings, envp: Strings) {
 pub unsafe fn run_main(argc: i32, argv: Strings, envp: Strings, status: *mut u32) {
     // With one argument or none, there is nothing to move.
     let needs_copy = link_time::moving_arguments::is_used() && argc > 2 && arch::thread_count() > 1;
-    // SAFETY: the caller's promise.
     let argv = if needs_copy {
+        // SAFETY: the caller's promise.
         unsafe { copy_of(argc, argv) }
     } else {
         argv

@@ -164,11 +164,11 @@ pub(super) unsafe fn print_assertion(
     mut line: u32,
     function: *const u8,
 ) {
-    // SAFETY: `assert` passes null or C strings.
     let text = |it: *const u8| {
         if it.is_null() {
             &[]
         } else {
+            // SAFETY: `assert` passes null or C strings.
             unsafe { CStr::from_ptr(it.cast()) }.to_bytes()
         }
     };

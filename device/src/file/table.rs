@@ -186,11 +186,12 @@ fn flush_memory_streams(end: bool) -> Option<()> {
         let _owner = Owner::of(if end { NO_STREAM } else { handle });
         in_turns(handle, false, |_, stream| match stream {
             Some(stream) if end => stream.release(),
-            Some(stream) if stream.unwritten() != 0 => {
-                // SAFETY: a stream with output is open, and its lock is held.
-                if unsafe { memory::of(handle) }.is_in_reach() {
-                    outcome = stream.flush().and(outcome);
-                }
+            Some(stream)
+                if stream.unwritten() != 0
+                    // SAFETY: a stream with output is open, and its lock is held.
+                    && unsafe { memory::of(handle) }.is_in_reach() =>
+            {
+                outcome = stream.flush().and(outcome);
             }
             _ => {}
         });

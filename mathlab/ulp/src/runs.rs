@@ -6,6 +6,7 @@
 
 use fastrand::Rng;
 use gpuc_fit::mpfr::Big;
+use gpuc_math_table::Family;
 
 use crate::error::{Worst, least_binade, measure, ulps};
 use crate::functions::{self, Function};
@@ -64,7 +65,10 @@ fn run(function: &Function, (start, y): (f64, f64), rng: &mut Rng) -> Worst {
     let mut worst = estimate(function, start, y, first);
     let (size, end) = (first.to_f64().abs(), at(2 * half));
     let is_one_binade = start.to_bits() >> 52 == end.to_bits() >> 52;
-    if !(size > 0.0 && size.is_finite() && is_one_binade) {
+    // At a zero of a wave the bend vanishes too, and says nothing of the next term.
+    let is_wave = matches!(function.family, Family::Bessel | Family::BesselOfOrder);
+    let is_narrow = !is_wave || (end - start).abs() < 1e-6;
+    if !(size > 0.0 && size.is_finite() && is_one_binade && is_narrow) {
         return worst;
     }
     let middle = function.exact::<1>(at(half), y);

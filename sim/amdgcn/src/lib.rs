@@ -1,7 +1,7 @@
 //! The simulator's front end for AMD. It turns a code object into a [`Module`], which `gpuc-sim` runs.
 //!
 //! The modules, from the bottom up: `chip` and `operand` are plain types; `isa` says what each
-//! instruction does, and `opcodes` which number it has; `decode` makes an `instruction` of machine code,
+//! instruction does, and `opcodes` which number it has; an `instruction` is what `decode` makes of machine code,
 //! and `print` writes one; `object` reads the file, and `hints` and `lines` what is there for the checks
 //! and the reports; `waits` finds loads that are used too early; `builder` holds a wave's rows; and `lower` makes the module.
 
