@@ -3,99 +3,128 @@
 
 use fastrand::Rng;
 use gpuc::math::complex::{self, Complex};
-use gpuc_fit::mpfr::Real;
+use gpuc_fit::mpfr::Big;
 
-use crate::error::{Worst, ulps};
+use crate::error::{WRONG, Worst, ulps};
 
 #[derive(Clone, Copy)]
-struct Exact(Real, Real);
+struct Exact<const LIMBS: usize>(Big<LIMBS>, Big<LIMBS>);
 
-impl Exact {
-    fn of(z: Complex) -> Exact {
-        Exact(Real::of(z.re), Real::of(z.im))
+impl<const LIMBS: usize> Exact<LIMBS> {
+    /// The function that has this C name. One of one argument ignores `w`.
+    fn apply(self, name: &str, w: Self) -> Self {
+        match name {
+            "cdiv" => self.div(w),
+            "csqrt" => self.sqrt(),
+            "cexp" => self.exp(),
+            "clog" => self.log(),
+            "csinh" => self.sinh(),
+            "ccosh" => self.cosh(),
+            "csin" => self.times_i().sinh().over_i(),
+            "ccos" => self.times_i().cosh(),
+            "ctanh" => self.tanh(),
+            "ctan" => self.times_i().tanh().over_i(),
+            "casinh" => self.asinh(),
+            "casin" => self.times_i().asinh().over_i(),
+            "cacosh" => self.acosh(),
+            "cacos" => self.acos(),
+            "catanh" => self.atanh(),
+            "catan" => self.times_i().atanh().over_i(),
+            _ => panic!("{name} has no formula"),
+        }
     }
 
-    fn add(self, w: Exact) -> Exact {
-        Exact(self.0 + w.0, self.1 + w.1)
+    fn of(z: Complex) -> Self {
+        Self(Big::of(z.re), Big::of(z.im))
     }
 
-    fn plus(self, x: f64) -> Exact {
-        Exact(self.0 + x, self.1)
+    fn add(self, w: Self) -> Self {
+        Self(self.0 + w.0, self.1 + w.1)
     }
 
-    fn scale(self, x: f64) -> Exact {
-        Exact(self.0 * x, self.1 * x)
+    fn plus(self, x: f64) -> Self {
+        Self(self.0 + x, self.1)
     }
 
-    fn times_i(self) -> Exact {
-        Exact(-self.1, self.0)
+    fn scale(self, x: f64) -> Self {
+        Self(self.0 * x, self.1 * x)
     }
 
-    fn over_i(self) -> Exact {
-        Exact(self.1, -self.0)
+    fn times_i(self) -> Self {
+        Self(-self.1, self.0)
     }
 
-    fn mul(self, w: Exact) -> Exact {
-        Exact(self.0 * w.0 - self.1 * w.1, self.0 * w.1 + self.1 * w.0)
+    fn over_i(self) -> Self {
+        Self(self.1, -self.0)
     }
 
-    fn div(self, w: Exact) -> Exact {
-        let (top, norm) = (self.mul(Exact(w.0, -w.1)), w.0 * w.0 + w.1 * w.1);
-        Exact(top.0 / norm, top.1 / norm)
+    fn mul(self, w: Self) -> Self {
+        Self(self.0 * w.0 - self.1 * w.1, self.0 * w.1 + self.1 * w.0)
     }
 
-    fn modulus(self) -> Real {
+    fn div(self, w: Self) -> Self {
+        let (top, norm) = (self.mul(Self(w.0, -w.1)), w.0 * w.0 + w.1 * w.1);
+        Self(top.0 / norm, top.1 / norm)
+    }
+
+    fn modulus(self) -> Big<LIMBS> {
         self.0.apply2("hypot", self.1)
     }
 
-    fn exp(self) -> Exact {
+    fn exp(self) -> Self {
         let size = self.0.apply("exp");
-        Exact(size * self.1.apply("cos"), size * self.1.apply("sin"))
+        Self(size * self.1.apply("cos"), size * self.1.apply("sin"))
     }
 
-    fn log(self) -> Exact {
-        Exact(self.modulus().apply("log"), self.1.apply2("atan2", self.0))
+    fn log(self) -> Self {
+        Self(self.modulus().apply("log"), self.1.apply2("atan2", self.0))
     }
 
-    fn sqrt(self) -> Exact {
-        self.log().scale(0.5).exp()
+    fn sqrt(self) -> Self {
+        let larger = ((self.modulus() + self.0.apply("abs")) / 2.0).apply("sqrt");
+        let smaller = self.1.apply("abs") / (larger * 2.0);
+        let sign = self.1.to_f64().signum();
+        match self.0.to_f64() < 0.0 {
+            true => Self(smaller, larger * sign),
+            false => Self(larger, smaller * sign),
+        }
     }
 
-    fn cosh(self) -> Exact {
-        Exact(
+    fn cosh(self) -> Self {
+        Self(
             self.0.apply("cosh") * self.1.apply("cos"),
             self.0.apply("sinh") * self.1.apply("sin"),
         )
     }
 
-    fn sinh(self) -> Exact {
-        Exact(
+    fn sinh(self) -> Self {
+        Self(
             self.0.apply("sinh") * self.1.apply("cos"),
             self.0.apply("cosh") * self.1.apply("sin"),
         )
     }
 
-    fn tanh(self) -> Exact {
+    fn tanh(self) -> Self {
         let Exact(x, y) = self.scale(2.0);
         let bottom = x.apply("cosh") + y.apply("cos");
-        Exact(x.apply("sinh") / bottom, y.apply("sin") / bottom)
+        Self(x.apply("sinh") / bottom, y.apply("sin") / bottom)
     }
 
-    fn asinh(self) -> Exact {
+    fn asinh(self) -> Self {
         self.add(self.mul(self).plus(1.0).sqrt()).log()
     }
 
-    fn acosh(self) -> Exact {
+    fn acosh(self) -> Self {
         self.add(self.plus(1.0).sqrt().mul(self.plus(-1.0).sqrt()))
             .log()
     }
 
-    fn acos(self) -> Exact {
+    fn acos(self) -> Self {
         let asin = self.times_i().asinh().over_i();
-        Exact(Real::pi() / 2.0 - asin.0, -asin.1)
+        Self(Big::pi() / 2.0 - asin.0, -asin.1)
     }
 
-    fn atanh(self) -> Exact {
+    fn atanh(self) -> Self {
         self.plus(1.0)
             .div(self.scale(-1.0).plus(1.0))
             .log()
@@ -107,62 +136,31 @@ pub struct Function {
     pub name: &'static str,
     /// A function of one argument ignores the second.
     pub code: fn(Complex, Complex) -> Complex,
-    exact: fn(Exact, Exact) -> Exact,
     /// In ulps of each part. That of `cpow` is in ulps of the modulus, for each unit of
     /// `1 + |w log(z)|`.
     pub bound: f64,
 }
 
 pub fn all() -> Vec<Function> {
-    let function = |name, bound, code, exact| Function {
-        name,
-        code,
-        exact,
-        bound,
-    };
+    let function = |name, bound, code| Function { name, code, bound };
     vec![
-        function("cdiv", 4.0, complex::div, Exact::div),
-        function("csqrt", 4.0, |z, _| complex::sqrt(z), |z, _| z.sqrt()),
-        function("cexp", 4.0, |z, _| complex::exp(z), |z, _| z.exp()),
-        function("clog", 4.0, |z, _| complex::log(z), |z, _| z.log()),
-        function("cpow", 4.0, complex::pow, |z, w| w.mul(z.log()).exp()),
-        function("csinh", 4.0, |z, _| complex::sinh(z), |z, _| z.sinh()),
-        function("ccosh", 4.0, |z, _| complex::cosh(z), |z, _| z.cosh()),
-        function(
-            "csin",
-            3.0,
-            |z, _| complex::sin(z),
-            |z, _| z.times_i().sinh().over_i(),
-        ),
-        function(
-            "ccos",
-            3.0,
-            |z, _| complex::cos(z),
-            |z, _| z.times_i().cosh(),
-        ),
-        function("ctanh", 8.0, |z, _| complex::tanh(z), |z, _| z.tanh()),
-        function(
-            "ctan",
-            6.0,
-            |z, _| complex::tan(z),
-            |z, _| z.times_i().tanh().over_i(),
-        ),
-        function("casinh", 8.0, |z, _| complex::asinh(z), |z, _| z.asinh()),
-        function(
-            "casin",
-            6.0,
-            |z, _| complex::asin(z),
-            |z, _| z.times_i().asinh().over_i(),
-        ),
-        function("cacosh", 8.0, |z, _| complex::acosh(z), |z, _| z.acosh()),
-        function("cacos", 8.0, |z, _| complex::acos(z), |z, _| z.acos()),
-        function("catanh", 8.0, |z, _| complex::atanh(z), |z, _| z.atanh()),
-        function(
-            "catan",
-            6.0,
-            |z, _| complex::atan(z),
-            |z, _| z.times_i().atanh().over_i(),
-        ),
+        function("cdiv", 4.0, complex::div),
+        function("csqrt", 4.0, |z, _| complex::sqrt(z)),
+        function("cexp", 4.0, |z, _| complex::exp(z)),
+        function("clog", 4.0, |z, _| complex::log(z)),
+        function("cpow", 4.0, complex::pow),
+        function("csinh", 4.0, |z, _| complex::sinh(z)),
+        function("ccosh", 4.0, |z, _| complex::cosh(z)),
+        function("csin", 3.0, |z, _| complex::sin(z)),
+        function("ccos", 3.0, |z, _| complex::cos(z)),
+        function("ctanh", 8.0, |z, _| complex::tanh(z)),
+        function("ctan", 6.0, |z, _| complex::tan(z)),
+        function("casinh", 8.0, |z, _| complex::asinh(z)),
+        function("casin", 6.0, |z, _| complex::asin(z)),
+        function("cacosh", 8.0, |z, _| complex::acosh(z)),
+        function("cacos", 8.0, |z, _| complex::acos(z)),
+        function("catanh", 8.0, |z, _| complex::atanh(z)),
+        function("catan", 6.0, |z, _| complex::atan(z)),
     ]
 }
 
@@ -187,33 +185,34 @@ fn input(rng: &mut Rng) -> Complex {
 }
 
 impl Function {
-    fn error(&self, z: Complex, w: Complex) -> f64 {
-        let (got, exact) = ((self.code)(z, w), (self.exact)(Exact::of(z), Exact::of(w)));
+    fn error<const LIMBS: usize>(&self, z: Complex, w: Complex) -> f64 {
+        let (got, z, w) = ((self.code)(z, w), Exact::<LIMBS>::of(z), Exact::of(w));
         if self.name != "cpow" {
-            return ulps(got.re, exact.0, false, i64::MIN).max(ulps(
-                got.im,
-                exact.1,
-                false,
-                i64::MIN,
-            ));
+            let Exact(re, im) = z.apply(self.name, w);
+            return ulps(got.re, re, false, i64::MIN).max(ulps(got.im, im, false, i64::MIN));
         }
-        let exponent = Exact::of(w).mul(Exact::of(z).log());
+        let exponent = w.mul(z.log());
         if exponent.0.to_f64().abs() > 700.0 {
             return 0.0;
         }
+        let exact = exponent.exp();
         let distance = Exact::of(got).scale(-1.0).add(exact).modulus();
-        let ulp = Real::of(exact.modulus().binade() as f64 - 52.0).apply("exp2");
+        let ulp = Big::of(exact.modulus().binade() as f64 - 52.0).apply("exp2");
         (distance / ulp / (exponent.modulus() + 1.0))
             .to_f64()
-            .min(crate::error::WRONG)
+            .min(WRONG)
     }
 
     pub fn sample(&self, seed: u64, count: u64) -> Worst {
         let mut rng = Rng::with_seed(seed);
-        let one = |_| {
+        (0..count).fold(Worst::default(), |worst, _| {
             let (z, w) = (input(&mut rng), input(&mut rng));
-            Worst::at(self.error(z, w), z.re, z.im)
-        };
-        (0..count).map(one).fold(Worst::default(), Worst::merge)
+            // 192 bits nearly always suffice. Where they cancel, the error looks large.
+            let error = match self.error::<3>(z, w) {
+                rough if rough <= worst.ulps => rough,
+                _ => self.error::<6>(z, w),
+            };
+            worst.merge(Worst::at(error, z.re, z.im))
+        })
     }
 }

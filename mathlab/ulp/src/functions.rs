@@ -71,7 +71,7 @@ impl Function {
 
     /// Whether every input is tried.
     pub fn is_swept(&self) -> bool {
-        self.is_single() && !self.is_binary && self.tier != Tier::Other
+        self.is_single() && !self.is_binary
     }
 
     /// The error must be below this many ulps; a correctly rounded function may also reach it.

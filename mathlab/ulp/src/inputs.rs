@@ -189,8 +189,8 @@ impl Inputs {
         let x = match self.rng.u8(..4) {
             0 => order * self.between(0.0, 3.0),
             1 => self.near(order),
-            // Between these, MPFR sums a series of about `x` terms, each of as many bits.
-            _ if (400.0..order * order).contains(&x.abs()) => order * self.between(1.0, 2.0),
+            // From the first zero to where Hankel's expansion holds.
+            2 if self.rng.bool() => order.abs().powf(self.between(1.0, 2.0)),
             _ => x,
         };
         (self.round(x), order)

@@ -9,8 +9,6 @@ use gpuc_ulp::functions::{self, Function, Tier};
 use gpuc_ulp::{complex, results, runs, sample, sweep};
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// A complex function gets this many times fewer samples, since its reference is that much slower.
-const COMPLEX_SLOWDOWN: u64 = 100;
 const SAMPLES_IN_A_CHUNK: u64 = 10_000;
 
 /// Measures the math functions against MPFR, and fails if one exceeds its bound.
@@ -23,11 +21,8 @@ struct Options {
     #[arg(long, default_value_t = 10_000_000, value_parser = clap::value_parser!(u64).range(1..))]
     samples: u64,
     /// Sample even the functions whose inputs would all be tried
-    #[arg(long, conflicts_with = "sweep")]
-    quick: bool,
-    /// Try all inputs of any float function of one argument
     #[arg(long)]
-    sweep: bool,
+    quick: bool,
     /// [default: one for each core]
     #[arg(long)]
     threads: Option<std::num::NonZeroUsize>,
@@ -64,8 +59,7 @@ fn main() -> Result<()> {
         )?;
     }
     for function in complex.iter().filter(|it| is_chosen(it.name)) {
-        let samples = options.samples.div_ceil(COMPLEX_SLOWDOWN);
-        let worst = sampled(function.name, &options, samples, |seed, count| {
+        let worst = sampled(function.name, &options, |seed, count| {
             function.sample(seed, count)
         })?;
         let [re, im] = worst.input.map(f64::from_bits);
@@ -77,8 +71,7 @@ fn main() -> Result<()> {
 }
 
 fn measure(function: &Function, options: &Options) -> Result<Worst> {
-    let can_sweep = function.is_single() && !function.is_binary;
-    if (function.is_swept() && !options.quick) || (can_sweep && options.sweep) {
+    if function.is_swept() && !options.quick {
         return in_parallel(&function.name, options, sweep::CHUNKS, |index| {
             sweep::chunk(function, index)
         });
@@ -87,7 +80,7 @@ fn measure(function: &Function, options: &Options) -> Result<Worst> {
         Tier::Special => runs::random,
         _ => sample::random,
     };
-    let random = sampled(&function.name, options, options.samples, |seed, count| {
+    let random = sampled(&function.name, options, |seed, count| {
         meter(function, seed, count)
     })?;
     Ok(Worst {
@@ -96,13 +89,9 @@ fn measure(function: &Function, options: &Options) -> Result<Worst> {
     })
 }
 
-/// Gives `run` a seed and a count, until the counts add up to `samples`.
-fn sampled(
-    name: &str,
-    options: &Options,
-    samples: u64,
-    run: impl Fn(u64, u64) -> Worst + Sync,
-) -> Result<Worst> {
+/// Gives `run` a seed and a count, until the counts add up to `--samples`.
+fn sampled(name: &str, options: &Options, run: impl Fn(u64, u64) -> Worst + Sync) -> Result<Worst> {
+    let samples = options.samples;
     let count = |index| SAMPLES_IN_A_CHUNK.min(samples - index * SAMPLES_IN_A_CHUNK);
     in_parallel(
         name,

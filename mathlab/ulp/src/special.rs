@@ -31,12 +31,26 @@ fn of_order<const LIMBS: usize>(name: &str, order: i32, x: f64) -> Big<LIMBS> {
         _ => order < 0 && x != f64::INFINITY,
     };
     let x = if name == "jn" { x.abs() } else { x };
-    let value = Big::of(x).apply_of_order(name, order.abs());
+    let n = order.abs();
+    // Between these, MPFR sums a series of about `x` terms, each of as many bits.
+    let value = if n > 1 && (f64::from(n).max(64.0)..f64::from(n).powi(2)).contains(&x) {
+        by_recurrence(name, n, x).resize()
+    } else {
+        Big::of(x).apply_of_order(name, n)
+    };
     if is_reflected && order % 2 != 0 {
         -value
     } else {
         value
     }
+}
+
+/// From the orders 0 and 1. The recurrence is stable while the order is below `x`.
+fn by_recurrence(name: &str, order: i32, x: f64) -> Wide {
+    let [zeroth, first] = [0, 1].map(|order| Wide::of(x).apply_of_order(name, order));
+    let step = Wide::of(2.0) / x;
+    let climb = |(below, value): (Wide, Wide), k| (value, step * f64::from(k) * value - below);
+    (1..order).fold((zeroth, first), climb).1
 }
 
 fn erfc(x: Wide) -> Wide {

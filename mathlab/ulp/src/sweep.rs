@@ -4,8 +4,11 @@
 //! is so smooth that a polynomial through a few of MPFR's values gives the rest to 2^-16 ulp; more
 //! of its values check that, and a run that fails is halved. MPFR then checks each run's worst
 //! input, and every input on which the rounding is too close to decide.
+//!
+//! At large arguments a wave is not smooth from one float to the next, so there the references are
+//! computed in double.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, PI};
 
 use gpuc_math_table::Family;
 
@@ -45,15 +48,14 @@ pub fn chunk(function: &Function, index: u64) -> Worst {
         worst: Worst::default(),
         suspect: (-1.0, first),
     };
-    if function.family == Family::Periodic
-        && (4.0..f32::INFINITY).contains(&f32::from_bits(first).abs())
-    {
+    let x = value(first);
+    let is_from = |size| (size..f64::INFINITY).contains(&x.abs());
+    if function.family == Family::Periodic && is_from(4.0) {
         sweep.by_rotation(first);
-    } else if function.family == Family::Bessel
-        && (64.0..f32::INFINITY).contains(&f32::from_bits(first).abs())
-        && !function.exact::<1>(value(first), 0.0).to_f64().is_nan()
-    {
+    } else if function.family == Family::Bessel && is_from(64.0) && !sweep.exact(first).is_nan() {
         sweep.by_hankel(first);
+    } else if let Some(reference) = reference_in_double(function.base, x) {
+        sweep.one_by_one(first, reference);
     } else {
         sweep.by_interpolation(first, CHUNK);
     }
@@ -66,6 +68,32 @@ pub fn chunk(function: &Function, index: u64) -> Worst {
 
 fn value(bits: u32) -> f64 {
     f32::from_bits(bits).into()
+}
+
+/// For the chunk from `x` on, if a function with zeros or poles at the integers has many of them there.
+/// From 2^24 on every float is even, and such a function is constant.
+fn reference_in_double(name: &str, x: f64) -> Option<fn(f64) -> f64> {
+    /// The remainder is exact, and the zeros have the signs that C23 gives them.
+    fn sinpi(x: f64) -> f64 {
+        let whole = x.round_ties_even();
+        let sign = if whole as i64 % 2 == 0 { 1.0 } else { -1.0 };
+        match x == whole {
+            true => 0f64.copysign(x),
+            false => sign * (PI * (x - whole)).sin(),
+        }
+    }
+    fn cospi(x: f64) -> f64 {
+        sinpi(x.abs() + 0.5)
+    }
+    match name {
+        _ if !(16.0..f64::from(1 << 24)).contains(&x.abs()) => None,
+        "sinpi" => Some(sinpi),
+        "cospi" => Some(cospi),
+        "tanpi" => Some(|x| sinpi(x) / cospi(x)),
+        "tgamma" if x < 0.0 => Some(libm::tgamma),
+        "lgamma" if x < 0.0 => Some(libm::lgamma),
+        _ => None,
+    }
 }
 
 /// The error of `got` against a reference in double. It has no branches, so that it vectorises.
@@ -136,7 +164,7 @@ impl Sweep<'_> {
         }
         // Chebyshev's nodes, from end to end, and the points between them where the error peaks.
         let position = |step: usize| {
-            let angle = std::f64::consts::PI * step as f64 / (2 * NODES - 2) as f64;
+            let angle = PI * step as f64 / (2 * NODES - 2) as f64;
             (f64::from(count - 1) * (1.0 - angle.cos()) / 2.0).round() as u32
         };
         let nodes: [u32; NODES] = std::array::from_fn(|index| position(2 * index));
@@ -164,6 +192,14 @@ impl Sweep<'_> {
                 *reference = curve.at(f64::from(start as i32 + index as i32));
             }
             self.compare(first + start, references);
+        }
+    }
+
+    fn one_by_one(&mut self, first: u32, reference: fn(f64) -> f64) {
+        for start in (first..=first + (CHUNK - 1)).step_by(BATCH) {
+            let references: [_; BATCH] =
+                std::array::from_fn(|index| reference(value(start + index as u32)));
+            self.compare(start, &references);
         }
     }
 

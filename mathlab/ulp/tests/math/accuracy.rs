@@ -66,7 +66,15 @@ fn sweep_around(function: &Function, x: f32) -> Worst {
 #[test]
 fn the_sweep_finds_one_bad_result_among_a_million() {
     type Faulty = fn(f32, f32) -> f32;
-    let faults: [(_, _, Faulty); 3] = [
+    let faults: [(_, _, Faulty); 5] = [
+        ("cospif", 1000.5, |x, _| match x {
+            1000.5 => -0.0,
+            _ => gpuc::math::cospi(x),
+        }),
+        ("lgammaf", -300.25, |x, _| match x {
+            -300.25 => gpuc::math::lgamma(x).next_up().next_up(),
+            _ => gpuc::math::lgamma(x),
+        }),
         ("expf", 1.03, |x, _| {
             if x == 1.03 {
                 x.exp().next_up().next_up()
