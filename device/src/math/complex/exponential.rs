@@ -3,7 +3,7 @@
 use super::{Complex, mul};
 use crate::math::constants::LN_2;
 use crate::math::exp::exp_parts;
-use crate::math::float::{Float, fma};
+use crate::math::float::Float;
 use crate::math::log::{log_scaled, log1p_parts};
 use crate::math::pair::Pair;
 use crate::math::{self, atan2, sincos};
@@ -69,6 +69,7 @@ pub fn sinh(z: Complex) -> Complex {
 }
 
 /// `(sinh(x) cosh(x) + i sin(y) cos(y)) / (sinh(x)^2 + cos(y)^2)`, in which nothing cancels.
+/// The arithmetic is in pairs, since the three functions' own errors already add up.
 pub fn tanh(z: Complex) -> Complex {
     let (sin, cos) = sincos(z.im);
     if z.re.is_infinite() && !z.im.is_finite() {
@@ -81,11 +82,16 @@ pub fn tanh(z: Complex) -> Complex {
         );
     }
     let sinh = math::sinh(z.re);
-    let norm = fma(sinh, sinh, cos * cos);
-    let quotient = |part: f64, top: f64| if part == 0.0 { part } else { top / norm };
+    let square = Pair::product(sinh, sinh);
+    let norm = square + Pair::product(cos, cos);
+    let reciprocal = 1.0 / norm.hi;
+    let quotient = |part: f64, top: Pair<f64>| match part == 0.0 {
+        true => part,
+        false => top.round_quotient(norm, reciprocal).copysign(top.hi),
+    };
     Complex::new(
-        quotient(z.re, sinh * math::cosh(z.re)),
-        quotient(z.im, sin * cos),
+        quotient(z.re, (square + 1.0).sqrt() * sinh),
+        quotient(z.im, Pair::product(sin, cos)),
     )
 }
 
