@@ -80,6 +80,18 @@ impl<F: Float> Angle<F> {
     }
 }
 
+/// Gives each of the `WORDS` words of 64 bits that start at this bit of the table of 2/pi.
+#[inline(always)]
+pub fn two_over_pi_from<const WORDS: usize>(first_bit: usize) -> impl Fn(usize) -> u128 {
+    // The bound never takes effect, but it rules out a trap, which would make the call impure.
+    let first_word = (first_bit / 64).min(TWO_OVER_PI_BITS.len() - 1 - WORDS);
+    move |index| {
+        let at = first_word + index;
+        let both = u128::from(TWO_OVER_PI_BITS[at]) << 64 | u128::from(TWO_OVER_PI_BITS[at + 1]);
+        (both << (first_bit % 64)) >> 64
+    }
+}
+
 /// `x * 2/pi` as a fraction of at most a half, and an integer modulo 4.
 ///
 /// The bits of 2/pi that would give multiples of 4 are skipped, and the next 192 are multiplied in
@@ -89,14 +101,7 @@ fn quarter_turns(x: f64) -> (Pair<f64>, i32) {
     let significand = u128::from(x.to_bits() & ((1 << 52) - 1) | 1 << 52);
     let exponent = (x.to_bits() >> 52) as usize;
     // x is significand * 2^(exponent - 1075), and the table's bit 63 has the weight 1.
-    let first_bit = exponent.wrapping_sub(1075 - 62);
-    // The bound never takes effect, but it rules out a trap, which would make the call impure.
-    let first_word = (first_bit / 64).min(TWO_OVER_PI_BITS.len() - 4);
-    let word = |index: usize| {
-        let at = first_word + index;
-        let both = u128::from(TWO_OVER_PI_BITS[at]) << 64 | u128::from(TWO_OVER_PI_BITS[at + 1]);
-        (both << (first_bit % 64)) >> 64
-    };
+    let word = two_over_pi_from::<3>(exponent.wrapping_sub(1075 - 62));
     let turns = ((significand * word(0)) << 64)
         .wrapping_add(significand * word(1))
         .wrapping_add((significand * word(2)) >> 64);

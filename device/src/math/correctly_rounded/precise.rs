@@ -6,7 +6,8 @@
 
 use super::fixed::{Fixed, significand_and_binade};
 use crate::math;
-use crate::math::constants::{HALF_PI, LN_2, LOG2_E, TWO_OVER_PI, TWO_OVER_PI_BITS};
+use crate::math::angle::two_over_pi_from;
+use crate::math::constants::{HALF_PI, LN_2, LOG2_E, TWO_OVER_PI};
 use crate::math::exp::scale;
 use crate::math::float::{Float, nearest_integer, part};
 
@@ -115,14 +116,7 @@ fn reduce(x: f64) -> (Fixed, i32) {
         return (Fixed::of(x) - Fixed::of(count) * right_angle, quadrant);
     }
     // Payne and Hanek's reduction: the earlier bits of 2/pi give multiples of 2^32.
-    let first_bit = (binade - 20) as usize;
-    // The bound never takes effect, but it rules out a trap, which would make the call impure.
-    let first_word = (first_bit / 64).min(TWO_OVER_PI_BITS.len() - 5);
-    let word = |index: usize| {
-        let at = first_word + index;
-        let both = u128::from(TWO_OVER_PI_BITS[at]) << 64 | u128::from(TWO_OVER_PI_BITS[at + 1]);
-        (both << (first_bit % 64)) >> 64
-    };
+    let word = two_over_pi_from::<4>((binade - 20) as usize);
     let (hi, lo) = (word(0) << 64 | word(1), word(2) << 64 | word(3));
     let turns = Fixed { hi, lo }.times_integer(significand);
     let turns = if x < 0.0 { -turns } else { turns };
