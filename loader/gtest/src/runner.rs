@@ -20,8 +20,18 @@ use crate::service::Running;
 #[derive(Clone, Copy)]
 enum Bypass {
     Skip,
-    /// After a crash in their set-up. CTest ignores the status of a test that says it was skipped.
+    /// GoogleTest would skip these too, but CTest ignores the status of a test that says it was skipped.
     Fail,
+}
+
+impl Bypass {
+    /// For the tests that follow a set-up which has not succeeded.
+    fn after(set_up: &Outcome) -> Self {
+        match set_up.failed() {
+            true => Self::Fail,
+            false => Self::Skip,
+        }
+    }
 }
 
 pub struct Runner<'a, 'i, D> {
@@ -97,7 +107,8 @@ impl<D: Device> Runner<'_, '_, D> {
             self.announce(Event::SetUpEnd, &mut outcome, |_, _| Ok(()))
                 .await?;
         }
-        let (mut suites, mut bypass) = (Vec::new(), self.bypass_if(outcome.ended_early()));
+        let mut suites = Vec::new();
+        let mut bypass = outcome.ended_early().then(|| Bypass::after(&outcome));
         for suite in &plan.suites {
             let result = self.suite(suite, bypass).await?;
             bypass = bypass.or(self.fail_fast(result.failed()));
@@ -119,14 +130,6 @@ impl<D: Device> Runner<'_, '_, D> {
             suites,
             outcome,
             timing: Timing::since(start),
-        })
-    }
-
-    /// For the tests that follow a set-up.
-    fn bypass_if(&self, has_ended_early: bool) -> Option<Bypass> {
-        has_ended_early.then(|| match self.image.is_alive() {
-            true => Bypass::Skip,
-            false => Bypass::Fail,
         })
     }
 
@@ -159,7 +162,8 @@ impl<D: Device> Runner<'_, '_, D> {
         for test in planned.tests.iter().filter(|test| test.matches_filter) {
             if runs && bypass.is_none() && (!is_set_up || test.runs && !self.image.is_alive()) {
                 self.set_up_suite(planned.index, &mut outcome).await?;
-                (is_set_up, bypass) = (true, self.bypass_if(!outcome.entries.is_empty()));
+                is_set_up = true;
+                bypass = (!outcome.entries.is_empty()).then(|| Bypass::after(&outcome));
             }
             let mut result = TestResult {
                 planned: test,
@@ -224,7 +228,7 @@ impl<D: Device> Runner<'_, '_, D> {
             None => self.body(suite.index, planned).await?,
             Some(Bypass::Skip) => Outcome::of(Severity::Skip, Some(planned.test), "".into()),
             Some(Bypass::Fail) => {
-                let text = "The test has not run, because its set-up has not returned.";
+                let text = "The test has not run, because its set-up has failed.";
                 Outcome::of(Severity::Fatal, Some(planned.test), text.into())
             }
         };

@@ -214,9 +214,9 @@ struct TearDownFails : testing::Test {
 };
 TEST_F(TearDownFails, FailsItsTest) {}
 struct SuiteFails : testing::Test {
-  static void SetUpTestSuite() { FAIL(); }
+  static void TearDownTestSuite() { FAIL(); }
 };
-TEST_F(SuiteFails, IsSkipped) {}
+TEST_F(SuiteFails, AfterItsTest) {}
 struct SuiteSkips : testing::Test {
   static void SetUpTestSuite() { GTEST_SKIP(); }
 };

@@ -19,10 +19,17 @@ __attribute__((constructor)) void construct() {
   if (at("constructor-trap")) __builtin_trap();
 }
 struct Surroundings : testing::Environment {
-  void SetUp() override { if (at("environment")) abort(); }
+  void SetUp() override {
+    if (at("environment")) abort();
+    ASSERT_FALSE(at("environment-assert"));
+  }
 };
 struct Prepared : testing::Test {
-  static void SetUpTestSuite() { if (at("suite")) exit(0); }
+  static void SetUpTestSuite() {
+    if (at("suite")) exit(0);
+    EXPECT_FALSE(at("suite-expect"));
+    ASSERT_FALSE(at("suite-assert"));
+  }
 };
 TEST_F(Prepared, Passes) {}
 
@@ -145,8 +152,9 @@ fn a_fatal_failure_is_shown_while_other_threads_go_on() {
 }
 
 #[test]
-fn tests_whose_set_up_has_crashed_fail_since_ctest_would_accept_a_skip() {
-    for place in ["environment", "suite"] {
+fn tests_whose_set_up_has_failed_fail_since_ctest_would_accept_a_skip() {
+    let asserting = ["environment-assert", "suite-assert", "suite-expect"];
+    for place in ["environment", "suite"].iter().chain(&asserting) {
         let (status, output) = run(&FAULTY, &format!("env AT={place} gpu-loader a.elf"));
         assert_eq!(status, 1);
         assert_has(&output, &["[  FAILED  ] Prepared.Passes"]);
