@@ -134,6 +134,9 @@ names! {
         /// What `longjmp` ends with. Its own body runs only if no caller takes the jump.
         UNWIND = "__gpuc_unwind";
 
+        /// On AMD, what a function calls if its callees might not fit on the stack.
+        STACK_OVERFLOW = "__gpuc_stack_overflow";
+
         /// What a failed check of `-fsanitize=undefined` calls.
         CHECK_FAILED = "__gpuc_check_failed";
 

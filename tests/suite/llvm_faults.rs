@@ -93,6 +93,12 @@ fn saved_registers() {
 }
 
 #[test]
+fn long_branches() {
+    let source = crate::amd::long_branches::source("LEAF", "PAUSES");
+    assert_makes(AMD, "", &source, "s_getpc_b64 s[30:31]");
+}
+
+#[test]
 fn branch_conditions() {
     let source = "define amdgpu_kernel void @f(i64 %a, i64 %b, ptr addrspace(1) %to) {
           %above = icmp sgt i64 %a, %b

@@ -19,6 +19,7 @@ const NEEDS_OUR_LINKER: &[&str] = &[
     symbols::GUARD_GROUP,
     symbols::GUARD_TRY,
     symbols::GUARD_WAIT,
+    symbols::STACK_OVERFLOW,
     symbols::TEST_PREFIX,
     symbols::THREAD_ENDS,
     symbols::THREAD_RECORD,

@@ -35,6 +35,13 @@ impl<'c> Program<'_, 'c> {
         self.module.link(library)
     }
 
+    /// Links a function of the library that only a later step will call.
+    pub fn link_and_keep(&mut self, name: &str) -> Result<()> {
+        self.link_library(&[name])?;
+        self.module.keep(&[self.library_function(name)?]);
+        self.internalise_and_prune()
+    }
+
     /// A function that [`Self::link_library`] has had as a root.
     pub fn library_function(&self, name: &str) -> Result<Value<'c>> {
         let function = self.module.function(name);

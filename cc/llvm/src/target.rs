@@ -43,6 +43,19 @@ impl Target {
         self.arch.split(':').next().unwrap_or_default()
     }
 
+    /// How many times over an AMD chip's stack pointer counts each byte. Where the stack is reached
+    /// through a buffer, that is once for each lane.
+    pub fn stack_scale(&self) -> u32 {
+        let is_any = |starts: &[&str]| starts.iter().any(|it| self.cpu().starts_with(it));
+        if is_any(&["gfx90", "gfx9-generic"]) {
+            64
+        } else if is_any(&["gfx10"]) {
+            32
+        } else {
+            1
+        }
+    }
+
     /// An NVIDIA chip's number, such as 90.
     pub fn capability(&self) -> Option<u32> {
         Sm::parse(&self.arch).map(|it| it.number)

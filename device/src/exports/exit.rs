@@ -112,3 +112,12 @@ pub unsafe extern "C" fn __assert_fail(
     // SAFETY: `assert` passes C strings.
     unsafe { exit::assertion_failed(expression, file, line, function) }
 }
+
+#[cfg(gpu)]
+#[unsafe(no_mangle)]
+extern "C" fn __gpuc_stack_overflow() -> ! {
+    let message =
+        c"stack overflow; look for endless recursion, or raise --stack or the driver's stack limit";
+    // SAFETY: that is a C string.
+    unsafe { exit::fatal(message.as_ptr().cast(), core::ptr::null()) }
+}

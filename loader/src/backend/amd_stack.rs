@@ -1,4 +1,4 @@
-//! The stack that an AMD kernel gets, on a GPU and in the simulator alike.
+//! The stack that an AMD kernel gets, on a GPU and in the simulator.
 
 use anyhow::{Result, ensure};
 use gpuc_sim::StackNeed;
@@ -16,7 +16,9 @@ pub fn size(need: StackNeed, given: Option<u64>) -> Result<u64> {
     if !need.unbounded {
         return Ok(need.bytes);
     }
-    let bytes = given.unwrap_or(MOST.min(need.bytes + STACK_ALLOWANCE));
+    // The fixed size covers one round of a recursion, so a program with large frames gets two more.
+    let allowance = STACK_ALLOWANCE.max(2 * need.bytes);
+    let bytes = given.unwrap_or(MOST.min(need.bytes + allowance));
     ensure!(
         bytes <= MOST,
         "a thread of an AMD GPU can have at most {}K of stack; lower --stack",
@@ -27,15 +29,20 @@ pub fn size(need: StackNeed, given: Option<u64>) -> Result<u64> {
 
 /// The limit to set under a major version of HIP, or zero if the kernel needs none.
 pub fn limit(need: StackNeed, given: Option<u64>, version: i32) -> Result<u64> {
-    let bytes = size(need, given)? * u64::from(need.unbounded);
+    let wanted = size(need, given)? * u64::from(need.unbounded);
+    if version >= 7 || wanted <= MOST_BEFORE_HIP_7 {
+        return Ok(wanted);
+    }
+    // The code checks its stack, so the default can shrink.
+    let bytes = given.unwrap_or(0).max(need.bytes);
     let advice = match need.bytes <= MOST_BEFORE_HIP_7 {
-        true => "give --stack 16K if that is enough",
+        true => "lower --stack",
         false => "make its frames smaller",
     };
     ensure!(
-        version >= 7 || bytes <= MOST_BEFORE_HIP_7,
+        bytes <= MOST_BEFORE_HIP_7,
         "a kernel with recursion or indirect calls is to have {bytes} bytes of stack, which HIP {version} \
          would cut to 16K; {advice}, or use HIP 7"
     );
-    Ok(bytes)
+    Ok(MOST_BEFORE_HIP_7)
 }

@@ -1,4 +1,4 @@
-// Recursion gets 8K of stack, or what --stack says. A large frame behind a pointer gets its own.
+// Recursion gets an allowance of stack, or what --stack says. A large frame behind a pointer gets its own.
 //
 // run: --threads 1024 -- 20
 // run: --stack 64K -- 300

@@ -251,8 +251,6 @@ fn lua_works_on(chips: &[&str]) {
             let mut run = Command::new(folder.join("program"));
             if let Some(chip) = chip {
                 run = simulator(folder);
-                // AMD's frames hold the saved registers too, so the parser's recursion needs more.
-                run.args(chip.starts_with("gfx").then_some("--stack=64K"));
                 run.args(["--chip", chip, "--threads", threads, "program"]);
             }
             run.current_dir(folder)

@@ -81,6 +81,20 @@ fn recursion_gets_the_allowance_on_top_and_a_size_that_hip_6_would_cut_is_refuse
 }
 
 #[test]
+fn the_default_stack_grows_with_the_frames_as_far_as_hip_allows() {
+    let folder = Folder::with(&[("a.c", include_str!("../../programs/startup/stack.c"))]);
+    folder.succeed("gpuc-cc --offload-arch=gfx942 a.c");
+    let descend = |release, depth| {
+        let loader = format!("LD_PRELOAD=libamdhip64.so.{release} gpu-loader --backend hip");
+        let line = format!("{loader} a.elf {depth}");
+        run(&folder, json!({"chip": "gfx942"}), &line)
+    };
+    descend(7, 200).expect(0, &[]);
+    descend(6, 100).expect(0, &[]);
+    descend(6, 200).expect(134, &["stack overflow"]);
+}
+
+#[test]
 fn a_failed_load_gives_hips_own_error_for_each_target() {
     let ran = load_with(6, json!({"chip": "gfx90a"}), "--backend hip a.elf");
     let error =

@@ -10,6 +10,7 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use gpuc_chip::Vendor;
 use gpuc_llvm::{Context, Machine, Target, isolate};
+use gpuc_proto::symbols::STACK_OVERFLOW;
 use gpuc_toolchain::{Llvm, output_of};
 
 use crate::inputs::Unit;
@@ -17,8 +18,8 @@ use crate::program::Program;
 use crate::resolve::{self, Symbols};
 use crate::{
     checks, convention, cxx, facts, guards, hints, host_code, kernels, language, lines, locks,
-    math, memory, mend, opaque, refusals, sanitizer, shared, startup, test_arguments, test_image,
-    thread_state, unset_locals, wave_size,
+    math, memory, mend, opaque, refusals, sanitizer, shared, stack_checks, startup, test_arguments,
+    test_image, thread_state, unset_locals, wave_size,
 };
 
 pub struct Linker<'a> {
@@ -136,6 +137,10 @@ impl Linker<'_> {
         let candidates = convention::Candidates::find(&program.module);
         math::lower(&mut program)?;
         unset_locals::remove_fills(&program.module, &program.machine, target.vendor)?;
+        if target.vendor == Vendor::Hip && stack_checks::report(&program.module, program.is_module)
+        {
+            program.link_and_keep(STACK_OVERFLOW)?;
+        }
         memory::lower(&mut program)?;
         wave_size::widen_shuffles(&mut program)?;
         locks::rewrite(&mut program)?;

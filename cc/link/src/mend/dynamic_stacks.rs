@@ -12,40 +12,14 @@ const TARGETS: &str = "__gpuc_indirect_frames";
 
 /// It must come after the last new function or call.
 pub fn bound(module: &Module) {
-    let bounded = bounded_functions(module);
-    for function in bounded.iter().filter(|it| !it.is_kernel()) {
+    for function in module
+        .bounded_functions()
+        .iter()
+        .filter(|it| !it.is_kernel())
+    {
         function.add_attribute("norecurse");
     }
     count_indirect_frames(module);
-}
-
-fn calls_indirectly(function: Value) -> bool {
-    let mut calls = function.instructions_with(Opcode::Call).into_iter();
-    calls.any(|call| !call.callee().is_function() && call.assembly_text().is_none())
-}
-
-/// Those that reach neither a cycle nor a call through a pointer.
-fn bounded_functions<'c>(module: &Module<'c>) -> Vec<Value<'c>> {
-    let (mut waiting, mut callers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-    let mut bounded = Vec::new();
-    for function in module.defined_functions() {
-        let callees = function.callees();
-        let count = callees.len() + usize::from(calls_indirectly(function));
-        for callee in callees {
-            callers.entry(callee).or_default().push(function);
-        }
-        waiting.insert(function, count);
-        bounded.extend((count == 0).then_some(function));
-    }
-    let mut visited = 0;
-    while let Some(function) = bounded.get(visited) {
-        for caller in callers.remove(function).unwrap_or_default() {
-            let count = waiting.entry(caller).and_modify(|it| *it -= 1).or_default();
-            bounded.extend((*count == 0).then_some(caller));
-        }
-        visited += 1;
-    }
-    bounded
 }
 
 /// Gives each function that calls through a pointer a direct call of the possible targets, which never
@@ -55,7 +29,7 @@ fn count_indirect_frames(module: &Module) {
     let functions = module.defined_functions();
     let chosen =
         |is_wanted: fn(Value) -> bool| functions.iter().copied().filter(move |&it| is_wanted(it));
-    let callers = Vec::from_iter(chosen(calls_indirectly));
+    let callers = Vec::from_iter(chosen(|it| it.calls_indirectly()));
     let targets = Vec::from_iter(chosen(|it| it.is_address_taken() && !it.is_kernel()));
     if callers.is_empty() {
         return;

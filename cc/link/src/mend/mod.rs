@@ -21,6 +21,7 @@ mod initial_halves;
 mod irreducible_loops;
 mod join_blocks;
 pub(crate) mod large_programs;
+mod long_branches;
 mod odd_integers;
 pub(crate) mod padding;
 pub(crate) mod private_pointers;
@@ -43,6 +44,8 @@ mod zero_differences;
 use anyhow::Result;
 use gpuc_chip::Vendor;
 use gpuc_llvm::{Machine, Module, Target};
+
+use crate::stack_checks;
 
 pub use large_programs::inline_as_on_a_host;
 
@@ -106,6 +109,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
     huge_functions::skip_slow_pass(&module);
     if target.vendor == Vendor::Hip {
         irreducible_loops::give_one_header(&module, machine)?;
+        stack_checks::add(&module, target);
         if target.cpu().starts_with("gfx11") {
             traps::outline(&module);
             byte_swaps::avoid_half_registers(&module, target);
@@ -122,7 +126,7 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         hostcalls::decline(&module);
         hoisted_values::keep_in_place(&module);
         module.verify()?;
-        return machine.emit(module);
+        return long_branches::emit(module, machine, target);
     }
     odd_integers::widen_signatures(&module);
     stack_atomics::guard(&mut module, machine)?;

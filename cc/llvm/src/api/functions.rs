@@ -195,6 +195,8 @@ functions! {
     fn LLVMCreateStringAttribute(context: ContextRef, key: *const u8, key_length: c_uint, value: *const u8, value_length: c_uint) -> AttributeRef;
     fn LLVMGetEnumAttributeValue(attribute: AttributeRef) -> u64;
     fn LLVMGetTypeAttributeValue(attribute: AttributeRef) -> TypeRef;
+    fn LLVMIsStringAttribute(attribute: AttributeRef) -> Bool;
+    fn LLVMGetStringAttributeKind(attribute: AttributeRef, length: *mut c_uint) -> *const u8;
     fn LLVMGetStringAttributeValue(attribute: AttributeRef, length: *mut c_uint) -> *const u8;
     fn LLVMGetAttributeCountAtIndex(function: ValueRef, index: AttributeIndex) -> c_uint;
     fn LLVMGetAttributesAtIndex(function: ValueRef, index: AttributeIndex, attributes: *mut AttributeRef);
@@ -271,6 +273,7 @@ functions! {
     fn LLVMBuildBinOp(builder: BuilderRef, opcode: Opcode, left: ValueRef, right: ValueRef, name: Text) -> ValueRef;
     fn LLVMBuildRet(builder: BuilderRef, value: ValueRef) -> ValueRef;
     fn LLVMBuildRetVoid(builder: BuilderRef) -> ValueRef;
+    fn LLVMBuildUnreachable(builder: BuilderRef) -> ValueRef;
     fn LLVMBuildCall2(builder: BuilderRef, signature: TypeRef, callee: ValueRef, arguments: *const ValueRef, count: c_uint, name: Text) -> ValueRef;
     fn LLVMBuildAlloca(builder: BuilderRef, ty: TypeRef, name: Text) -> ValueRef;
     fn LLVMBuildLoad2(builder: BuilderRef, ty: TypeRef, address: ValueRef, name: Text) -> ValueRef;
@@ -280,7 +283,6 @@ functions! {
     fn LLVMBuildMemCpy(builder: BuilderRef, to: ValueRef, to_alignment: c_uint, from: ValueRef, from_alignment: c_uint, size: ValueRef) -> ValueRef;
     fn LLVMBuildFenceSyncScope(builder: BuilderRef, ordering: Ordering, scope: c_uint, name: Text) -> ValueRef;
     fn LLVMBuildGEP2(builder: BuilderRef, ty: TypeRef, base: ValueRef, indices: *const ValueRef, count: c_uint, name: Text) -> ValueRef;
-    fn LLVMBuildSub(builder: BuilderRef, left: ValueRef, right: ValueRef, name: Text) -> ValueRef;
     fn LLVMBuildFreeze(builder: BuilderRef, value: ValueRef, name: Text) -> ValueRef;
     fn LLVMBuildCast(builder: BuilderRef, opcode: Opcode, value: ValueRef, to: TypeRef, name: Text) -> ValueRef;
     fn LLVMBuildIntCast2(builder: BuilderRef, value: ValueRef, to: TypeRef, signed: Bool, name: Text) -> ValueRef;

@@ -67,10 +67,13 @@ enums! {
         Branch: LLVMBr = 2,
         IndirectBranch: LLVMIndirectBr = 4,
         Unreachable: LLVMUnreachable = 7,
+        Add: LLVMAdd = 8,
         FAdd: LLVMFAdd = 9,
+        Sub: LLVMSub = 10,
         FSub: LLVMFSub = 11,
         FDiv: LLVMFDiv = 16,
         FRem: LLVMFRem = 19,
+        ShiftRight: LLVMLShr = 21,
         Alloca: LLVMAlloca = 26,
         Load: LLVMLoad = 27,
         Store: LLVMStore = 28,
@@ -144,7 +147,7 @@ enums! {
         Function: LLVMAttributeFunctionIndex = !0
     }
     Visibility: LLVMVisibility { Hidden: LLVMHiddenVisibility = 1, Protected: LLVMProtectedVisibility = 2 }
-    Predicate: LLVMIntPredicate { Equal: LLVMIntEQ = 32, NotEqual: LLVMIntNE = 33 }
+    Predicate: LLVMIntPredicate { Equal: LLVMIntEQ = 32, NotEqual: LLVMIntNE = 33, Above: LLVMIntUGT = 34 }
     Severity: LLVMDiagnosticSeverity { Error: LLVMDSError = 0, Warning: LLVMDSWarning = 1 }
     FileType: LLVMCodeGenFileType { Assembly: LLVMAssemblyFile = 0, Object: LLVMObjectFile = 1 }
     FastMath: LLVMFastMathFlags { Approximate: LLVMFastMathApproxFunc = 1 << 6 }

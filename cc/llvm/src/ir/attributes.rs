@@ -52,6 +52,17 @@ impl<'c> Value<'c> {
         })
     }
 
+    /// The keys of all such attributes.
+    pub fn text_attributes(self) -> Vec<String> {
+        let key = |attribute| unsafe {
+            let mut length = 0;
+            let start = LLVMGetStringAttributeKind(attribute, &mut length);
+            copy_text(start, length as usize)
+        };
+        let is_text = |&attribute: &_| unsafe { LLVMIsStringAttribute(attribute) } != 0;
+        Vec::from_iter(self.all_at(WHOLE).into_iter().filter(is_text).map(key))
+    }
+
     pub fn set_text_attribute(self, key: &str, value: &str) {
         let [(key, key_length), (value, length)] = [key, value].map(|it| (it.as_ptr(), it.len()));
         let context = self.ty().raw_context();

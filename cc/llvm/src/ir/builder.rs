@@ -50,15 +50,20 @@ impl<'c> Builder<'c> {
         Self::before(first.expect("a block is never empty"))
     }
 
-    /// Before all the code of a function, but after its variables, which it gathers at the start. A
-    /// variable that an inlined call pushed out of the first block would no longer be part of the frame.
+    /// Before all the code of a function, but after its variables.
     pub fn after_variables(function: Value<'c>) -> Self {
+        Self::before(Self::gather_variables(function))
+    }
+
+    /// Moves a function's variables to its start, and returns the instruction that follows them. A variable
+    /// that a split or an inlined call pushed out of the first block would no longer be part of the frame.
+    pub fn gather_variables(function: Value<'c>) -> Value<'c> {
         let is_fixed = |it: &Value| it.is_alloca() && it.operand(0).integer().is_some();
         let entry = Block::entry_of(function).instructions();
         let (variables, code): (Vec<_>, Vec<_>) = entry.skip_while(is_fixed).partition(is_fixed);
         let builder = Self::before(code[0]);
         variables.into_iter().for_each(|it| builder.take(it));
-        builder
+        code[0]
     }
 
     /// Moves the rest of the block, from `first` on, to a new block, to which the old one then
@@ -95,6 +100,11 @@ impl<'c> Builder<'c> {
         };
     }
 
+    /// Ends a block whose last call does not return.
+    pub fn unreachable(self) {
+        unsafe { LLVMBuildUnreachable(self.raw) };
+    }
+
     /// `arguments` must fit `function`'s parameters.
     pub fn call(&self, function: Value<'c>, arguments: &[Value<'c>]) -> Value<'c> {
         self.call_as(function.signature(), function, arguments)
@@ -124,8 +134,12 @@ impl<'c> Builder<'c> {
         Value::of(unsafe { LLVMBuildIntCast2(self.raw, value.raw, to.raw, is_signed, UNNAMED) })
     }
 
+    pub fn binary(&self, opcode: Opcode, left: Value<'c>, right: Value<'c>) -> Value<'c> {
+        Value::of(unsafe { LLVMBuildBinOp(self.raw, opcode, left.raw, right.raw, UNNAMED) })
+    }
+
     pub fn subtract(&self, left: Value<'c>, right: Value<'c>) -> Value<'c> {
-        Value::of(unsafe { LLVMBuildSub(self.raw, left.raw, right.raw, UNNAMED) })
+        self.binary(Opcode::Sub, left, right)
     }
 
     pub fn freeze(&self, value: Value<'c>) -> Value<'c> {

@@ -1,9 +1,9 @@
 //! Which functions call which, and which use a symbol.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::Value;
+use super::{Module, Value};
 use crate::api::Opcode;
 
 /// `start` and all that `next` leads to from there, each once, breadth first.
@@ -38,6 +38,11 @@ impl Value<'_> {
         Vec::from_iter(callees.filter(|it| it.is_function() && !it.is_declaration()))
     }
 
+    pub fn calls_indirectly(self) -> bool {
+        let mut calls = self.instructions_with(Opcode::Call).into_iter();
+        calls.any(|call| !call.callee().is_function() && call.assembly_text().is_none())
+    }
+
     /// The symbols that this one's code or value names, each once.
     pub fn references(self) -> Vec<Self> {
         let parts = match self.is_function() {
@@ -70,5 +75,31 @@ impl Value<'_> {
             false => it == self,
         };
         found.iter().all(is_direct).then_some(found)
+    }
+}
+
+impl<'c> Module<'c> {
+    /// Those that reach neither a cycle nor a call through a pointer.
+    pub fn bounded_functions(&self) -> Vec<Value<'c>> {
+        let (mut waiting, mut callers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let mut bounded = Vec::new();
+        for function in self.defined_functions() {
+            let callees = function.callees();
+            let count = callees.len() + usize::from(function.calls_indirectly());
+            for callee in callees {
+                callers.entry(callee).or_default().push(function);
+            }
+            waiting.insert(function, count);
+            bounded.extend((count == 0).then_some(function));
+        }
+        let mut visited = 0;
+        while let Some(function) = bounded.get(visited) {
+            for caller in callers.remove(function).unwrap_or_default() {
+                let count = waiting.entry(caller).and_modify(|it| *it -= 1).or_default();
+                bounded.extend((*count == 0).then_some(caller));
+            }
+            visited += 1;
+        }
+        bounded
     }
 }

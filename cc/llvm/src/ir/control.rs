@@ -18,6 +18,12 @@ impl<'c> Builder<'c> {
         Value::of(unsafe { LLVMBuildICmp(self.raw, equal, left.raw, right.raw, UNNAMED) })
     }
 
+    /// For unsigned numbers.
+    pub fn is_above(&self, left: Value<'c>, right: Value<'c>) -> Value<'c> {
+        let above = Predicate::Above;
+        Value::of(unsafe { LLVMBuildICmp(self.raw, above, left.raw, right.raw, UNNAMED) })
+    }
+
     pub fn is_zero(&self, value: Value<'c>) -> Value<'c> {
         self.is_equal(value, value.ty().zero())
     }
@@ -44,10 +50,7 @@ impl<'c> Builder<'c> {
                 self.index(constant.indexed_type(), *base, indices)
             }
             (opcode, &[value]) => self.cast(opcode, value, constant.ty()),
-            (opcode, _) => {
-                let [left, right] = [0, 1].map(|index| operands[index].raw);
-                Value::of(unsafe { LLVMBuildBinOp(self.raw, opcode, left, right, UNNAMED) })
-            }
+            (opcode, _) => self.binary(opcode, operands[0], operands[1]),
         }
     }
 }

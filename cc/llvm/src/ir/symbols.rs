@@ -43,6 +43,15 @@ impl<'c> Value<'c> {
         self.set_linkage(Linkage::Internal);
     }
 
+    /// Gives it a local symbol in the object, which a private or unnamed one would lack, and returns that.
+    pub fn local_symbol(self) -> String {
+        self.internalise();
+        if self.name().is_empty() {
+            self.rename("unnamed");
+        }
+        self.name().trim_start_matches('\x01').to_owned()
+    }
+
     /// On AMD, only protected symbols are visible to the host.
     pub fn expose_to_host(self) {
         self.set_linkage(Linkage::External);

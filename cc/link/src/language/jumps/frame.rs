@@ -34,8 +34,7 @@ struct Site<'c> {
 
 impl<'m, 'c> Frame<'m, 'c> {
     pub fn new(module: &'m Module<'c>, function: Value<'c>) -> Self {
-        // This gathers the variables, since the first block may be split.
-        Builder::after_variables(function);
+        Builder::gather_variables(function);
         let variable =
             |bits| Temporary::new(module, function, module.context().integer(bits), 1).address;
         Self {
