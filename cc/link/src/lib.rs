@@ -1,7 +1,7 @@
 //! Links a whole program as bitcode, optimises it and generates its code.
 //!
-//! The modules, from the bottom up: `inputs` reads objects and archives; `attributes`, `hints`, `kernels`,
-//! `lines`, `opaque`, `preload`, `refusals`, `thread_fallback`, `unset_locals`, `stack_checks` and `mend` also serve the compiler and
+//! The modules, from the bottom up: `inputs` reads objects and archives; `stack_checks` guards AMD's stack; `attributes`, `hints`, `kernels`,
+//! `lines`, `opaque`, `preload`, `refusals`, `thread_fallback`, `unset_locals` and `mend` also serve the compiler and
 //! the library's builder; `program` is the state of one
 //! link; `cxx`, `wave_size`, `redirect`, `test_image`, `startup`, `test_arguments`, `sections`, `resolve`, `thread_state`, `guards`,
 //! `locks`, `no_threads`, `checks`, `host_code`, `facts`, `language`, `math`, `memory`, `shared`, `sanitizer` and `convention` are its

@@ -15,8 +15,8 @@ const PRIVATE_SPACE: u32 = 5;
 /// An assembler symbol: the most stack that a function with no check needs, among those behind pointers.
 const BEHIND_POINTERS: &str = ".Lgpuc.stack_behind_pointers";
 
-/// Whether checks will need the library's report. A module that needs no server traps instead.
-pub fn report(module: &Module, is_module: bool) -> bool {
+/// Whether there will be checks, and a server for their report. A module that needs none traps instead.
+pub fn can_report(module: &Module, is_module: bool) -> bool {
     let bounded = HashSet::<_>::from_iter(module.bounded_functions());
     let is_checked = |it: &Value| !it.is_kernel() && !bounded.contains(it);
     let has_server = !is_module || module.variable(MAILBOX).is_some_and(Value::is_used);

@@ -185,7 +185,7 @@ fn input(rng: &mut Rng) -> Complex {
 }
 
 impl Function {
-    fn error<const LIMBS: usize>(&self, z: Complex, w: Complex) -> f64 {
+    pub fn error<const LIMBS: usize>(&self, z: Complex, w: Complex) -> f64 {
         let (got, z, w) = ((self.code)(z, w), Exact::<LIMBS>::of(z), Exact::of(w));
         if self.name != "cpow" {
             let Exact(re, im) = z.apply(self.name, w);

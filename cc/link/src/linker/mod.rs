@@ -137,8 +137,8 @@ impl Linker<'_> {
         let candidates = convention::Candidates::find(&program.module);
         math::lower(&mut program)?;
         unset_locals::remove_fills(&program.module, &program.machine, target.vendor)?;
-        if target.vendor == Vendor::Hip && stack_checks::report(&program.module, program.is_module)
-        {
+        let is_amd = target.vendor == Vendor::Hip;
+        if is_amd && stack_checks::can_report(&program.module, program.is_module) {
             program.link_and_keep(STACK_OVERFLOW)?;
         }
         memory::lower(&mut program)?;
@@ -148,7 +148,7 @@ impl Linker<'_> {
         program.drop_unused_host_variables();
         checks::reject_undefined(&program.module, self.units, target)?;
 
-        if target.vendor == Vendor::Hip {
+        if is_amd {
             hints::record(&program.module);
             lines::add_tables(&program.module);
             return self.code_object(&mend::emit(program.module, &program.machine, target)?);

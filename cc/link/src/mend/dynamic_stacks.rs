@@ -12,11 +12,8 @@ const TARGETS: &str = "__gpuc_indirect_frames";
 
 /// It must come after the last new function or call.
 pub fn bound(module: &Module) {
-    for function in module
-        .bounded_functions()
-        .iter()
-        .filter(|it| !it.is_kernel())
-    {
+    let bounded = module.bounded_functions();
+    for function in bounded.iter().filter(|it| !it.is_kernel()) {
         function.add_attribute("norecurse");
     }
     count_indirect_frames(module);

@@ -33,6 +33,15 @@ fn each_function_is_within_its_bound() {
 }
 
 #[test]
+fn the_tangent_is_within_its_bound_where_all_its_roundings_go_one_way() {
+    gpuc_fit::mpfr::load().unwrap();
+    let functions = gpuc_ulp::complex::all();
+    let tan = functions.iter().find(|it| it.name == "ctan").unwrap();
+    let z = Complex::new(-0.9999999849958351, 2.239811798526564e-3);
+    assert!(tan.error::<6>(z, z) < tan.bound);
+}
+
+#[test]
 fn special_and_extreme_values_agree_with_the_host() {
     let magnitudes = [
         0.0,
