@@ -44,6 +44,12 @@ fn control_programs_agree_with_the_host() {
     }
 }
 
+/// LLVM's back end sinks a cast into one arm of a branch, and would then move it into another.
+#[test]
+fn a_control_program_with_a_sunk_cast_agrees_with_the_host() {
+    sample_agrees(Kind::Control, 9010, 1);
+}
+
 /// A widened load at a variable's end, a struct that is one `bool` bit-field, and a union that AMD
 /// passes as a struct with padding.
 #[test]

@@ -1,5 +1,6 @@
 //! Optimising and generating code for one target.
 
+use std::ffi::CString;
 use std::ptr::null_mut;
 
 use anyhow::{Result, bail, ensure};
@@ -8,7 +9,7 @@ use gpuc_chip::Vendor;
 use crate::api::*;
 use crate::diagnostics::GENERATING_CODE;
 use crate::strings::{c_string, copy_c_string, take_buffer, take_message};
-use crate::{Module, Target, Value};
+use crate::{Module, Target, Value, set_option};
 
 pub struct Machine {
     raw: MachineRef,
@@ -101,6 +102,23 @@ impl Machine {
 
     /// PTX, or a relocatable AMD object.
     pub fn emit(&self, module: Module) -> Result<Vec<u8>> {
+        self.run_back_end(&module)
+    }
+
+    /// Runs the back end up to and including `pass`, which must be one of the target's own on IR. From then on,
+    /// [`Self::emit`] starts after that pass, in the whole process.
+    pub fn pause_after(&self, module: &Module, pass: &str) -> Result<()> {
+        let set = |stop: &str, start: &str| {
+            set_option(&CString::new(format!("-stop-after={stop}"))?);
+            set_option(&CString::new(format!("-start-after={start}"))?);
+            anyhow::Ok(())
+        };
+        set(pass, "")?;
+        self.run_back_end(module)?;
+        set("", pass)
+    }
+
+    fn run_back_end(&self, module: &Module) -> Result<Vec<u8>> {
         let kind = match self.vendor {
             Vendor::Cuda => FileType::Assembly,
             Vendor::Hip => FileType::Object,

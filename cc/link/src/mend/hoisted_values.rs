@@ -1,29 +1,19 @@
-//! A value that costs nothing to compute, and that only one arm of a `switch` gives to a phi, on AMD.
+//! A value that costs nothing to compute, and that only one arm of a branch gives to a phi, on AMD.
 //!
 //! LLVM 22 moves such an instruction above the branch as it structures the control flow, and can then
 //! give the phi another arm's value. It moves none that uses a value of its own block. So the phi gets
-//! a `freeze` of the value, which needs no instruction.
+//! a `freeze` of the value, which needs no instruction. The back end's first passes sink casts and
+//! other instructions into the arms, so this must follow them.
 
-use gpuc_llvm::{Block, Builder, Module, Opcode, Value};
+use anyhow::Result;
+use gpuc_llvm::{Block, Builder, Machine, Module, Opcode, Value};
 
-/// LLVM counts some instructions of each of these kinds as free.
-const MAY_BE_FREE: [Opcode; 13] = [
-    Opcode::GetElementPtr,
-    Opcode::Trunc,
-    Opcode::ZExt,
-    Opcode::BitCast,
-    Opcode::PtrToInt,
-    Opcode::IntToPtr,
-    Opcode::AddrSpaceCast,
-    Opcode::FNeg,
-    Opcode::ExtractValue,
-    Opcode::InsertValue,
-    Opcode::ExtractElement,
-    Opcode::InsertElement,
-    Opcode::ShuffleVector,
-];
+/// The last pass before the structuring that can give a phi such a value.
+const LAST_PASS: &str = "amdgpu-unify-divergent-exit-nodes";
 
-pub fn keep_in_place(module: &Module) {
+/// It starts the back end, so it must come after every other workaround that LLVM's passes on IR should see.
+pub fn keep_in_place(module: &Module, machine: &Machine) -> Result<()> {
+    machine.pause_after(module, LAST_PASS)?;
     for phi in module.instructions_where(|it| it.has_opcode(Opcode::Phi)) {
         for (index, value) in phi.operands().into_iter().enumerate() {
             if could_be_moved(value, Block::holding(phi)) {
@@ -31,14 +21,16 @@ pub fn keep_in_place(module: &Module) {
             }
         }
     }
+    Ok(())
 }
 
+/// What is free depends on the chip and the types, so any instruction counts.
 fn could_be_moved<'c>(value: Value<'c>, meeting: Block<'c>) -> bool {
     let block = |it: Value<'c>| it.parent_function().map(|_| Block::holding(it));
     let Some(arm) = block(value) else {
         return false;
     };
-    MAY_BE_FREE.iter().any(|&opcode| value.has_opcode(opcode))
+    !value.has_opcode(Opcode::Phi)
         && arm != meeting
         && arm.successors() == [meeting]
         && value

@@ -124,8 +124,8 @@ pub fn emit(mut module: Module, machine: &Machine, target: &Target) -> Result<Ve
         scalar_bit_tests::skip_peephole_pass();
         dynamic_stacks::bound(&module);
         hostcalls::decline(&module);
-        hoisted_values::keep_in_place(&module);
         module.verify()?;
+        hoisted_values::keep_in_place(&module, machine)?;
         return long_branches::emit(module, machine, target);
     }
     odd_integers::widen_signatures(&module);
