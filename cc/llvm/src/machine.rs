@@ -1,6 +1,5 @@
 //! Optimising and generating code for one target.
 
-use std::ffi::CString;
 use std::ptr::null_mut;
 
 use anyhow::{Result, bail, ensure};
@@ -109,13 +108,13 @@ impl Machine {
     /// [`Self::emit`] starts after that pass, in the whole process.
     pub fn pause_after(&self, module: &Module, pass: &str) -> Result<()> {
         let set = |stop: &str, start: &str| {
-            set_option(&CString::new(format!("-stop-after={stop}"))?);
-            set_option(&CString::new(format!("-start-after={start}"))?);
-            anyhow::Ok(())
+            set_option(&c_string(&format!("-stop-after={stop}")));
+            set_option(&c_string(&format!("-start-after={start}")));
         };
-        set(pass, "")?;
+        set(pass, "");
         self.run_back_end(module)?;
-        set("", pass)
+        set("", pass);
+        Ok(())
     }
 
     fn run_back_end(&self, module: &Module) -> Result<Vec<u8>> {
